@@ -1,0 +1,1 @@
+"""What the instructor declares: the config, the data and the checks."""

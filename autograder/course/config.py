@@ -1,0 +1,141 @@
+"""The schema of `grading_config.yml`."""
+
+from pydantic import AwareDatetime, Field
+
+from autograder.course.fields import Names, Section, TaskId
+from autograder.course.invariants import Dataset, Invariants, Partitions
+
+ANSWER_PLACEHOLDER = "_Type your answer here, replacing this text._"
+
+
+class DataFile(Section):
+    """A file that notebooks find at `data/NAME`. Give `path`, or `url` with `sha256`."""
+
+    path: str | None = None
+    """Where it lies, relative to the course folder."""
+    url: str | None = None
+    """Where to download it. `AUTOGRADER_DATA` is searched first."""
+    sha256: str | None = Field(None, pattern=r"^[0-9a-f]{64}$")
+    """Its checksum."""
+    credit: str = ""
+    """Its authors and licence, released with it."""
+
+
+class Limits(Section):
+    """What one submission may use."""
+
+    cell_seconds: float = Field(45, gt=0)
+    """Time for one cell."""
+    notebook_seconds: float = Field(600, gt=0)
+    """Time for all cells together."""
+    memory_mb: int = Field(4096, ge=256)
+    """Memory."""
+    disk_mb: int = Field(256, ge=1)
+    """Files written."""
+    processes: int = Field(64, ge=16)
+    """Processes and threads."""
+    output_kb: int = Field(64, ge=1)
+    """Text kept from one cell's output. The rest is cut, at no cost."""
+    upload_mb: int = Field(50, ge=1)
+    """Size of the file handed in."""
+    attempts: int | None = Field(None, ge=1)
+    """Uploads a student may make through `autograder serve`. Default: no limit."""
+
+
+class Deadline(Section):
+    """When the work is due, and what lateness costs."""
+
+    due: AwareDatetime
+    """A date and time with its offset, such as `2027-03-01T23:59:00-05:00`."""
+    penalty_per_day: float = Field(0, ge=0, le=1)
+    """The share of the maximum lost for each day begun after the deadline."""
+    grace_minutes: float = Field(0, ge=0)
+    """Lateness that costs nothing."""
+    closes: AwareDatetime | None = None
+    """When uploads stop. Default: at the deadline if lateness has no penalty, otherwise never."""
+
+
+class RubricItem(Section):
+    """One thing that a marker looks for."""
+
+    text: str
+    """What earns the points."""
+    points: float
+    """What it is worth."""
+
+
+class Written(Section):
+    """A task that a person marks."""
+
+    rubric: list[RubricItem] = Field(min_length=1)
+    """The items, whose points add up to the task's."""
+    sentences: tuple[int, int] | None = None
+    """The least and most sentences asked for."""
+    saved_output: bool = False
+    """Whether the marker also reads the outputs saved in the notebook, for code that the grader cannot run."""
+
+
+class Task(Section):
+    """One scored part of an assignment."""
+
+    id: TaskId
+    """The N of its `## Task N` heading."""
+    title: str
+    """Its name in feedback."""
+    points: float = Field(ge=0)
+    """Its worth, shared among its graded checks by weight."""
+    optional: bool = False
+    """An optional task stays outside the maximum, and its points are extra credit."""
+    requires: Names = []
+    """Packages that an optional task needs. Where one is absent, the task is skipped."""
+    written: Written | None = None
+    """Set when a person gives the mark."""
+
+
+class Assignment(Section):
+    """One notebook, with its solution in `solutions/ID/`."""
+
+    id: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")
+    """Its name in commands and folders."""
+    title: str
+    """Its name in feedback."""
+    tasks: list[Task] = Field(min_length=1)
+    """The tasks, in the notebook's order."""
+    data: Names = []
+    """The course's data files that it uses."""
+    release: Names = []
+    """Other files in `solutions/ID/` to hand out. They lie beside the notebook when it is graded."""
+    dataset: Dataset | None = None
+    """The table whose rows the invariants follow."""
+    partitions: Partitions | None = None
+    """The variables that hold the split."""
+    baseline: Names = []
+    """Estimator classes that spend no budget and may also see the test rows once they are open."""
+    invariants: Invariants = Invariants()
+    """The rules of method that apply."""
+    limits: Limits = Limits()
+    """What one submission may use."""
+    deadline: Deadline | None = None
+    """When it is due."""
+
+    @property
+    def task_ids(self) -> list[str]:
+        return [task.id for task in self.tasks]
+
+    @property
+    def max_score(self) -> float:
+        return sum(task.points for task in self.tasks if not task.optional)
+
+    def task(self, task_id: str) -> Task:
+        return self.tasks[self.task_ids.index(task_id)]
+
+
+class Config(Section):
+    """The whole file."""
+
+    course: str
+    """The course's name."""
+    data: dict[str, DataFile] = {}
+    """The data files, by the name that notebooks use."""
+    assignments: list[Assignment] = Field(min_length=1)
+    """The assignments."""

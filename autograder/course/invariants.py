@@ -1,0 +1,99 @@
+"""The config of the method's rules, and of the rows that they speak of."""
+
+from pydantic import Field
+
+from autograder.course.fields import Names, Section, TaskId, TaskIds
+from autograder.course.panels import RequiredPanel
+
+
+class Dataset(Section):
+    """The table whose rows the invariants follow. Give `file` or `variable`."""
+
+    file: str | None = None
+    """One of the assignment's CSV data files."""
+    variable: str | None = None
+    """A table that the notebook builds, read when the partitions' task ends."""
+    where: dict[str, str | float] = {}
+    """Keep only the rows with these column values."""
+    target: str | None = None
+    """The column to predict."""
+    groups: Names = []
+    """Rows that agree in these columns form a group, which a split must keep together."""
+    time: str | None = None
+    """The column that orders the rows in time. Without it, `time_order` uses the table's own order."""
+
+
+class Partitions(Section):
+    """The variables that hold each part: features then target, or one table or torch data set."""
+
+    task: TaskId
+    """The task that makes the split."""
+    train: Names = Field(min_length=1, max_length=2)
+    """The training or development rows."""
+    validation: Names = Field([], max_length=2)
+    """The validation rows of a three-way split."""
+    test: Names = Field(min_length=1, max_length=2)
+    """The test rows."""
+
+    @property
+    def variables(self) -> dict[str, list[str]]:
+        parts = {"train": self.train, "validation": self.validation, "test": self.test}
+        return {part: names for part, names in parts.items() if names}
+
+
+class Rule(Section):
+    """Settings that every invariant has."""
+
+    cost: float = Field(0.5, ge=0, le=1)
+    """The share of a task's points lost in the task that first breaks the rule."""
+    exempt: TaskIds = []
+    """Tasks whose work the rule ignores."""
+
+
+class SplitDisjoint(Rule):
+    """The partitions share no rows or groups, and account for the data set."""
+
+    complete: bool = True
+    """Whether every row must be in a partition. Turn it off where students drop rows."""
+
+
+class SearchBudget(Rule):
+    """No more than a stated number of configurations is fitted."""
+
+    limit: int = Field(ge=1)
+    """The most distinct configurations on this assignment's data."""
+    own_limits: dict[TaskId, int] = {}
+    """Tasks with a budget of their own, which counts their fits on any data."""
+
+
+class TestOnce(Rule):
+    """One fitted model predicts the test rows, and not before a stated task."""
+
+    __test__ = False  # pytest would collect it by its name
+
+    opens: TaskId
+    """The task that opens the test rows."""
+
+
+class FigurePanels(Rule):
+    """The required panels are drawn. Each task with a faulty panel pays the cost."""
+
+    panels: list[RequiredPanel] = Field(min_length=1)
+    """The required panels."""
+
+
+class Invariants(Section):
+    """The rules that apply. Write `{}` to turn one on with its defaults."""
+
+    split_disjoint: SplitDisjoint | None = None
+    """The partitions share no rows or groups, and account for the data set."""
+    no_leakage: Rule | None = None
+    """Held-out rows take no part in a fit that feeds a scored model."""
+    search_budget: SearchBudget | None = None
+    """No more than a stated number of configurations is fitted."""
+    test_once: TestOnce | None = None
+    """One fitted model predicts the test rows, and not before a stated task."""
+    figure_panels: FigurePanels | None = None
+    """The required panels are drawn, labelled, from the student's own data."""
+    time_order: Rule | None = None
+    """No split or fold trains on rows later than those that it is scored on."""

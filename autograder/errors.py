@@ -1,0 +1,17 @@
+"""Errors that the command line reports without a traceback, and its exit codes."""
+
+from enum import IntEnum
+
+
+class ExitCode(IntEnum):
+    OK = 0
+    FOUND_FAULTS = 1
+    BAD_INPUT = 2
+
+
+class AutograderError(Exception):
+    """Something the user can put right. The message names the cause and the remedy."""
+
+
+class CourseError(AutograderError):
+    """A fault in the config, a solution, its checks or its data."""

@@ -1,0 +1,1 @@
+"""Turns evidence into scores. Nothing here runs a notebook."""
