@@ -1,0 +1,44 @@
+"""A run's cells and outputs, ready for a page."""
+
+from base64 import b64encode
+from collections.abc import Iterable
+
+from markupsafe import Markup, escape
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from autograder.evidence.cells import Cell, Output
+from autograder.report.markup import as_text, clean_html, markdown
+
+LONGEST_HIGHLIGHTED = 20_000
+IMAGES = ("png", "svg")
+
+_lexer = PythonLexer()
+_formatter = HtmlFormatter(nowrap=True, classprefix="py-")
+
+
+def highlighted(source: str) -> Markup:
+    if len(source) > LONGEST_HIGHLIGHTED:
+        return escape(source)
+    return Markup(highlight(source, _lexer, _formatter))
+
+
+def output_html(output: Output, cell: int | None) -> Markup:
+    if output.kind in IMAGES:
+        # Inside <img>, an SVG can neither run script nor fetch anything.
+        address = (
+            f"data:image/png;base64,{output.data}"
+            if output.kind == "png"
+            else f"data:image/svg+xml;base64,{b64encode(output.data.encode()).decode()}"
+        )
+        return Markup('<img class="plot" src="{}" alt="Figure from cell {}">').format(address, cell)
+    if output.kind == "text":
+        return as_text(output.data)
+    content = clean_html(output.data) if output.kind == "html" else markdown(output.data)
+    return Markup('<div class="prose">{}</div>').format(content)
+
+
+def figures(cells: Iterable[Cell]) -> list[tuple[Cell, Output]]:
+    """The images that the run drew. Saved outputs are not among them."""
+    return [(cell, output) for cell in cells for output in cell.outputs if output.kind in IMAGES]

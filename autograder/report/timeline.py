@@ -1,0 +1,52 @@
+"""Lays out the timeline: one row for each cell that worked on the data or that a finding names."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from autograder.course.config import Assignment
+from autograder.judge.results import Finding, Moment
+
+
+@dataclass(frozen=True)
+class Row:
+    moment: Moment
+    bar: float
+    """Its model fits, in percent of the most. The scale is logarithmic, so one fit shows beside a search."""
+    findings: list[Finding]
+    opens_test: bool
+    """Whether it is the first row in which the test rows may be used."""
+
+    def breaks(self, invariant: str) -> bool:
+        return any(finding.id == invariant and finding.status == "fail" for finding in self.findings)
+
+
+def timeline_rows(
+    moments: Sequence[Moment], findings: Sequence[Finding], assignment: Assignment | None = None
+) -> list[Row]:
+    flagged = [finding for finding in findings if finding.status in ("fail", "review")]
+    shown = [
+        moment for moment in moments if moment.model_dump(exclude={"cell", "task"}, exclude_defaults=True)
+    ]
+    for finding in flagged:
+        if finding.cell is not None and all(moment.cell != finding.cell for moment in shown):
+            shown.append(Moment(cell=finding.cell, task=finding.task))
+    shown.sort(key=lambda moment: moment.cell)
+
+    opening = next((moment for moment in shown if moment.task in _open_tasks(assignment)), None)
+    longest = math.log1p(max((moment.model_fits for moment in shown), default=0)) or 1
+    return [
+        Row(
+            moment,
+            bar=round(100 * math.log1p(moment.model_fits) / longest, 1),
+            findings=[finding for finding in flagged if finding.cell == moment.cell],
+            opens_test=moment is opening,
+        )
+        for moment in shown
+    ]
+
+
+def _open_tasks(assignment: Assignment | None) -> list[str]:
+    if assignment is None or assignment.invariants.test_once is None:
+        return []
+    return assignment.task_ids[assignment.task_ids.index(assignment.invariants.test_once.opens) :]

@@ -1,0 +1,61 @@
+"""The words that reports use for rules, verdicts and numbers."""
+
+from typing import NamedTuple
+
+from autograder.judge.results import INTEGRITY
+
+
+class Rule(NamedTuple):
+    title: str
+    why: str = ""
+
+
+RULES = {
+    "split_disjoint": Rule(
+        "A clean split",
+        "Held-out rows stand in for new data only if the training rows hold none of them.",
+    ),
+    "no_leakage": Rule(
+        "No leakage",
+        "Whatever is fitted on held-out rows has learnt from them, so the score on those rows flatters it.",
+    ),
+    "search_budget": Rule(
+        "Search within the budget",
+        "The more configurations you try, the more of the winner's lead is luck.",
+    ),
+    "test_once": Rule(
+        "Test rows used once",
+        "A test score is a fair estimate only if no choice was made after seeing it.",
+    ),
+    "figure_panels": Rule(
+        "Required figures",
+        "A reader can check a claim only from a labelled figure of your own results.",
+    ),
+    "time_order": Rule(
+        "No training on the future",
+        "A forecast cannot use rows that come after the ones it predicts.",
+    ),
+    INTEGRITY: Rule("A whole record of the run"),
+}
+
+VERDICTS = {"fail": "Broken", "review": "To be reviewed", "pass": "Kept", "not_run": "Not reached"}
+"""In the order in which a report lists them."""
+
+STATUSES = {
+    "graded": "Graded",
+    "unreadable": "Unreadable file",
+    "wrong_assignment": "Wrong assignment",
+    "grader_error": "Grader error",
+}
+
+
+def rule(invariant: str) -> Rule:
+    return RULES.get(invariant, Rule(invariant.replace("_", " ").capitalize()))
+
+
+def points(value: float | None) -> str:
+    return "–" if value is None else f"{round(value, 2) + 0:g}"
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{round(number, 2):,g} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,154 @@
+import re
+
+import pytest
+
+from autograder.course.config import Assignment
+from autograder.evidence.cells import Cell, CellError, Output
+from autograder.evidence.model import Evidence, Log
+from autograder.judge.results import Answer, CheckResult, Finding, Moment, Result, TaskResult
+from autograder.report.audit import render_audit
+from autograder.report.feedback import render_feedback
+from autograder.report.timeline import timeline_rows
+
+ASSIGNMENT = Assignment.model_validate(
+    {
+        "id": "lab",
+        "title": "A lab",
+        "tasks": [
+            {"id": 1, "title": "Fit", "points": 6},
+            {"id": 2, "title": "Test", "points": 2},
+            {"id": 3, "title": "Why", "points": 2, "written": {"rubric": [{"text": "RUBRIC", "points": 2}]}},
+        ],
+        "invariants": {"test_once": {"opens": 2}},
+    }
+)
+LEAK = Finding(
+    id="no_leakage", status="fail", message="Cell 1 scaled all rows.", cell=1, task="1", advice="Split first."
+)
+MOMENTS = [
+    Moment(cell=1, task="1", model_fits=90, test_rows_fitted=20),
+    Moment(cell=2, task="2", model_fits=1, test_rows_predicted=20, models_on_test=1),
+]
+
+
+def submission(text="words"):
+    error = CellError(name=text, message=text, traceback=text, hint=f"Hint: {text}")
+    result = Result(
+        max_score=10,
+        tasks=[
+            TaskResult(
+                id="1",
+                score=3,
+                max_score=6,
+                penalty=3,
+                checks=[CheckResult(title="The model fits", passed=True, score=6, max_score=6)],
+            ),
+            TaskResult(
+                id="2",
+                score=0,
+                max_score=2,
+                error=error,
+                error_cell=2,
+                checks=[CheckResult(title="The error is right", passed=False, max_score=2, message=text)],
+            ),
+            TaskResult(id="3", score=None, max_score=2, answer=Answer(text=text, notes=["MARKER NOTE"])),
+        ],
+        invariants=[Finding(id="test_once", status="pass", message=text), LEAK],
+        timeline=MOMENTS,
+        notes=[text],
+    )
+    outputs = [Output(kind=kind, data=text) for kind in ("text", "html", "markdown", "latex", "svg", "png")]
+    cells = [
+        Cell(kind="markdown", source=text),
+        Cell(kind="code", number=1, task="1", source=text, status="ok", outputs=outputs),
+        Cell(kind="code", number=2, task="1", source="", status="ok"),
+        Cell(kind="code", number=2, task="2", source=text, status="error", error=error),
+    ]
+    return result, Evidence(Log(cells=cells))
+
+
+def words(page):
+    return " ".join(re.sub(r"<style>.*?</style>|<[^>]+>", " ", page, flags=re.S).split())
+
+
+def test_feedback_explains_points_errors_and_findings():
+    text = words(render_feedback("student-01", ASSIGNMENT, *submission(), comments={"3": "Well put."}))
+    for expected in [
+        "3 / 10 so far",
+        "The model fits 6 / 6",
+        "Rule broken: no leakage −3",
+        "Cell 1 scaled all rows.",
+        "Split first.",
+        "Cell 2 stopped with",
+        "Hint: words",
+        "Task 3 awaits a mark",
+        "Well put.",
+        "90 model fits",
+        "20 rows in a fit",
+        "20 rows predicted by 1 model",
+    ]:
+        assert expected in text
+    assert text.index("Broken") < text.index("Kept")
+
+
+def test_feedback_holds_nothing_meant_for_staff():
+    page = render_feedback("student-01", ASSIGNMENT, *submission())
+    assert "RUBRIC" not in page
+    assert "MARKER NOTE" not in page
+
+
+def test_every_link_has_one_target_and_figures_are_inline():
+    page = render_feedback("student-01", ASSIGNMENT, *submission())
+    targets = re.findall(r' id="([^"]+)"', page)
+    assert len(targets) == len(set(targets))
+    assert set(re.findall(r'href="#?([^"]+)"', page)) <= set(targets)
+    assert [address[:14] for address in re.findall(r'src="([^"]+)"', page)] == [
+        "data:image/svg",
+        "data:image/png",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("status", "says", "shows_reason"),
+    [
+        ("unreadable", "could not be read", True),
+        ("wrong_assignment", "another assignment", True),
+        ("grader_error", "not a zero", False),
+    ],
+)
+def test_an_ungraded_submission_gets_its_cause_and_no_score(status, says, shows_reason):
+    text = words(render_feedback("s", ASSIGNMENT, Result(status=status, reason="REASON", max_score=10), None))
+    assert says in text
+    assert "/ 10" not in text
+    assert ("REASON" in text) == shows_reason
+
+
+def test_students_text_stays_text_in_both_reports():
+    text = '"><script>alert(1)</script><img src=x onerror=alert(1)>'
+    result, evidence = submission(text)
+    for page in (
+        render_feedback(text, ASSIGNMENT, result, evidence, {"3": text}),
+        render_audit(text, result.invariants, result.timeline, evidence, [text]),
+    ):
+        assert "<script" not in page
+        assert not re.search(r"<img[^>\"]*onerror", page)
+        assert "&lt;script&gt;" in page
+
+
+def test_audit_shows_findings_and_cells_without_scores():
+    result, evidence = submission()
+    text = words(render_audit("project.ipynb", result.invariants, result.timeline, evidence, ["It broke."]))
+    for expected in ["project.ipynb", "1 broken", "1 kept", "Split first.", "90 model fits", "It broke."]:
+        assert expected in text
+    assert "point" not in text
+
+
+def test_timeline_marks_the_opening_and_keeps_a_cell_that_only_a_finding_names():
+    review = Finding(id="no_leakage", status="review", message="", cell=4)
+    rows = timeline_rows([*MOMENTS, Moment(cell=3, task="2")], [LEAK, review], ASSIGNMENT)
+    assert [(row.moment.cell, row.opens_test, row.findings) for row in rows] == [
+        (1, False, [LEAK]),
+        (2, True, []),
+        (4, False, [review]),
+    ]
+    assert [row.bar for row in rows] == [100, 15.4, 0]
