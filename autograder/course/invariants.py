@@ -6,11 +6,30 @@ from autograder.course.fields import Names, Section, TaskId, TaskIds
 from autograder.course.panels import RequiredPanel
 
 
+class CsvLayout(Section):
+    """How the file is laid out. Each key is the `pandas.read_csv` argument that the notebook also needs."""
+
+    sep: str = Field(",", min_length=1)
+    """The separator, such as `";"` or `"\\t"`."""
+    decimal: str = Field(".", min_length=1, max_length=1)
+    """The decimal mark."""
+    thousands: str | None = Field(None, min_length=1, max_length=1)
+    """The mark between thousands."""
+    skiprows: int = Field(0, ge=0)
+    """The number of lines above the header."""
+    na_values: Names = []
+    """Other spellings of a missing value, such as `"?"`."""
+    encoding: str = "utf-8"
+    """The text encoding, such as `cp1252` or `utf-16`."""
+
+
 class Dataset(Section):
     """The table whose rows the invariants follow. Give `file` or `variable`."""
 
     file: str | None = None
     """One of the assignment's CSV data files."""
+    csv: CsvLayout = CsvLayout()
+    """How `file` is laid out, if it is not plain CSV."""
     variable: str | None = None
     """A table that the notebook builds, read when the partitions' task ends."""
     where: dict[str, str | float] = {}

@@ -1,0 +1,1 @@
+"""What a student runs in the released folder."""

@@ -1,0 +1,1 @@
+"""Shows that an assignment grades well, by grading right and wrong answers to it."""
