@@ -86,6 +86,8 @@ class Series(Record):
 
 
 class Panel(Record):
+    id: str = ""
+    """The same when a figure is described again, so that one panel cannot count twice."""
     title: str = ""
     x_label: str = ""
     y_label: str = ""

@@ -1,7 +1,6 @@
 """One run of one notebook."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -14,12 +13,20 @@ from autograder.evidence.questions import Questions
 
 Array = NDArray[Any]
 
+DTYPES = {
+    "bool",
+    "float32",
+    "float64",
+    *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
+}
+
 
 class Table(Record):
     """Rows that a library was given. Each distinct row is stored once, in a pool of rows of its width."""
 
     pool: str
-    index: str
+    index: str | None
+    """Its rows' places in the pool. Without it, `pool` is the array that holds the table itself."""
     columns: list[str] = []
 
 
@@ -46,18 +53,21 @@ class Log(Record):
 class Evidence:
     log: Log = field(default_factory=Log)
     arrays: dict[str, Array] = field(default_factory=dict)
+    _joined: dict[tuple[str, int], Array] = field(default_factory=dict, repr=False, compare=False)
 
-    @cached_property
-    def _pools(self) -> dict[str, Array]:
-        return {
-            name: np.concatenate([self.arrays[block] for block in blocks])
-            for name, blocks in self.log.pools.items()
-        }
+    def _pool(self, name: str) -> Array:
+        blocks = self.log.pools[name]
+        if (key := (name, len(blocks))) not in self._joined:
+            self._joined[key] = np.concatenate([self.arrays[block] for block in blocks])
+        return self._joined[key]
 
     def table(self, key: str) -> Array:
         """The table's values, as a float32 matrix."""
         table = self.log.tables[key]
-        return self._pools[table.pool][self.arrays[table.index]]
+        if table.index is None:
+            return self.arrays[table.pool]
+        return self._pool(table.pool)[self.arrays[table.index]]
 
     def length(self, key: str) -> int:
-        return len(self.arrays[self.log.tables[key].index])
+        table = self.log.tables[key]
+        return len(self.arrays[table.index or table.pool])

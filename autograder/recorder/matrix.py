@@ -1,0 +1,110 @@
+"""Turns whatever a library was given into a float32 matrix, so that equal rows have equal bytes."""
+
+import math
+import numbers
+import zlib
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Matrix = NDArray[np.float32]
+
+MAX_COLUMNS = 66
+_EXACT = 0xFFFFFF  # float32 holds whole numbers up to here
+
+
+def to_matrix(data: Any, sketch: bool = True) -> Matrix | None:
+    """A row for each row of `data`, or None if it is no table. Iterators are never consumed."""
+    if hasattr(data, "tocsr"):
+        return _from_sparse(data, sketch)
+    if hasattr(data, "detach"):
+        data = data.detach().cpu().float().numpy()
+    if not (hasattr(data, "__array__") or isinstance(data, list | tuple | range)):
+        return None
+    if isinstance(data, list | tuple) and data and isinstance(data[0], str):
+        data = np.array(data, dtype=object)
+    try:
+        values = np.asarray(data)
+    except (ValueError, TypeError, RuntimeError):
+        return None
+    if values.ndim == 0 or values.size == 0:
+        return None
+    matrix = _as_float32(values.reshape(len(values), -1))
+    return _sketch(matrix) if sketch and matrix.shape[1] > MAX_COLUMNS else matrix
+
+
+def column_names(data: Any) -> list[str]:
+    if type(data).__name__ == "Series":
+        return [] if data.name is None else [str(data.name)[:80]]
+    columns = getattr(data, "columns", ())
+    return [str(name)[:80] for name in columns] if len(columns) <= MAX_COLUMNS else []
+
+
+def row_hashes(matrix: Matrix) -> NDArray[np.uint64]:
+    """Equal for equal rows. Whole-number arithmetic, so that batching cannot change it."""
+    bits = np.ascontiguousarray(matrix).view(np.uint32)
+    hashes: NDArray[np.uint64] = _mix(bits.astype(np.uint64) * _multipliers(bits.shape[1])).sum(axis=1)
+    return hashes
+
+
+def _as_float32(values: NDArray[Any]) -> Matrix:
+    with np.errstate(all="ignore"):
+        if values.dtype.kind in "biuf":
+            matrix = values.astype(np.float32, order="C")
+        else:
+            matrix = np.stack([_column(column) for column in values.T], axis=1)
+        matrix += np.float32(0)  # -0.0 becomes 0.0
+        matrix[np.isnan(matrix)] = np.nan
+    return matrix
+
+
+def _column(values: NDArray[Any]) -> Matrix:
+    if values.dtype.kind == "O":
+        try:
+            return values.astype(np.float32)
+        except (ValueError, TypeError):
+            pass
+    return np.array([_number(value) for value in values.tolist()], dtype=np.float32)
+
+
+def _number(value: Any) -> float:
+    if isinstance(value, numbers.Real):
+        return float(value)
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+        return math.nan
+    return zlib.crc32(str(value).encode(errors="replace")) & _EXACT
+
+
+def _sketch(matrix: Matrix) -> Matrix:
+    """Some of a wide table's columns, and two that stand for the whole row."""
+    kept = np.linspace(0, matrix.shape[1] - 1, MAX_COLUMNS - 2).astype(int)
+    hashes = np.concatenate([row_hashes(matrix[at : at + 1024]) for at in range(0, len(matrix), 1024)])
+    return np.ascontiguousarray(np.hstack([matrix[:, kept], _hash_columns(hashes)]))
+
+
+def _from_sparse(data: Any, sketch: bool) -> Matrix | None:
+    if data.shape[0] * data.shape[-1] <= 4_000_000 or data.shape[-1] <= MAX_COLUMNS:
+        return to_matrix(data.toarray(), sketch)
+    rows = data.tocoo()
+    bits = rows.data.astype(np.float32).view(np.uint32).astype(np.uint64)
+    hashes = np.zeros(rows.shape[0], np.uint64)
+    np.add.at(hashes, rows.row, _mix(bits * _multipliers(rows.shape[1])[rows.col]))
+    # The same layout as a dense sketch, so that a small batch still matches its table.
+    kept = np.linspace(0, rows.shape[1] - 1, MAX_COLUMNS - 2).astype(int)
+    return np.hstack([_as_float32(data.tocsr()[:, kept].toarray()), _hash_columns(hashes)])
+
+
+def _hash_columns(hashes: NDArray[np.uint64]) -> Matrix:
+    return np.stack([(hashes >> 8) & _EXACT, hashes >> 40], axis=1).astype(np.float32)
+
+
+def _mix(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    mixed: NDArray[np.uint64] = (values ^ (values >> 31)) * np.uint64(0xBF58476D1CE4E5B9)
+    return mixed
+
+
+@lru_cache(maxsize=64)
+def _multipliers(width: int) -> NDArray[np.uint64]:
+    return _mix(np.arange(1, width + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)) | np.uint64(1)
