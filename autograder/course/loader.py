@@ -32,6 +32,14 @@ class Course:
     def release_dir(self, assignment: Assignment) -> Path:
         return self.root / "assignments" / assignment.id
 
+    def dist_dir(self) -> Path:
+        """Where built files go. It is made on first use, and tells Git to ignore it."""
+        folder = self.root / "dist"
+        folder.mkdir(exist_ok=True)
+        if not (folder / ".gitignore").exists():
+            (folder / ".gitignore").write_text("*\n")
+        return folder
+
     def bundled_data(self, assignment: Assignment) -> dict[str, Path]:
         """The data files that lie in the course folder, by name."""
         return {

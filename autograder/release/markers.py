@@ -73,8 +73,8 @@ def read_marker(line: Line) -> tuple[str, str | None]:
     for comment in (code if found else line.text).split("#")[1:]:
         if meant := _resembles(comment):
             raise line.error(
-                f"`#{comment.rstrip()}` is not a marker as it stands. Did you mean `# {meant}`, at the end of "
-                f"the line? Markers: {', '.join(MARKERS)}. If it is a plain comment, reword it."
+                f"`#{comment.rstrip()}` is not a marker as it stands. Did you mean `# {meant}`, at the end "
+                f"of the line? Markers: {', '.join(MARKERS)}. If it is a plain comment, reword it."
             )
     return (code.rstrip(), marker) if found else (line.text, None)
 

@@ -33,9 +33,11 @@ def _test_file(public_checks: str, task: str) -> str:
             body.append(ast.unparse(node))
         elif isinstance(node, ast.FunctionDef) and public_task(node) == task:
             body.append(_test_case(node))
-    # Otter reads the file in the platform's encoding, so all but ASCII is written as escapes.
     source = "\n\n".join([*futures, *body, f'OK_FORMAT = False\nname = "{task}"\npoints = 0\n'])
-    return source.encode("ascii", "backslashreplace").decode()
+    # Otter reads the file in the platform's encoding, so ASCII is safest. Names cannot be escaped.
+    if all(node.id.isascii() for node in ast.walk(module) if isinstance(node, ast.Name)):
+        return source.encode("ascii", "backslashreplace").decode()
+    return source
 
 
 def _test_case(function: ast.FunctionDef) -> str:

@@ -1,0 +1,81 @@
+"""The instructor's commands."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.cli import CourseOption
+from autograder.errors import AutograderError, ExitCode
+
+if TYPE_CHECKING:
+    from autograder.course.config import Assignment
+    from autograder.course.loader import Course
+
+commands = typer.Typer()
+
+_PANEL = "Instructors"
+AssignmentArgument = Annotated[
+    str | None, typer.Argument(metavar="[ID]", help="An assignment's id. Default: all of them.")
+]
+
+
+def _chosen(folder: Path | None, assignment_id: str | None) -> "tuple[Course, list[Assignment]]":
+    from autograder.course.loader import load_course
+
+    course = load_course(folder)
+    return course, [course.assignment(assignment_id)] if assignment_id else course.config.assignments
+
+
+def _shown(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+@commands.command(rich_help_panel=_PANEL)
+def init(folder: Annotated[Path, typer.Argument(help="Where to start the course.")] = Path()) -> None:
+    """Start a course, with one small working assignment."""
+    from autograder.scaffold import create_course
+
+    try:
+        files = create_course(folder)
+    except OSError as error:
+        raise AutograderError(f"The course cannot be written to {folder}: {error}") from error
+    for path in files:
+        print(f"Wrote {path}")
+    steps = [f"cd {folder}"] * (folder != Path()) + ["autograder verify", "autograder release"]
+    print("\nNext:", *steps, sep="\n  ")
+
+
+@commands.command(rich_help_panel=_PANEL)
+def release(
+    assignment_id: AssignmentArgument = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing, and exit with 1 if assignments/ is stale.")
+    ] = False,
+    course_folder: CourseOption = None,
+) -> None:
+    """Write the students' folder, assignments/ID/, and the zip to hand out, dist/ID.zip."""
+    from autograder.release.folder import differences, released_files, write_folder
+    from autograder.release.handout import write_handout
+
+    course, assignments = _chosen(course_folder, assignment_id)
+    releases = [(assignment, released_files(course, assignment)) for assignment in assignments]
+    stale = False
+    for assignment, files in releases:
+        folder = _shown(course.release_dir(assignment))
+        if check:
+            found = differences(course, assignment, files)
+            stale |= bool(found)
+            print(f"{folder} is {'stale:' if found else 'up to date.'}", *found, sep="\n  ")
+            continue
+        try:
+            aside = write_folder(course, assignment, files)
+            handout = write_handout(course, assignment, files)
+        except OSError as error:
+            raise AutograderError(f"{assignment.id} cannot be written: {error}") from error
+        print(f"Released {folder} ({len(files)} files). Hand out {_shown(handout)}")
+        if aside:
+            print(f"  Files that are no part of the release were moved to {_shown(aside)}")
+    if stale:
+        print("Run `autograder release`, and commit the result.")
+        raise typer.Exit(ExitCode.FOUND_FAULTS)
