@@ -101,17 +101,30 @@ def _read_csv(path: Path, dataset: Dataset, key: str) -> "pd.DataFrame":
         raise CourseError(
             f"{key}: {dataset.file} cannot be read: {str(error).strip()}. {_LAYOUT_HINT}"
         ) from error
-    numeric = table.select_dtypes("number").columns
-    for column in table.columns.difference(numeric):
-        # Left as text, such a column would match no row that a student fits on.
-        cells = table[column].dropna().astype(str)
-        with_commas = cells[cells.str.contains(",")]
-        if len(with_commas) and cells.str.fullmatch(r"\s*[-+]?\d[\d.,]*([eE][-+]?\d+)?\s*").all():
-            raise CourseError(
-                f"{key}: column `{column}` of {dataset.file} has numbers such as {with_commas.iloc[0]}. "
-                "Say what the comma means with `dataset.csv.decimal` or `dataset.csv.thousands`."
-            )
     if table.empty or len(table.columns) < 2 or not pd.api.types.is_integer_dtype(table.index):
         found = f"{len(table)} rows under the header `{','.join(map(str, table.columns)):.80}`"
         raise CourseError(f"{key}: {dataset.file} does not read as a table: it gives {found}. {_LAYOUT_HINT}")
+    for column in table.columns.difference(table.select_dtypes("number").columns):
+        if fault := _numbers_as_text(table[column].dropna().astype(str)):
+            raise CourseError(f"{key}: column `{column}` of {dataset.file} {fault}")
     return table
+
+
+def _numbers_as_text(cells: "pd.Series[str]") -> str | None:
+    """Left as text, a column of numbers would match no row that a student fits on."""
+    numbers = cells.str.fullmatch(r"\s*[-+]?\d[\d.,]*([eE][-+]?\d+)?\s*")
+    others = cells[~numbers].unique()
+    if numbers.sum() < len(cells) / 2 or len(others) > 2:
+        return None
+    if len(with_commas := cells[numbers & cells.str.contains(",")]):
+        return (
+            f"has numbers such as {with_commas.iloc[0]}. "
+            "Say what the comma means with `dataset.csv.decimal` or `dataset.csv.thousands`."
+        )
+    # A category such as `5+` among 2, 3 and 4 is text by design.
+    if strays := [text for text in others if not any(map(str.isdigit, text))]:
+        return (
+            f"holds numbers, and also `{strays[0]}`. "
+            f"If that means a missing value, list it under `dataset.csv.na_values`. {_LAYOUT_HINT}"
+        )
+    return None

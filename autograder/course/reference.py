@@ -19,8 +19,9 @@ _OPENING = """\
 <!-- Generated from the schema: python -m autograder.course.reference > docs/configuration.md -->
 
 Every key of `grading_config.yml` and of `solutions/ID/variants.yml`. The
-[instructor's guide](instructors.md) shows them in use, and [invariants](invariants.md) says what each rule
-means. A list of names or of task ids may be written as a single value. An unknown or repeated key is an error.
+[instructor's guide](instructors.md) shows them in use, and [invariants](invariants.md) says what each
+rule means. A list of names or of task ids may be written as a single value. An unknown or repeated key
+is an error.
 """
 _NOUNS: dict[Any, str] = {
     str: "text",

@@ -25,6 +25,13 @@ _PLAIN_WORDS = {
 }
 
 
+class _Loader(yaml.SafeLoader):
+    """Leaves dates as text, so that the schema reports a wrong one with its key."""
+
+
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+
+
 def choices(given: str, allowed: Iterable[str]) -> str:
     """The end of a message about a wrong name: the nearest spelling, and all the right ones."""
     by_lower_case = {name.lower(): name for name in allowed}
@@ -61,7 +68,7 @@ def _parse(path: Path) -> tuple[yaml.Node, Any]:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise CourseError(f"{path} is larger than 1 MB.")
-        loader = yaml.SafeLoader(path.read_bytes())
+        loader = _Loader(path.read_bytes())
         root = loader.get_single_node()
         if root is None:
             raise CourseError(f"{path} is empty.")

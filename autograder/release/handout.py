@@ -31,8 +31,12 @@ _START_HERE = """\
 
        autograder package
 
-In Colab, upload the whole zip, run `!unzip -o {id}.zip` and `%cd {id}`, and then the install line
-with `%pip` in place of `python -m pip`.
+In Colab, open the notebook and upload the zip in the Files pane. Then run this in a new first cell,
+which you can leave in when you hand in:
+
+    !unzip -n {id}.zip
+    %cd {id}
+    !{install}
 """
 
 _distributions = cache(importlib.metadata.packages_distributions)

@@ -25,7 +25,8 @@ _CLOSED_BY = {
 MARKERS = (*_TRAILING, *_CLOSED_BY, *dict.fromkeys(_CLOSED_BY.values()))
 
 _BRACKETS = r"\[(?:[^\[\]]|\[[^\[\]]*\])*\]"
-_TARGET = re.compile(rf"\s*(?:[\w.*]+(?:{_BRACKETS})*|\([\w.*, ]+\)|[, ])+?(?::[^=]+)?\s*=(?!=)")
+_NAME = rf"\*?\w+(?:\.\w+|{_BRACKETS})*"
+_TARGET = re.compile(rf"\s*\(?{_NAME}(?:,\s*{_NAME})*,?\)?(?::[^=]+)?\s*=(?!=)")
 
 
 class Line(NamedTuple):
@@ -87,8 +88,11 @@ def _resembles(comment: str) -> str | None:
     shouted = words[0].isupper()
     # In lower case, "seed" and "ignore" are everyday comments, and hide no answer.
     candidates = [m for m in MARKERS if shouted or (m not in ("SEED", "IGNORE") and m[0] == spelt[0])]
-    if near := difflib.get_close_matches(spelt, candidates, n=1, cutoff=0.75 if shouted else 0.85):
+    near = difflib.get_close_matches(spelt, candidates, n=1, cutoff=0.65 if shouted else 0.85)
+    if near and near[0][0] == spelt[0] and (near[0] != "SEED" or len(spelt) <= len("SEED")):
         return near[0]
+    if re.fullmatch(r"(START|STOP|BEGIN|END) (OF )?(SOLUTION|ANSWER)|SOLUTION (START|BEGIN|END)S?", spelt):
+        return "END SOLUTION" if "END" in spelt or "STOP" in spelt else "BEGIN SOLUTION"
     leading = {"BEGIN": "BEGIN SOLUTION", "END": "END SOLUTION", "SOLUTION": "SOLUTION", "HIDDEN": "IGNORE"}
     if shouted and "SOLUTION" in words[:3]:
         return leading.get(words[0], "BEGIN SOLUTION")

@@ -9,7 +9,7 @@ _TEMPLATE = Path(__file__).parent / "course"
 # Written here because packaging tools drop files whose names start with a dot.
 _GIT_FILES = {
     ".gitignore": "/dist/\n/out/\n.venv/\n__pycache__/\n.ipynb_checkpoints/\n.OTTER_LOG\n",
-    ".gitattributes": "# Checksums and `autograder release --check` compare bytes.\n/assignments/** -text\n/data/** -text\n",
+    ".gitattributes": "# These are compared byte for byte.\n/assignments/** -text\n/data/** -text\n",
 }
 
 

@@ -1,4 +1,4 @@
-"""Graded checks. They never reach a student, who sees only the docstring and the message of a failed assert."""
+"""Graded checks. A student sees only the docstring, and the message of a failed assert."""
 
 import numpy as np
 from sklearn.model_selection import KFold, cross_val_score
