@@ -1,0 +1,29 @@
+"""One notebook to run. All of a job reaches the sandbox, so it must hold no secret."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from autograder.course.config import Assignment, Limits
+from autograder.evidence.questions import Questions
+
+
+@dataclass(frozen=True)
+class Job:
+    notebook: NotebookNode
+    assignment: Assignment | None = None
+    questions: Questions = field(default_factory=dict)
+    files: Mapping[str, Path] = field(default_factory=dict)
+    """The files to copy in, by their path in the working folder."""
+    public_checks: str = ""
+    """The source of the assignment's `public_checks.py`."""
+    seed: int = 0
+    """Decides what the generators that the notebook leaves unseeded produce."""
+    limits: Limits | None = None
+    """Replaces the assignment's limits."""
+
+    @property
+    def effective_limits(self) -> Limits:
+        return self.limits or (self.assignment.limits if self.assignment else Limits())

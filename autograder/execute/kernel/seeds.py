@@ -1,0 +1,23 @@
+"""Seeds the generators that a notebook leaves unseeded. A fork would give every kernel the parent's."""
+
+import random
+from typing import Any
+
+import numpy as np
+
+from autograder.recorder.patching import when_imported
+
+
+def seed_generators(seed: int) -> None:
+    # Derived, so that a job's seed of 42 does not stand in for the `np.random.seed(42)` that a student forgot.
+    entropy = random.Random(f"autograder {seed}")
+    random.seed(entropy.getrandbits(64))
+    np.random.seed(entropy.getrandbits(32))
+    torch_seed = entropy.getrandbits(63)
+
+    def seed_torch(torch: Any) -> None:
+        torch.default_generator.manual_seed(torch_seed)
+
+    when_imported("torch", seed_torch)
+    # Where `default_rng()` and `RandomState()` get their entropy.
+    vars(np.random.bit_generator).update(randbits=entropy.getrandbits)

@@ -1,0 +1,116 @@
+"""What a sandbox provides: a way to start kernels. `PlainLauncher` is the one that confines nothing."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Protocol
+
+import psutil
+
+import autograder
+from autograder.course.config import Limits
+from autograder.errors import AutograderError
+
+_THREAD_SETTINGS = (
+    "OMP_NUM_THREADS OMP_THREAD_LIMIT OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS "
+    "NUMEXPR_NUM_THREADS LOKY_MAX_CPU_COUNT"
+)
+KERNEL_ENVIRONMENT = dict.fromkeys(_THREAD_SETTINGS.split(), "1") | {
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    "PYTHONHASHSEED": "0",  # Sets iterate in the same order each time a notebook is graded.
+    "PYTHONUTF8": "1",
+    # A pip run through `subprocess` ends at once, and succeeds if the package is present.
+    "PIP_NO_INDEX": "1",
+    "PIP_DRY_RUN": "1",
+}
+
+# The folder above the package may be a checkout that holds solutions, so it does not stay on the path.
+_BOOTSTRAP = """
+import json, runpy, sys
+home, module, packages = json.loads(sys.argv.pop(1))
+sys.path.insert(0, home)
+import autograder
+del sys.path[0]
+sys.path_importer_cache.clear()
+sys.path += [folder for folder in packages if folder not in sys.path]
+runpy.run_module(module, run_name="__main__")
+"""
+
+
+class SandboxError(AutograderError):
+    """Kernels cannot be started or confined. It is never the student's fault."""
+
+
+@dataclass(frozen=True)
+class KernelProcess:
+    pid: int
+    reader: IO[bytes]
+    writer: IO[bytes]
+    stop: Callable[[], int]
+    """Ends the kernel and all that it started, and returns its exit code. Call it once."""
+
+
+class Launcher(Protocol):
+    def launch(self, folder: Path, limits: Limits) -> KernelProcess: ...
+
+    def close(self) -> None: ...
+
+
+def python_command(module: str) -> list[str]:
+    """Runs a module of this package in a fresh interpreter that finds the same installed packages."""
+    home = Path(autograder.__file__).parent.parent
+    packages = [folder for folder in sys.path if folder and any(Path(folder).glob("*.dist-info"))]
+    return [sys.executable, "-P", "-s", "-c", _BOOTSTRAP, json.dumps([str(home), module, packages])]
+
+
+def started_by(pid: int) -> list[psutil.Process]:
+    """The processes that a kernel has started. On POSIX that is its group, which orphans stay in."""
+    found = []
+    if sys.platform == "win32":
+        with suppress(psutil.Error):
+            found = psutil.Process(pid).children(recursive=True)
+    else:
+        for other in psutil.pids():
+            with suppress(OSError, psutil.Error):
+                if other != pid and os.getpgid(other) == pid:
+                    found.append(psutil.Process(other))
+    return found
+
+
+def kill_started_by(pid: int) -> None:
+    for process in started_by(pid):
+        with suppress(psutil.Error):
+            process.kill()
+
+
+class PlainLauncher:
+    """Starts each kernel as an ordinary process, on any system. It is for running one's own code."""
+
+    def __init__(self, font_cache: Path) -> None:
+        self._environment = os.environ | KERNEL_ENVIRONMENT | {"MPLCONFIGDIR": str(font_cache)}
+
+    def launch(self, folder: Path, limits: Limits) -> KernelProcess:
+        process = subprocess.Popen(
+            python_command("autograder.execute.kernel"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=folder / "work",
+            env=self._environment | {"IPYTHONDIR": str(folder / "tmp")},
+            start_new_session=True,
+        )
+        assert process.stdin and process.stdout
+
+        def stop() -> int:
+            kill_started_by(process.pid)
+            process.kill()
+            return process.wait()
+
+        return KernelProcess(process.pid, process.stdout, process.stdin, stop)
+
+    def close(self) -> None:
+        """Nothing is shared between kernels."""

@@ -1,0 +1,1 @@
+"""The Linux sandbox: kernels forked from a warm parent, then confined by Landlock, seccomp and rlimits."""

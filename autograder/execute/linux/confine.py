@@ -1,0 +1,74 @@
+"""Turns a freshly forked process into a sandbox. Nothing here can be undone."""
+
+import os
+import resource
+import shutil
+import signal
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from autograder.course.config import Limits
+from autograder.execute.linux import landlock, syscalls
+from autograder.execute.linux.adapters import adapt_standard_library
+from autograder.execute.linux.identity import drop_privileges
+from autograder.execute.linux.libc import prctl
+from autograder.execute.linux.runtime import python_folders, runtime_rules
+
+_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_NO_NEW_PRIVS = 1, 4, 38
+_MB = 1 << 20
+_UNUSED_ADDRESS_SPACE = 8192 * _MB
+"""Libraries map far more than they use."""
+
+
+class Confinement:
+    """Made once in the parent, and applied in each kernel."""
+
+    def __init__(self, abi: int, hidden: Sequence[Path]) -> None:
+        self._abi = abi
+        self._needed = python_folders()
+        self._rules = runtime_rules(hidden)
+        self._allowed_calls = syscalls.allowed_calls()
+
+    def apply(self, folder: Path, limits: Limits) -> None:
+        _move_into(folder)
+        with suppress(OSError):
+            Path("/proc/self/oom_score_adj").write_text("1000")  # Short of memory, Linux spares the grader.
+        _set_limits(limits, other_processes=drop_privileges(folder, [*self._needed, folder]))
+        prctl(_PR_SET_DUMPABLE, 1)
+        prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        prctl(_PR_SET_NO_NEW_PRIVS, 1)
+        own = [(folder, landlock.OWN), (Path(os.devnull), landlock.OWN), (Path("/proc/self"), landlock.READ)]
+        landlock.restrict(self._abi, [*self._rules, *own])
+        syscalls.refused_arguments(signals_are_scoped=self._abi >= landlock.SCOPES_SIGNALS).load()
+        self._allowed_calls.load()
+        adapt_standard_library()
+
+
+def _move_into(folder: Path) -> None:
+    settings = folder / "matplotlib"
+    settings.mkdir()
+    for fonts in Path(os.environ["MPLCONFIGDIR"]).glob("fontlist*.json"):
+        shutil.copyfile(fonts, settings / fonts.name)
+    tempfile.tempdir = str(folder / "tmp")
+    os.environ.update(HOME=str(folder), TMPDIR=tempfile.tempdir, MPLCONFIGDIR=str(settings))
+    os.chdir(folder / "work")
+
+
+def _set_limits(limits: Limits, other_processes: int) -> None:
+    memory = psutil.Process().memory_info()
+    wanted = {
+        resource.RLIMIT_DATA: memory.data + limits.memory_mb * _MB,
+        resource.RLIMIT_AS: memory.vms + limits.memory_mb * _MB + _UNUSED_ADDRESS_SPACE,
+        resource.RLIMIT_FSIZE: limits.disk_mb * _MB,
+        resource.RLIMIT_NPROC: other_processes + limits.processes,
+        resource.RLIMIT_NOFILE: 512,
+        resource.RLIMIT_CORE: 0,
+    }
+    for kind, value in wanted.items():
+        _, ceiling = resource.getrlimit(kind)
+        value = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
+        resource.setrlimit(kind, (value, value))

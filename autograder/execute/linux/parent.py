@@ -1,0 +1,105 @@
+"""The warm parent of all kernels. It learns only each one's folder and limits, never a notebook or a result."""
+
+import gc
+import json
+import os
+import signal
+import socket
+import sys
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+from autograder.course.config import Limits
+from autograder.execute.folder import remove_folder
+from autograder.execute.kernel.requests import Requests
+from autograder.execute.kernel.warm import warm_up
+from autograder.execute.linux.confine import Confinement
+from autograder.execute.linux.libc import prctl
+
+_PR_SET_CHILD_SUBREAPER = 36
+_MAX_REQUEST = 1 << 16
+
+
+class Parent:
+    def __init__(self, control: socket.socket, settings: dict[str, Any]) -> None:
+        self._control = control
+        self._kernels: set[int] = set()
+        self._confinement = Confinement(settings["abi"], [Path(path) for path in settings["hidden"]])
+        self._requests = Requests()
+        warm_up(settings["modules"])
+        prctl(_PR_SET_CHILD_SUBREAPER, 1)
+        gc.freeze()  # Or each kernel's first collection would copy every page.
+
+    def serve(self) -> None:
+        """Until the grader closes the socket or dies. Either way, no kernel is left."""
+        try:
+            while True:
+                data, descriptors, _, _ = socket.recv_fds(self._control, _MAX_REQUEST, 1)
+                if not data:
+                    return
+                request = json.loads(data)
+                answer = (
+                    self._fork(request, *descriptors) if descriptors else {"code": self._end(request["pid"])}
+                )
+                self._control.send(json.dumps(answer).encode())
+        finally:
+            for pid in list(self._kernels):
+                self._end(pid)
+
+    def _fork(self, request: dict[str, Any], stream: int) -> dict[str, Any]:
+        failures, report = os.pipe()
+        if (pid := os.fork()) == 0:
+            os.close(failures)
+            self._be_kernel(request, stream, report)
+        os.close(stream)
+        os.close(report)
+        self._kernels.add(pid)
+        with open(failures, encoding="utf-8") as pipe:
+            failure = pipe.read()
+        if failure:
+            self._end(pid)
+        return {"pid": pid, "failure": failure}
+
+    def _be_kernel(self, request: dict[str, Any], stream: int, report: int) -> NoReturn:
+        try:
+            with open(report, "w", encoding="utf-8") as pipe:
+                try:
+                    os.setsid()
+                    self._control.close()
+                    null = os.open(os.devnull, os.O_RDWR)
+                    for standard in range(3):
+                        os.dup2(null, standard)
+                    self._confinement.apply(Path(request["folder"]), Limits(**request["limits"]))
+                except BaseException as error:
+                    pipe.write(str(error) or traceback.format_exc())
+                    raise
+            self._requests.serve(stream, os.dup(stream))
+        finally:
+            os._exit(1)
+
+    def _end(self, pid: int) -> int:
+        """Kills the kernel's whole group, which no process can leave, and waits until it is gone."""
+        self._kernels.remove(pid)
+        with suppress(ProcessLookupError):
+            os.killpg(pid, signal.SIGKILL)
+        _, status = os.waitpid(pid, 0)
+        with suppress(ChildProcessError):
+            while True:
+                os.waitpid(-pid, 0)
+        return os.waitstatus_to_exitcode(status)
+
+
+def main() -> None:
+    control = socket.socket(fileno=int(sys.argv.pop()))
+    settings = json.loads(control.recv(_MAX_REQUEST))
+    parent = Parent(control, settings)
+    with suppress(ConnectionError):
+        parent.serve()
+    remove_folder(Path(settings["root"]))
+    os._exit(0)  # Unloading the libraries would keep the grader waiting.
+
+
+if __name__ == "__main__":
+    main()

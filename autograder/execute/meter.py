@@ -1,0 +1,122 @@
+"""Measures what a kernel and the processes that it started are using."""
+
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from autograder.course.config import Limits
+from autograder.execute.folder import folder_size
+from autograder.execute.launcher import started_by
+
+TICK_SECONDS = 0.25
+WALL_BACKSTOP = 20
+"""However loaded the machine is, work ends after this many times its limit by the clock."""
+
+_MB = 1 << 20
+_LIBRARY_PAGES = 256 * _MB
+"""Resident memory includes the code of libraries, which is not the student's doing."""
+
+
+class Meter:
+    """Charges CPU time, and time spent asleep. Time spent waiting for a core is free."""
+
+    def __init__(self, pid: int, folder: Path, limits: Limits) -> None:
+        self._kernel = psutil.Process(pid)
+        self._folder = folder
+        self._limits = limits
+        self._processes = [self._kernel]
+        self._disk_at_start = folder_size(folder)
+        self._memory_at_start = self._resident()
+        self._cpu = self._cpu_seconds()
+        self._sampled = time.monotonic()
+
+    def sample(self, *, may_be_asleep: bool) -> float:
+        """The seconds to charge since the last sample."""
+        self._processes = [self._kernel, *started_by(self._kernel.pid)]
+        cpu, now = self._cpu_seconds(), time.monotonic()
+        used, elapsed = max(cpu - self._cpu, 0), now - self._sampled
+        self._cpu, self._sampled = cpu, now
+        # A long gap between samples means that the grader itself was held up or suspended.
+        elapsed = min(elapsed, 2 * TICK_SECONDS)
+        if may_be_asleep and not self._wants_a_core(used):
+            return max(used, elapsed)
+        return max(used, elapsed / WALL_BACKSTOP)
+
+    def kernel_has_ended(self) -> bool:
+        try:
+            return self._kernel.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    def memory_is_scarce(self) -> bool:
+        return self._resident() - self._memory_at_start > self._limits.memory_mb * _MB / 2
+
+    def breach(self) -> str | None:
+        """The limit that was passed at the last sample, in words that follow "it"."""
+        limits = self._limits
+        if self._threads() > limits.processes:
+            return f"started more than {limits.processes} processes and threads"
+        memory = self._memory_at_start + _LIBRARY_PAGES + limits.memory_mb * _MB
+        if self._resident() > memory and self._proportional() > memory:
+            return f"used more than {limits.memory_mb} MB of memory"
+        if folder_size(self._folder) + self._unlinked() - self._disk_at_start > limits.disk_mb * _MB:
+            return f"wrote more than {limits.disk_mb} MB, or too many files, to disk"
+        return None
+
+    def _cpu_seconds(self) -> float:
+        total = 0.0
+        for process in self._processes:
+            with suppress(psutil.Error):
+                total += sum(process.cpu_times()[:4])
+        return total
+
+    def _threads(self) -> int:
+        total = 0
+        for process in self._processes:
+            with suppress(psutil.Error):
+                total += process.num_threads()
+        return total
+
+    def _resident(self) -> int:
+        total = 0
+        for process in self._processes:
+            with suppress(psutil.Error):
+                total += process.memory_info().rss
+        return total
+
+    def _proportional(self) -> int:
+        """Slower than `_resident`, but pages that forked processes share count once."""
+        total = 0
+        for process in self._processes:
+            with suppress(psutil.Error):
+                try:
+                    memory = process.memory_full_info()
+                    total += getattr(memory, "pss", memory.rss)
+                except psutil.AccessDenied:
+                    total += process.memory_info().rss
+        return total
+
+    def _unlinked(self) -> int:
+        """Files that were deleted while open still fill the disk."""
+        sizes = {}
+        for process in self._processes:
+            with suppress(OSError):
+                for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
+                    with suppress(OSError):
+                        if (file := descriptor.stat()).st_nlink == 0:
+                            sizes[file.st_dev, file.st_ino] = file.st_size
+        return sum(sizes.values())
+
+    def _wants_a_core(self, used: float) -> bool:
+        if sys.platform != "linux":
+            return used > TICK_SECONDS / WALL_BACKSTOP
+        for process in self._processes:
+            with suppress(OSError):
+                for thread in Path(f"/proc/{process.pid}/task").iterdir():
+                    state = (thread / "stat").read_bytes().rpartition(b")")[2].split()[0]
+                    if state in (b"R", b"D"):
+                        return True
+        return False
