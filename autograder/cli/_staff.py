@@ -1,0 +1,49 @@
+"""Arguments and steps that the TA's commands share."""
+
+import getpass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from autograder.gradebook.book import Gradebook
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder that `grade` wrote to.")]
+StudentName = Annotated[str, typer.Argument(metavar="STUDENT", help="An id, a name or an email address.")]
+Who = Annotated[
+    str | None,
+    typer.Option("--who", envvar="AUTOGRADER_WHO", help="Your name in the history. Default: your login."),
+]
+Why = Annotated[str, typer.Option("--why", help="The reason, for the history.")]
+Zone = Annotated[
+    str | None, typer.Option("--timezone", help="For times without an offset, such as America/New_York.")
+]
+
+
+def signature(who: str | None) -> str:
+    try:
+        return who or getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "staff"
+
+
+@contextmanager
+def opened(folder: Path) -> "Iterator[Gradebook]":
+    from autograder.gradebook.book import Gradebook
+
+    with Gradebook.open(folder) as book:
+        yield book
+
+
+@contextmanager
+def changing(folder: Path) -> "Iterator[Gradebook]":
+    """The change is made whole or not at all, and the scores and the feedback follow it."""
+    from autograder.export.outputs import write_outputs
+
+    with opened(folder) as book:
+        with book.transaction():
+            yield book
+        write_outputs(book)

@@ -1,0 +1,173 @@
+"""The TA's commands for a class as a whole."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli import CourseOption
+from autograder.cli._staff import Folder, Who, Zone, changing, opened, signature
+from autograder.errors import AutograderError
+
+commands = typer.Typer()
+
+_PANEL = "TAs: the class"
+Workers = Annotated[
+    int | None, typer.Option(min=1, help="Notebooks to run at once. Default: one for each core.")
+]
+Sandbox = Annotated[
+    str | None,
+    typer.Option(help="`landlock`, the default on Linux, or `none` for notebooks that you trust."),
+]
+
+
+@commands.command(rich_help_panel=_PANEL)
+def grade(
+    assignment: Annotated[str, typer.Argument(metavar="ID", help="The assignment's id.")],
+    path: Annotated[Path, typer.Argument(help="A notebook, a folder, or a download from an LMS.")],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="The folder for the gradebook, scores and feedback.")
+    ],
+    roster: Annotated[Path | None, typer.Option(help="A CSV of the class, to join names to ids.")] = None,
+    times: Annotated[Path | None, typer.Option(help="A CSV of when each student handed in.")] = None,
+    timezone: Zone = None,
+    workers: Workers = None,
+    sandbox: Sandbox = None,
+    course: CourseOption = None,
+    who: Who = None,
+) -> None:
+    """Grade the submissions in PATH. Run it again for new or changed ones, or to resume."""
+    from autograder.course.loader import load_course
+    from autograder.gradebook.book import Setup
+    from autograder.grading.session import ClassFiles, grade_class
+    from autograder.intake.people import read_roster, read_times
+    from autograder.intake.times import time_zone
+
+    setup = Setup(source=load_course(course).root, sandbox=sandbox)
+    files = ClassFiles(
+        path, read_roster(roster) if roster else (), read_times(times, time_zone(timezone)) if times else ()
+    )
+    grade_class(setup, assignment, files, out, workers, signature(who))
+
+
+@commands.command(rich_help_panel=_PANEL)
+def regrade(
+    folder: Folder,
+    students: Annotated[
+        list[str] | None, typer.Argument(metavar="[STUDENT]...", help="Default: everyone.")
+    ] = None,
+    rerun: Annotated[
+        bool, typer.Option("--rerun", help="Run the notebooks again, even with no need.")
+    ] = False,
+    accept: Annotated[
+        bool,
+        typer.Option("--accept", help="Grade these students' notebooks although they look like another's."),
+    ] = False,
+    workers: Workers = None,
+    sandbox: Sandbox = None,
+    course: Annotated[Path | None, typer.Option(help="The course's folder, if it has moved.")] = None,
+    who: Who = None,
+) -> None:
+    """Score again from stored evidence, after a change to points or checks, and show whose score moved."""
+    from autograder.grading.session import regrade_class
+
+    with opened(folder) as book:
+        given = {"source": course, "sandbox": sandbox}
+        setup = book.setup.model_copy(update={name: value for name, value in given.items() if value})
+        regrade_class(book, setup, students or [], workers, rerun=rerun, accept=accept, who=signature(who))
+
+
+@commands.command(rich_help_panel=_PANEL)
+def status(
+    folder: Folder,
+    student: Annotated[
+        str | None, typer.Argument(metavar="[STUDENT]", help="Show one student in full.")
+    ] = None,
+) -> None:
+    """Show the scores, who is missing, and what awaits a person."""
+    from autograder.grading import display
+
+    with opened(folder) as book:
+        if student:
+            display.show_student(book, book.standing(book.students.named(student).id))
+        else:
+            display.show_class(book)
+
+
+@commands.command(rich_help_panel=_PANEL)
+def roster(
+    folder: Folder,
+    sheet: Annotated[
+        Path, typer.Argument(metavar="CSV", help="Names with ids or addresses, or an LMS's sheet.")
+    ],
+    assignment: Annotated[
+        str | None, typer.Option(metavar="ID", help="Start this assignment's gradebook, if DIR has none.")
+    ] = None,
+    course: CourseOption = None,
+    who: Who = None,
+) -> None:
+    """Set the class list, and show who is missing."""
+    from autograder.course.loader import load_course
+    from autograder.gradebook.book import Gradebook, Setup
+    from autograder.grading import display
+    from autograder.intake.people import read_roster
+
+    people = read_roster(sheet)
+    if assignment:
+        found = load_course(course)
+        Gradebook.create(folder, found.assignment(assignment), Setup(source=found.root)).close()
+    with changing(folder) as book:
+        book.students.set_roster(people, who=signature(who))
+        display.show_class(book)
+
+
+@commands.command(rich_help_panel=_PANEL)
+def times(
+    folder: Folder,
+    sheet: Annotated[Path, typer.Argument(metavar="CSV", help="Students, and when each handed in.")],
+    timezone: Zone = None,
+    who: Who = None,
+) -> None:
+    """Record when students handed in, for late penalties."""
+    from autograder.grading import display
+    from autograder.grading.session import date_attempts
+    from autograder.intake.people import read_times
+    from autograder.intake.times import time_zone
+
+    moments = read_times(sheet, time_zone(timezone))
+    with changing(folder) as book:
+        date_attempts(book, moments, signature(who))
+        dated = [bool(s.attempt.submitted_at) for s in book.standings() if s.attempt]
+        display.say(f"{sum(dated)} of {len(dated)} submissions have a time.")
+
+
+@commands.command(rich_help_panel=_PANEL)
+def export(
+    folder: Folder,
+    sheet: Annotated[
+        Path | None,
+        typer.Argument(metavar="[CSV]", help="Your Canvas gradebook or Moodle worksheet, to fill in."),
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="The folder to write to. Default: DIR.")] = None,
+    column: Annotated[str | None, typer.Option(help="The sheet's column for the grade.")] = None,
+    skip_unfinished: Annotated[
+        bool, typer.Option("--skip-unfinished", help="Leave out the totals that are not final.")
+    ] = False,
+    force: Annotated[bool, typer.Option("--force", help="Export such totals as they stand.")] = False,
+    who: Who = None,
+) -> None:
+    """Write the totals with late penalties, the LMS's sheet filled in, and the feedback zip."""
+    from autograder.export.bundle import export_class
+    from autograder.export.totals import Unfinished
+    from autograder.grading import display
+    from autograder.grading.opening import follow_course
+
+    if force and skip_unfinished:
+        raise AutograderError("Give --force or --skip-unfinished, not both.")
+    unfinished: Unfinished = "include" if force else "skip" if skip_unfinished else "refuse"
+    with opened(folder) as book:
+        follow_course(book)
+        done = export_class(
+            book, out or folder, sheet, column=column, unfinished=unfinished, who=signature(who)
+        )
+    display.say(*done.notes, *(f"Wrote {path}" for path in done.files))

@@ -1,0 +1,231 @@
+"""The TA's commands for what a person decides: marks, reviews, overrides and extensions."""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli._staff import Folder, StudentName, Who, Why, Zone, changing, opened, signature
+from autograder.errors import AutograderError
+
+commands = typer.Typer()
+marks = typer.Typer(no_args_is_help=True, help="Mark written answers, in a spreadsheet or one at a time.")
+
+_PANEL = "TAs: marking"
+commands.add_typer(marks, name="marks", rich_help_panel=_PANEL)
+
+
+@marks.command("export")
+def export_marks(
+    folder: Folder,
+    sheet: Annotated[Path, typer.Argument(metavar="CSV", help="The sheet to write. It must not exist yet.")],
+    task: Annotated[str | None, typer.Option(help="Only this task.")] = None,
+) -> None:
+    """Write a sheet with a row for each written answer."""
+    from autograder.export.marks_sheet import marks_csv
+
+    with opened(folder) as book:
+        data = marks_csv(book, task)
+    try:
+        with sheet.open("xb") as file:
+            file.write(data)
+    except FileExistsError as error:
+        raise AutograderError(
+            f"{sheet} exists and may hold marks. Give another name, or delete it."
+        ) from error
+    except OSError as error:
+        raise AutograderError(f"{sheet} cannot be written: {error.strerror}.") from error
+    print(f"Wrote {sheet}. Fill in `score` and `comment`, then: autograder marks import {folder} {sheet}")
+
+
+@marks.command("import")
+def import_marks(
+    folder: Folder,
+    sheet: Annotated[Path, typer.Argument(metavar="CSV", help="The filled sheet.")],
+    who: Who = None,
+) -> None:
+    """Read a sheet's scores and comments back. If any row has a fault, nothing is saved."""
+    from autograder.export import marks_sheet
+    from autograder.report.wording import counted
+
+    with changing(folder) as book:
+        saved = marks_sheet.import_marks(book, sheet, who=signature(who))
+    print(f"Saved {counted(saved, 'mark')}.")
+
+
+@marks.command("set")
+def set_mark(
+    folder: Folder,
+    student: StudentName,
+    task: Annotated[str, typer.Argument(help="The task's id.")],
+    score: Annotated[float | None, typer.Argument(help="Leave it out to change only the comment.")] = None,
+    comment: Annotated[str | None, typer.Option(help="For the student's feedback.")] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace another person's mark.")] = False,
+    why: Why = "",
+    who: Who = None,
+) -> None:
+    """Mark one written answer, or comment on any task."""
+    from autograder.gradebook.marks import known_task
+    from autograder.grading.display import say
+
+    with changing(folder) as book:
+        standing = book.standing(book.students.named(student).id)
+        task = known_task(book.assignment, task).id
+        old = standing.marks.get(task)
+        if score is None and (comment is None or task in standing.flags):
+            raise AutograderError(f"Give a score, as {standing.flags.get(task, 'there is no --comment')}.")
+        if old and old.who != signature(who) and not replace:
+            raise AutograderError(f"{old.who} has marked this already. Pass --replace to replace that.")
+        book.marks.set(
+            standing.student.id,
+            task,
+            items=old.items if old and score is None else (),
+            adjustment=old.adjustment if old and score is None else score,
+            comment=comment if comment is not None else old.comment if old else "",
+            revision=old.revision if old else 0,
+            who=signature(who),
+            why=why,
+        )
+        say(book.history(limit=1)[0].what)
+
+
+@commands.command(rich_help_panel=_PANEL)
+def review(
+    folder: Folder,
+    finding: Annotated[
+        str | None, typer.Argument(metavar="[FINDING]", help="As listed, such as no_leakage:3.")
+    ] = None,
+    students: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[STUDENT]...", help="Default: all for whom it awaits a review."),
+    ] = None,
+    upheld: Annotated[bool | None, typer.Option("--uphold/--dismiss", help="The decision.")] = None,
+    failed_too: Annotated[
+        bool, typer.Option("--all", help="Take in failed and decided findings too.")
+    ] = False,
+    why: Annotated[str, typer.Option(help="The reason. The student reads it too.")] = "",
+    who: Who = None,
+) -> None:
+    """List the findings that await a person, or uphold or dismiss one."""
+    from autograder.gradebook.rulings import finding_key
+    from autograder.grading import display
+
+    with changing(folder) as book:
+        chosen = (
+            (book.standing(book.students.named(name).id) for name in students)
+            if students
+            else book.standings()
+        )
+        if finding is None and upheld is None:
+            display.show_findings(chosen, failed_too)
+            return
+        if finding is None or upheld is None:
+            raise AutograderError("To decide, name the finding and give --uphold or --dismiss.")
+        found = [
+            (standing.student.id, finding_key(one))
+            for standing in chosen
+            for one in standing.findings(failed_too or bool(students))
+            if finding in (one.id, finding_key(one))
+        ]
+        decided = {student for student, _ in found}
+        if not found or len(decided) < len(set(students or [])):
+            whose = "Not each of those students has" if students else "Nobody awaits a review of"
+            raise AutograderError(
+                f"{whose} {finding}. `autograder review {folder} --all` lists the findings."
+            )
+        for student, key in found:
+            book.rulings.decide(student, key, upheld=upheld, who=signature(who), why=why)
+            display.say(f"{'Upheld' if upheld else 'Dismissed'} {key} for {student}.")
+
+
+@commands.command(rich_help_panel=_PANEL)
+def override(
+    folder: Folder,
+    student: StudentName,
+    task: Annotated[str, typer.Argument(help="A task's id, or `total`.")],
+    why: Why,
+    score: Annotated[float | None, typer.Argument(help="The points that count.")] = None,
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Go back to the grader's score.")] = False,
+    who: Who = None,
+) -> None:
+    """Set a score by hand. No regrade changes it."""
+    from autograder.gradebook.rulings import TOTAL
+    from autograder.grading.display import say
+
+    if withdraw == (score is not None):
+        raise AutograderError("Give either a score or --withdraw.")
+    with changing(folder) as book:
+        subject = TOTAL if task.casefold() == "total" else task
+        book.rulings.override(book.students.named(student).id, subject, score, who=signature(who), why=why)
+        say(book.history(limit=1)[0].what)
+
+
+@commands.command(rich_help_panel=_PANEL)
+def extend(
+    folder: Folder,
+    student: StudentName,
+    why: Why,
+    until: Annotated[
+        str | None, typer.Option(help="The new deadline, such as '2027-03-03 23:59 -05:00'.")
+    ] = None,
+    days: Annotated[
+        float | None, typer.Option(min=0, max=3650, help="Days after the class's deadline.")
+    ] = None,
+    waive: Annotated[bool, typer.Option("--waive", help="No deadline at all.")] = False,
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Back to the class's deadline.")] = False,
+    timezone: Zone = None,
+    who: Who = None,
+) -> None:
+    """Give one student more time."""
+    from autograder.grading.display import say
+    from autograder.grading.opening import follow_course
+    from autograder.intake.times import parse_time, time_zone
+
+    if sum([until is not None, days is not None, waive, withdraw]) != 1:
+        raise AutograderError("Give one of --until, --days, --waive and --withdraw.")
+    with changing(folder) as book:
+        follow_course(book)
+        if (deadline := book.assignment.deadline) is None:
+            raise AutograderError(f"{book.assignment.id} has no `deadline` in the config, so nobody is late.")
+        moment = parse_time(until, time_zone(timezone)) if until is not None else None
+        if days is not None:
+            moment = deadline.due + timedelta(days=days)
+        book.students.extend(
+            book.students.named(student).id, moment, waive=waive, who=signature(who), why=why
+        )
+        say(book.history(limit=1)[0].what)
+
+
+@commands.command(rich_help_panel=_PANEL)
+def attempt(
+    folder: Folder,
+    student: StudentName,
+    number: Annotated[int, typer.Argument(help="As `autograder status DIR STUDENT` lists it.")],
+    why: Why,
+    who: Who = None,
+) -> None:
+    """Make another of a student's attempts the one that counts."""
+    from autograder.grading import display
+
+    with changing(folder) as book:
+        chosen = book.students.named(student).id
+        book.attempts.choose(chosen, number, who=signature(who), why=why)
+        display.show_student(book, book.standing(chosen))
+
+
+@commands.command(rich_help_panel=_PANEL)
+def history(
+    folder: Folder,
+    student: Annotated[str | None, typer.Argument(metavar="[STUDENT]", help="Default: everyone.")] = None,
+) -> None:
+    """Show every change, with who made it, when and why."""
+    from autograder.grading.display import table
+
+    with opened(folder) as book:
+        changes = book.history(book.students.named(student).id if student else None)
+    rows = (
+        [f"{c.at:%Y-%m-%d %H:%M}", c.who, c.student or "", c.what + (f" ({c.why})" if c.why else "")]
+        for c in reversed(changes)
+    )
+    table(["When (UTC)", "Who", "Student", "What (why)"], rows)

@@ -1,0 +1,26 @@
+"""Writing a file so that a crash leaves the old one or the new one, never half of either."""
+
+import os
+import uuid
+from pathlib import Path
+
+
+def write_whole(path: Path, data: bytes, *, durable: bool = False) -> None:
+    """With `durable`, the file also survives a power cut once this returns."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with draft.open("wb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    if durable and os.name == "posix":
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)

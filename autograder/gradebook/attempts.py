@@ -1,0 +1,214 @@
+"""Every file handed in, and what the grader made of it."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from autograder.errors import AutograderError
+from autograder.evidence import store
+from autograder.evidence.model import Evidence
+from autograder.files import write_whole
+from autograder.gradebook.database import GRADER, Database, now
+from autograder.gradebook.students import Students
+from autograder.judge.results import Result, Status
+
+STORE = ".store"
+Origin = Literal["upload", "intake"]
+
+
+class Attempt(BaseModel):
+    """Its `received_at` and `sha256` are the student's receipt."""
+
+    id: int
+    student: str
+    number: int
+    """Its count among the student's attempts, from 1."""
+    origin: Origin
+    filename: str
+    sha256: str
+    size: int
+    received_at: datetime
+    submitted_at: datetime | None
+    late: bool | None
+    """The LMS's word on it, where that is all there is."""
+    note: str
+    """Which file was taken and why, when there were several."""
+    refusal: str
+    """Why intake could not take the file at all."""
+    accepted: bool
+    """A person said that it is this assignment's notebook, whatever it looks like."""
+    status: Literal["pending"] | Status
+    evidence: str | None
+    """Its place, relative to the gradebook's folder."""
+    run_key: str
+    score_key: str
+
+    def notebook_path(self, folder: Path) -> Path:
+        return _notebook_path(folder, self.sha256)
+
+    def load_evidence(self, folder: Path) -> Evidence | None:
+        return store.load(folder / self.evidence) if self.evidence else None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What grading an attempt came to. The evidence is on disk by now."""
+
+    result: Result
+    evidence: str | None = None
+    run_key: str = ""
+
+
+def _notebook_path(folder: Path, sha256: str) -> Path:
+    return folder / STORE / "notebooks" / f"{sha256}.ipynb"
+
+
+def keep_evidence(folder: Path, evidence: Evidence) -> str:
+    """Named by content, so that a second run never overwrites what the stored result rests on."""
+    data = store.dumps(evidence)
+    place = f"{STORE}/evidence/{hashlib.sha256(data).hexdigest()}.zip"
+    write_whole(folder / place, data, durable=True)
+    return place
+
+
+class Attempts:
+    def __init__(self, database: Database, students: Students) -> None:
+        self._db, self._students = database, students
+
+    def add(
+        self,
+        student: str,
+        filename: str,
+        data: bytes,
+        submitted_at: datetime | None = None,
+        *,
+        origin: Origin = "upload",
+        late: bool | None = None,
+        note: str = "",
+        refusal: str = "",
+    ) -> Attempt:
+        """Store a pending attempt, safe from a crash. It counts unless the last was handed in later."""
+        sha256 = hashlib.sha256(data).hexdigest()
+        write_whole(_notebook_path(self._db.folder, sha256), data, durable=True)
+        with self._db.transaction():
+            self._students.give_folder(student)
+            number = len(self.of(student)) + 1
+            added = self._db.put(
+                "attempts",
+                student=student,
+                number=number,
+                origin=origin,
+                filename=filename,
+                sha256=sha256,
+                size=len(data),
+                received_at=now(),
+                submitted_at=submitted_at.isoformat() if submitted_at else None,
+                late=late,
+                note=note,
+                refusal=refusal,
+            )
+            counted = self.counted(student)
+            if not (
+                counted and counted.submitted_at and submitted_at and submitted_at < counted.submitted_at
+            ):
+                self._count(student, added)
+            who = student if origin == "upload" else GRADER
+            self._db.log(who, f"Received attempt {number}: {filename}", student=student, why=note)
+            return self.get(added)
+
+    def get(self, attempt: int) -> Attempt:
+        for row in self._db.rows("SELECT * FROM attempts WHERE id = ?", attempt):
+            return Attempt(**row)
+        raise AutograderError(f"The gradebook has no attempt {attempt}.")
+
+    def of(self, student: str) -> list[Attempt]:
+        """Oldest first."""
+        rows = self._db.rows("SELECT * FROM attempts WHERE student = ? ORDER BY number", student)
+        return [Attempt(**row) for row in rows]
+
+    def counted(self, student: str) -> Attempt | None:
+        counted = self._students.get(student).counted
+        return None if counted is None else self.get(counted)
+
+    def choose(self, student: str, number: int, *, who: str, why: str) -> None:
+        """Make another of the student's attempts the one that counts."""
+        with self._db.transaction():
+            attempts = self.of(student)
+            if not 1 <= number <= len(attempts):
+                raise AutograderError(f"{student} has no attempt {number}, as they made {len(attempts)}.")
+            self._count(student, attempts[number - 1].id)
+            self._db.log(who, f"Made attempt {number} the one that counts", student=student, why=why)
+
+    def accept(self, attempt: Attempt, *, who: str) -> None:
+        with self._db.transaction():
+            self._db.rows("UPDATE attempts SET accepted = 1 WHERE id = ?", attempt.id)
+            self._db.log(
+                who, f"Accepted attempt {attempt.number} as this assignment's", student=attempt.student
+            )
+
+    def set_time(
+        self, attempt: Attempt, submitted_at: datetime | None, late: bool | None, *, who: str
+    ) -> None:
+        if (submitted_at, late) == (attempt.submitted_at, attempt.late):
+            return
+        moment = submitted_at.isoformat() if submitted_at else None
+        with self._db.transaction():
+            self._db.rows(
+                "UPDATE attempts SET submitted_at = ?, late = ? WHERE id = ?", moment, late, attempt.id
+            )
+            when = moment or ("late" if late else "on time")
+            self._db.log(who, f"Attempt {attempt.number} was handed in {when}", student=attempt.student)
+            self._db.touch(attempt.student)
+
+    def notebook(self, attempt: Attempt) -> bytes:
+        return attempt.notebook_path(self._db.folder).read_bytes()
+
+    def evidence(self, attempt: Attempt) -> Evidence | None:
+        return attempt.load_evidence(self._db.folder)
+
+    def result(self, attempt: Attempt) -> Result | None:
+        """The automatic result, with nothing of people's in it. None while pending."""
+        found = self._db.rows("SELECT result FROM results WHERE attempt = ?", attempt.id)
+        return Result.model_validate_json(found[0][0]) if found else None
+
+    def record(self, attempt: Attempt, outcome: Outcome, score_key: str) -> None:
+        result = outcome.result
+        with self._db.transaction():
+            before = self.result(attempt)
+            self._db.rows(
+                "UPDATE attempts SET status = ?, evidence = ?, run_key = ?, score_key = ? WHERE id = ?",
+                *(result.status, outcome.evidence, outcome.run_key, score_key, attempt.id),
+            )
+            self._db.put("results", attempt=attempt.id, result=result.model_dump_json())
+            if before is None or (before.status, before.score) != (result.status, result.score):
+                verdict = result.status if result.score is None else f"{result.score:g} automatic points"
+                what = f"{'Regraded' if before else 'Graded'} attempt {attempt.number}: {verdict}"
+                self._db.log(GRADER, what, student=attempt.student, why=result.reason)
+            if before != result or attempt.evidence != outcome.evidence:
+                self._db.touch(attempt.student)
+
+    def outstanding(self, *, retry: bool = False) -> list[int]:
+        """Ids, oldest first: those pending, and those that count and were scored under other checks.
+
+        With `retry`, also those that count and met a fault of the grader.
+        """
+        query = """SELECT attempts.id FROM attempts JOIN students ON students.id = student
+            WHERE status = 'pending'
+                OR counted = attempts.id AND (score_key != ? OR ? AND status = 'grader_error')
+            ORDER BY attempts.id"""
+        return [row[0] for row in self._db.rows(query, self._db.setting("score_key", ""), retry)]
+
+    def progress(self) -> Counter[str]:
+        """How many attempts have each status, whichever process is grading."""
+        return Counter(
+            dict(map(tuple, self._db.rows("SELECT status, count(*) FROM attempts GROUP BY status")))
+        )
+
+    def _count(self, student: str, attempt: int) -> None:
+        self._db.rows("UPDATE students SET counted = ? WHERE id = ?", attempt, student)
+        self._db.touch(student)

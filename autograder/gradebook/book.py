@@ -1,0 +1,152 @@
+"""The gradebook in an output folder."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+from filelock import FileLock
+from pydantic import BaseModel
+
+from autograder.course.config import Assignment
+from autograder.errors import AutograderError
+from autograder.gradebook.attempts import STORE, Attempt, Attempts
+from autograder.gradebook.database import FILE_NAME, Database
+from autograder.gradebook.marks import Mark, Marks
+from autograder.gradebook.rubric import Rubric
+from autograder.gradebook.rulings import Decision, Override, Rulings
+from autograder.gradebook.standing import Standing, Terms
+from autograder.gradebook.students import IN_CLASS, Student, Students
+from autograder.judge.results import Result
+
+_PAGE = 50
+
+
+class Setup(BaseModel):
+    """How the class is graded, kept so that later commands need only the folder."""
+
+    source: Path
+    """The course's folder."""
+    sandbox: str | None = None
+    """None is this platform's default."""
+
+
+class Gradebook(Database):
+    """Safe to share between threads, and to open in several processes."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.students = Students(self)
+        self.attempts = Attempts(self, self.students)
+        self.rubric = Rubric(self)
+        self.marks = Marks(self, self.attempts, self.rubric)
+        self.rulings = Rulings(self, self.attempts)
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        if (folder / FILE_NAME).is_file():
+            book = cls(folder.resolve())
+            if book.setting("assignment"):
+                return book
+            book.close()
+        raise AutograderError(
+            f"{folder} holds no gradebook. `autograder grade ... --out {folder}` makes one."
+        )
+
+    @classmethod
+    def create(cls, folder: Path, assignment: Assignment, setup: Setup) -> Self:
+        """Open the folder's gradebook, making it if there is none. It must be this assignment's."""
+        try:
+            (folder / STORE).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise AutograderError(
+                f"{folder} cannot be used as the output folder: {error.strerror}."
+            ) from error
+        with FileLock(folder / STORE / "create.lock"):
+            book = cls(folder.resolve())
+            if not book.setting("assignment"):
+                book.configure(assignment, setup, score_key="")
+        if (held := book.assignment.id) != assignment.id:
+            book.close()
+            raise AutograderError(
+                f"{folder} holds the gradebook of {held}. Give {assignment.id} another folder."
+            )
+        return book
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def configure(self, assignment: Assignment, setup: Setup, score_key: str) -> None:
+        """Take over the course as it is now. Results with another `score_key` then await a regrade."""
+        source = setup.source.resolve()
+        with self.transaction():
+            if self.setting("assignment") != (dumped := assignment.model_dump(mode="json")):
+                self.set("assignment", dumped)
+                self.rubric.follow(assignment)
+                self.touch()
+            self.set("setup", setup.model_copy(update={"source": source}).model_dump(mode="json"))
+            if source.anchor == self.folder.anchor:
+                self.set("relative_source", os.path.relpath(source, self.folder))
+            self.set("score_key", score_key)
+
+    @property
+    def setup(self) -> Setup:
+        """A course that was moved together with this folder is still found."""
+        setup = Setup(**self.setting("setup"))
+        moved = self.folder / self.setting("relative_source", setup.source)
+        if not setup.source.exists() and moved.exists():
+            setup.source = moved.resolve()
+        return setup
+
+    @property
+    def published(self) -> bool:
+        return bool(self.setting("published"))
+
+    def publish(self, published: bool = True, *, who: str) -> None:
+        with self.transaction():
+            self.set("published", published)
+            self.log(who, "Published the scores" if published else "Withdrew the scores")
+
+    def grading_lock(self) -> FileLock:
+        """Held by the one process that records automatic results. A killed process lets go of it."""
+        return FileLock(self.folder / STORE / "grading.lock")
+
+    def standing(self, student: str) -> Standing:
+        return self._standings("id = ?", self.students.get(student).id)[0]
+
+    def standings(self) -> Iterator[Standing]:
+        """The whole class in order of id, read a few at a time."""
+        last = ""
+        while page := self._standings(f"{IN_CLASS} AND id > ? ORDER BY id LIMIT {_PAGE}", last):
+            yield from page
+            last = page[-1].student.id
+
+    def _standings(self, where: str, value: str) -> list[Standing]:
+        chosen = f"(SELECT id FROM students WHERE {where})"
+        with self.transaction(write=False):
+            points = {item.id: item.points for item in self.rubric.items()}
+            terms = Terms(self.assignment, points, self.setting("score_key"))
+            students = self.rows(f"SELECT * FROM students WHERE {where}", value)
+            attempts = self.rows(
+                f"""SELECT attempts.*, result FROM attempts LEFT JOIN results ON attempt = id
+                WHERE id IN (SELECT counted FROM students WHERE {where})""",
+                value,
+            )
+            marks, overrides, decisions = (
+                self.rows(f"SELECT * FROM {table} WHERE student IN {chosen}", value)
+                for table in ("marks", "overrides", "decisions")
+            )
+        found = {row["id"]: Standing(terms, Student(**row)) for row in students}
+        for row in attempts:
+            found[row["student"]].attempt = Attempt(**row)
+            found[row["student"]].automatic = row["result"] and Result.model_validate_json(row["result"])
+        for row in marks:
+            found[row["student"]].marks[row["task"]] = Mark(**row)
+        for row in overrides:
+            found[row["student"]].overrides[row["task"]] = Override(**row)
+        for row in decisions:
+            found[row["student"]].decisions[row["finding"]] = Decision(**row)
+        return list(found.values())

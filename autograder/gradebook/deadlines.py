@@ -1,0 +1,54 @@
+"""Deadlines, extensions and late penalties. They are worked out when asked for, and never stored."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from autograder.course.config import Deadline
+from autograder.gradebook.standing import Standing
+from autograder.gradebook.students import Student
+
+
+@dataclass(frozen=True)
+class Lateness:
+    days: int = 0
+    """Days begun after the student's deadline."""
+    penalty: float = 0
+    """In points."""
+    unknown: bool = False
+    """Lateness would cost points, and nothing says when the work was handed in."""
+
+
+def due(deadline: Deadline | None, student: Student) -> datetime | None:
+    if deadline is None or student.lateness_waived:
+        return None
+    return max(deadline.due, student.extended_to or deadline.due)
+
+
+def closes(deadline: Deadline | None, student: Student) -> datetime | None:
+    """When the student's uploads stop. None is never."""
+    own = due(deadline, student)
+    if deadline is None or own is None or (deadline.closes is None and deadline.penalty_per_day):
+        return None
+    with_grace = own + timedelta(minutes=deadline.grace_minutes)
+    if deadline.closes is None:
+        return with_grace
+    return max(deadline.closes, with_grace) if student.extended_to else deadline.closes
+
+
+def lateness(standing: Standing) -> Lateness:
+    assignment, attempt = standing.terms.assignment, standing.attempt
+    deadline, own = assignment.deadline, due(assignment.deadline, standing.student)
+    if deadline is None or own is None or attempt is None:
+        return Lateness()
+    if attempt.submitted_at is None:
+        return Lateness(
+            unknown=bool(deadline.penalty_per_day and standing.total) and attempt.late is not False
+        )
+    overdue = attempt.submitted_at - own
+    if overdue <= timedelta(minutes=deadline.grace_minutes):
+        return Lateness()
+    days = math.ceil(overdue / timedelta(days=1))
+    return Lateness(
+        days, round(min(days * deadline.penalty_per_day * assignment.max_score, standing.total or 0), 2)
+    )

@@ -1,0 +1,145 @@
+"""People's marks and comments on tasks."""
+
+import hashlib
+import json
+import math
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+
+from pydantic import BaseModel, Json
+
+from autograder.course.config import Assignment, Task
+from autograder.errors import AutograderError
+from autograder.gradebook.attempts import Attempt, Attempts
+from autograder.gradebook.database import Conflict, Database, now
+from autograder.gradebook.rubric import Rubric
+from autograder.judge.results import Result, TaskResult
+
+
+class Mark(BaseModel):
+    student: str
+    task: str
+    revision: int
+    items: Json[list[int]]
+    adjustment: float | None
+    """Points beside those of the items. None, with no items, leaves only a comment."""
+    comment: str
+    answer_key: str
+    out_of: float
+    who: str
+    at: datetime
+    why: str
+
+    def score(self, points: Mapping[int, float], most: float) -> float | None:
+        if self.adjustment is None and not self.items:
+            return None
+        total = sum(points[item] for item in self.items) + (self.adjustment or 0)
+        return round(min(max(total, 0), most), 2)
+
+
+def answer_key(task: Task, result: TaskResult, attempt: Attempt) -> str:
+    """Changes with what a marker reads, but not with its spacing."""
+    text = " ".join(result.answer.text.split()) if result.answer else ""
+    if task.written and task.written.saved_output:
+        text += attempt.sha256
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+
+
+def graded_attempt(attempts: Attempts, student: str) -> tuple[Attempt, Result]:
+    attempt = attempts.counted(student)
+    result = attempts.result(attempt) if attempt else None
+    if attempt is None or result is None or result.status != "graded":
+        raise AutograderError(f"{student} has no graded submission. Only their total can be overridden.")
+    return attempt, result
+
+
+def known_task(assignment: Assignment, task: str) -> Task:
+    for known in assignment.tasks:
+        if known.id.casefold() == task.casefold():
+            return known
+    raise AutograderError(f"There is no task {task!r}. The tasks are {', '.join(assignment.task_ids)}.")
+
+
+class Marks:
+    def __init__(self, database: Database, attempts: Attempts, rubric: Rubric) -> None:
+        self._db, self._attempts, self._rubric = database, attempts, rubric
+
+    def get(self, student: str, task: str) -> Mark | None:
+        found = self._db.rows("SELECT * FROM marks WHERE student = ? AND task = ?", student, task)
+        return Mark(**found[0]) if found else None
+
+    def set(
+        self,
+        student: str,
+        task: str,
+        *,
+        items: Iterable[int] = (),
+        adjustment: float | None = 0,
+        comment: str = "",
+        revision: int,
+        answer: str | None = None,
+        who: str,
+        why: str = "",
+    ) -> None:
+        """Save a mark. `revision` is that of the mark that the person saw, or 0 if they saw none.
+
+        `answer` is the key of the answer that they read. Raises `Conflict` if either has changed since.
+        """
+        with self._db.transaction():
+            declared = known_task(self._db.assignment, task)
+            task, chosen = declared.id, sorted(set(items))
+            attempt, result = graded_attempt(self._attempts, student)
+            found = next((scored for scored in result.tasks if scored.id == task), None)
+            if found is None:
+                raise AutograderError(f"{student} was scored before task {task} existed. Regrade first.")
+            old, key = self.get(student, task), answer_key(declared, found, attempt)
+            if revision != (old.revision if old else 0):
+                by = f"{old.who} marked task {task}" if old else f"The mark for task {task} changed"
+                raise Conflict(f"{by} for {student} in the meantime. Look at that mark first.")
+            if answer not in (None, key):
+                raise Conflict(
+                    f"{student}'s answer to task {task} changed in the meantime. Read the new one."
+                )
+            points = {item.id: item.points for item in self._rubric.items(task)}
+            _validate(declared, chosen, adjustment, points)
+            self._db.put(
+                "marks",
+                student=student,
+                task=task,
+                revision=revision + 1,
+                items=json.dumps(chosen),
+                adjustment=adjustment,
+                comment=comment,
+                answer_key=key,
+                out_of=declared.points,
+                who=who,
+                at=now(),
+                why=why,
+            )
+            what = f"Marked task {task}: {_describe(self.get(student, task), points)}"
+            self._db.log(
+                who, what + (f". Was: {_describe(old, points)}" if old else ""), student=student, why=why
+            )
+            self._db.touch(student)
+
+
+def _validate(task: Task, items: list[int], adjustment: float | None, points: Mapping[int, float]) -> None:
+    if not task.written and (items or adjustment is not None):
+        raise AutograderError(f"Task {task.id} is scored automatically. Override its score instead.")
+    if unknown := set(items) - points.keys():
+        raise AutograderError(f"Task {task.id} has no rubric item {min(unknown)}.")
+    least = -task.points if items else 0
+    if adjustment is not None and not (math.isfinite(adjustment) and least <= adjustment <= task.points):
+        raise AutograderError(
+            f"Task {task.id} takes {least:g} to {task.points:g} points, not {adjustment:g}."
+        )
+
+
+def _describe(mark: Mark | None, points: Mapping[int, float]) -> str:
+    score = mark.score(points, mark.out_of) if mark else None
+    parts = ["no score" if mark is None or score is None else f"{score:g} of {mark.out_of:g}"]
+    if mark and mark.items:
+        parts.append(f"items {', '.join(map(str, mark.items))}")
+    if mark and mark.comment:
+        parts.append(f'"{mark.comment}"')
+    return ", ".join(parts)

@@ -1,0 +1,104 @@
+"""Where a person overrules the grader: a score set by hand, or a finding upheld or dismissed."""
+
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from autograder.errors import AutograderError
+from autograder.gradebook.attempts import Attempt, Attempts
+from autograder.gradebook.database import Database, now
+from autograder.gradebook.marks import graded_attempt, known_task
+from autograder.judge.results import Finding
+
+TOTAL = ""
+"""The task of an override of the whole score."""
+
+
+class Ruling(BaseModel):
+    student: str
+    sha256: str
+    """Of the notebook that the person looked at."""
+    who: str
+    at: datetime
+    why: str
+
+
+class Override(Ruling):
+    task: str
+    score: float
+    out_of: float
+
+
+class Decision(Ruling):
+    finding: str
+    upheld: bool
+    message: str
+
+    def covers(self, finding: Finding, attempt: Attempt) -> bool:
+        """A decision outlives a regrade, and a resubmission that is found at fault in the same words."""
+        return contestable(finding) and (self.sha256 == attempt.sha256 or self.message == finding.message)
+
+
+def finding_key(finding: Finding) -> str:
+    return f"{finding.id}:{finding.task}" if finding.task else finding.id
+
+
+def contestable(finding: Finding) -> bool:
+    return finding.status in ("fail", "review")
+
+
+class Rulings:
+    def __init__(self, database: Database, attempts: Attempts) -> None:
+        self._db, self._attempts = database, attempts
+
+    def override(self, student: str, task: str, score: float | None, *, who: str, why: str) -> None:
+        """Set the score of a task, or of `TOTAL`. A score of None withdraws the override."""
+        with self._db.transaction():
+            assignment = self._db.assignment
+            if task == TOTAL:
+                subject, out_of = "the total", assignment.max_score
+                most = sum(known.points for known in assignment.tasks)
+            else:
+                declared = known_task(assignment, task)
+                task, subject, out_of, most = (
+                    declared.id,
+                    f"task {declared.id}",
+                    declared.points,
+                    declared.points,
+                )
+            ruling = self._ruling(student, who, why)
+            if score is None:
+                self._db.rows("DELETE FROM overrides WHERE student = ? AND task = ?", student, task)
+                self._db.log(who, f"Withdrew the override of {subject}", student=student, why=why)
+                return
+            if not 0 <= score <= most:
+                raise AutograderError(f"The score of {subject} must be from 0 to {most:g}, not {score:g}.")
+            if task != TOTAL:
+                graded_attempt(self._attempts, student)
+            self._db.put("overrides", task=task, score=score, out_of=out_of, **ruling)
+            self._db.log(who, f"Overrode {subject}: {score:g} of {out_of:g}", student=student, why=why)
+
+    def decide(self, student: str, finding: str, *, upheld: bool, who: str, why: str) -> None:
+        """Uphold or dismiss the finding with this `finding_key`, whether it failed or is up for review."""
+        with self._db.transaction():
+            _, result = graded_attempt(self._attempts, student)
+            found = next((f for f in result.invariants if contestable(f) and finding_key(f) == finding), None)
+            if found is None:
+                raise AutograderError(f"{student} has no finding {finding} to decide.")
+            ruling = self._ruling(student, who, why)
+            self._db.put("decisions", finding=finding, upheld=upheld, message=found.message, **ruling)
+            what = f"{'Upheld' if upheld else 'Dismissed'} {finding}: {found.message}"
+            self._db.log(who, what, student=student, why=why)
+
+    def _ruling(self, student: str, who: str, why: str) -> dict[str, str]:
+        if not why.strip():
+            raise AutograderError("Give a reason. It goes into the history.")
+        attempt = self._attempts.counted(student)
+        self._db.touch(student)
+        return {
+            "student": student,
+            "sha256": attempt.sha256 if attempt else "",
+            "who": who,
+            "at": now(),
+            "why": why,
+        }

@@ -1,0 +1,1 @@
+"""Takes submissions through the sandbox and the judge, and into the gradebook."""

@@ -1,0 +1,139 @@
+"""`grade` and `regrade` from start to finish."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from filelock import Timeout
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from autograder.errors import AutograderError
+from autograder.export.outputs import FEEDBACK, SCORES, write_outputs
+from autograder.export.totals import some
+from autograder.gradebook.attempts import STORE
+from autograder.gradebook.book import Gradebook, Setup
+from autograder.gradebook.database import FILE_NAME
+from autograder.grading import display
+from autograder.grading.batch import grade_attempts
+from autograder.grading.opening import open_scheme
+from autograder.grading.receive import receive, set_times
+from autograder.grading.scheme import Scheme
+from autograder.intake.identity import Identity
+from autograder.intake.layout import open_layout
+from autograder.report.wording import counted
+
+
+@dataclass(frozen=True)
+class ClassFiles:
+    submissions: Path
+    roster: Sequence[Identity] = ()
+    times: Sequence[tuple[Identity, datetime]] = ()
+
+
+def grade_class(
+    setup: Setup, assignment: str, files: ClassFiles, out: Path, workers: int | None, who: str
+) -> None:
+    if out.resolve() == files.submissions.resolve():
+        raise AutograderError("The output folder must not be the folder of submissions. Give --out another.")
+    with (
+        open_scheme(setup, assignment, [out, files.submissions]) as scheme,
+        open_layout(files.submissions, scheme.assignment.id, marker=FILE_NAME) as layout,
+        Gradebook.create(out, scheme.assignment, setup) as book,
+        _sole_grader(book),
+    ):
+        before = display.scores_now(book)
+        book.configure(scheme.assignment, setup, scheme.score_key)
+        received = receive(book, scheme, layout)
+        display.say(f"{counted(received.new, 'submission')} new or changed, {received.unchanged} as before.")
+        if received.ignored:
+            display.say(f"Not taken as submissions: {some(received.ignored)}.")
+        if files.roster:
+            book.students.set_roster(files.roster, who=who)
+        date_attempts(book, files.times, who)
+        _work_through(book, scheme, book.attempts.outstanding(retry=True), workers)
+        display.say("")
+        if before:
+            display.show_moves(before, display.scores_now(book))
+        display.show_class(book)
+        display.say(f"Scores: {out / SCORES}", f"Feedback: {out / 'STUDENT' / FEEDBACK}")
+
+
+def regrade_class(
+    book: Gradebook,
+    setup: Setup,
+    students: Sequence[str],
+    workers: int | None,
+    *,
+    rerun: bool,
+    accept: bool,
+    who: str,
+) -> None:
+    chosen = [book.students.named(name) for name in students]
+    if accept and not chosen:
+        raise AutograderError("Name the students whose notebooks to accept.")
+    if not setup.source.exists():
+        raise AutograderError(f"The course is no longer at {setup.source}. Name its folder with --course.")
+    with open_scheme(setup, book.assignment.id, [book.folder]) as scheme, _sole_grader(book):
+        before = display.scores_now(book)
+        book.configure(scheme.assignment, setup, scheme.score_key)
+        attempts = [student.counted for student in chosen or book.students.all() if student.counted]
+        for attempt in attempts if accept else []:
+            book.attempts.accept(book.attempts.get(attempt), who=who)
+        ran = _work_through(book, scheme, attempts, workers, rerun)
+        display.say(f"Re-scored {counted(len(attempts), 'submission')}; {ran} had to run again.", "")
+        display.show_moves(before, display.scores_now(book))
+        for standing in book.standings():
+            if standing.status == "grader_error" and standing.result:
+                display.say(f"{standing.student.id}: grader_error: {standing.result.reason}")
+            display.say(
+                *(f"{standing.student.id}: look again, as {flag}." for flag in standing.flags.values())
+            )
+
+
+def date_attempts(book: Gradebook, times: Sequence[tuple[Identity, datetime]], who: str) -> None:
+    if strangers := set_times(book, times, who=who):
+        display.say(f"Times for nobody in the gradebook: {some(strangers)}.")
+
+
+@contextmanager
+def _sole_grader(book: Gradebook) -> Iterator[None]:
+    lock = book.grading_lock()
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        display.say(f"Another process is grading into {book.folder}. Waiting for it.")
+        lock.acquire()
+    log = logging.FileHandler(book.folder / STORE / "errors.log", encoding="utf-8", delay=True)
+    logging.getLogger(__package__).addHandler(log)
+    try:
+        yield
+    finally:
+        logging.getLogger(__package__).removeHandler(log)
+        log.close()
+        lock.release()
+
+
+def _work_through(
+    book: Gradebook, scheme: Scheme, attempts: Sequence[int], workers: int | None, rerun: bool = False
+) -> int:
+    """Returns how many notebooks ran."""
+    ran, console = 0, Console(stderr=True)
+    if attempts:
+        if book.setup.sandbox == "none":
+            display.say("The sandbox is off: students' code runs with your own rights.")
+        with (
+            Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console) as progress,
+            closing(grade_attempts(book, scheme, attempts, workers, rerun)) as graded,
+        ):
+            bar = progress.add_task("Preparing", total=len(attempts))
+            scheme.prepare()
+            progress.update(bar, description="Grading")
+            for _, did_run in graded:
+                ran += did_run
+                progress.advance(bar)
+    write_outputs(book)
+    return ran

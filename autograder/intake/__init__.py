@@ -1,0 +1,1 @@
+"""From files as they arrive to one notebook for each student."""

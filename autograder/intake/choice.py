@@ -1,0 +1,123 @@
+"""Picks the one notebook to grade from all that a student handed in, and says why."""
+
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from itertools import islice
+
+from nbformat import NotebookNode
+
+from autograder.course.config import Assignment
+from autograder.intake import lms
+from autograder.intake.layout import NOTEBOOK_NAME, looks_like_notebook, stem
+from autograder.intake.notebook import Unreadable, read_notebook
+from autograder.intake.tree import CHECKPOINTS, LEAVES, Entry, open_zip, zip_entries
+
+MAX_NOTEBOOKS = 50
+MAX_MEMBERS = 10_000
+MAX_NESTING = 2
+UNPACKED_TIMES = 4
+"""How many times the upload limit a student's zip may hold once unpacked."""
+
+_COPY_NUMBER = re.compile(r"(?:-| ?\()(\d{1,2})\)?$")
+_DRAFT = re.compile(r"(?<![a-z])(old|backup|bak|copy|draft|scratch|untitled)(?![a-z])", re.IGNORECASE)
+
+
+class Fit(IntEnum):
+    """How well a file will do as the submission."""
+
+    UNREADABLE = 0
+    FOREIGN = 1
+    UNTOUCHED = 2
+    WORKED = 3
+
+
+@dataclass(frozen=True)
+class Choice:
+    filename: str
+    data: bytes = b""
+    note: str = ""
+    refusal: str = ""
+
+
+def choose(entries: Sequence[Entry], assignment: Assignment, fit: Callable[[NotebookNode], Fit]) -> Choice:
+    limit = assignment.limits.upload_mb
+    found = list(islice(_candidates(entries, limit, MAX_NESTING), MAX_NOTEBOOKS + 1))
+    if len(found) > MAX_NOTEBOOKS:
+        return Choice(entries[0].parts[0], refusal=f"It holds more than {MAX_NOTEBOOKS} notebooks.")
+    if not found and len(entries) != 1:
+        names = ", ".join(entry.name for entry in entries[:5])
+        return Choice(
+            entries[0].path if entries else "", refusal=f"No notebook was handed in: {names or 'no files'}."
+        )
+    best, note = (found or entries)[0], ""
+    if len(found) > 1:
+        ranked = sorted(
+            ((_merits(entry, assignment, fit), entry) for entry in found),
+            key=lambda pair: list(pair[0].values()),
+            reverse=True,
+        )
+        merits, best = ranked[0]
+        rivals = [(own, entry) for own, entry in ranked[1:] if CHECKPOINTS not in entry.parts]
+        note = " ".join(_explain(best, merits, entry, own) for own, entry in rivals[:3])
+    if CHECKPOINTS in best.parts:
+        note = note or f"Took {best.path}, an automatic checkpoint, as no other notebook was handed in."
+    try:
+        return Choice(best.path, best.read(limit), note)
+    except Unreadable as error:
+        return Choice(best.path, note=note, refusal=f"{best.name or best.parts[-2]}: {error}")
+
+
+def _candidates(entries: Iterable[Entry], limit: int, nesting: int) -> Iterator[Entry]:
+    for entry in entries:
+        if entry.name.casefold().endswith(".zip") and nesting:
+            try:
+                inside = _candidates(_unpacked(entry, limit), limit, nesting - 1)
+                yield from inside
+            except Unreadable as error:
+                yield replace(entry, refusal=str(error))
+        elif NOTEBOOK_NAME.search(entry.name) or entry.refusal == LEAVES or looks_like_notebook(entry):
+            yield entry
+
+
+def _unpacked(entry: Entry, limit: int) -> list[Entry]:
+    archive = open_zip(io.BytesIO(entry.read(limit)))
+    if len(archive.infolist()) > MAX_MEMBERS:
+        raise Unreadable(f"It holds more than {MAX_MEMBERS:,} files.")
+    members = list(zip_entries(archive, entry.parts))
+    if any(member.refusal == LEAVES for member in members):
+        raise Unreadable("It holds a path that leads out of the archive.")
+    if sum(member.size for member in members) > UNPACKED_TIMES * limit << 20:
+        raise Unreadable(f"Unpacked, it is larger than the limit of {UNPACKED_TIMES * limit} MB.")
+    return members
+
+
+def _merits(entry: Entry, assignment: Assignment, fit: Callable[[NotebookNode], Fit]) -> dict[str, float]:
+    """The reasons to prefer a file, weightiest first, each with how much it applies."""
+    try:
+        notebook = read_notebook(entry.read(assignment.limits.upload_mb))
+        quality, length = fit(notebook), sum(len(cell.source) for cell in notebook.cells)
+    except Unreadable:
+        quality, length = Fit.UNREADABLE, 0
+    canvas, stamp = lms.canvas_name(entry.parts[0]), lms.OTTER_STAMP.search(entry.path)
+    name = stem(entry.name).casefold()
+    copy = _COPY_NUMBER.search(name.replace(assignment.id.casefold(), "_"))
+    return {
+        "the other cannot be read as a notebook": quality > Fit.UNREADABLE,
+        "the other is not this assignment's notebook": quality > Fit.FOREIGN,
+        "the other is the untouched handout": quality > Fit.UNTOUCHED,
+        "the other is an automatic checkpoint": CHECKPOINTS not in entry.parts,
+        "the other is named as a draft or a copy": not _DRAFT.search("/".join([*entry.parts[1:-1], name])),
+        "it was uploaded later": canvas.attachment if canvas else 0,
+        "it was exported later": int(re.sub(r"\D", "", stamp[1])) if stamp else 0,
+        "it has the assignment's name": assignment.id.casefold() in name,
+        "its name marks it as a later version": int(copy[1]) if copy else 0,
+        "it holds more work": length,
+    }
+
+
+def _explain(best: Entry, merits: dict[str, float], rival: Entry, rivals: dict[str, float]) -> str:
+    reason = next((reason for reason in merits if merits[reason] != rivals[reason]), "it comes first by name")
+    return f"Took {best.path} and not {rival.path}, because {reason}."

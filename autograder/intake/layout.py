@@ -1,0 +1,175 @@
+"""Works out whose files are whose, from how a download or a folder is laid out."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+
+from autograder.errors import AutograderError
+from autograder.intake import lms
+from autograder.intake.identity import Identity
+from autograder.intake.lms import Delivery
+from autograder.intake.notebook import Unreadable
+from autograder.intake.tree import (
+    CHECKPOINTS,
+    LEAVES,
+    Entry,
+    file_entry,
+    folder_entries,
+    open_zip,
+    zip_entries,
+)
+
+NOTEBOOK_NAME = re.compile(r"\.ipynb(\.(txt|json|ipynb))*$", re.IGNORECASE)
+_ATTEMPTED = re.compile(r"\.(ipynb(\.\w+)*|zip|pdf|html?|docx?|odt|py|rar|7z|tar|t?gz)$", re.IGNORECASE)
+_COURSE_FOLDERS = ("data", "tests", CHECKPOINTS)
+
+
+@dataclass
+class Layout:
+    deliveries: list[Delivery] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+    """What belongs to no student, such as a README."""
+
+
+@contextmanager
+def open_layout(path: Path, assignment: str, marker: str) -> Iterator[Layout]:
+    """A folder that holds a file called `marker` is a gradebook's, and is passed over."""
+    if not path.exists():
+        raise AutograderError(f"There is no file or folder {path}.")
+    with ExitStack() as stack:
+        if path.is_dir():
+            entries = list(folder_entries(path, skip=lambda folder: (folder / marker).exists()))
+        else:
+            entries = [replace(file_entry(path.resolve()), parts=file_entry(path).parts)]
+        layout = _arrange(entries, assignment, alone=not path.is_dir())
+        if len(layout.deliveries) == 1:
+            layout = _inside_archive(layout, assignment, stack) or layout
+        if not layout.deliveries:
+            raise AutograderError(f"{path} holds no submissions: no notebooks, zips or students' folders.")
+        yield layout
+
+
+def _inside_archive(layout: Layout, assignment: str, stack: ExitStack) -> Layout | None:
+    """The class in a lone zip. None if that zip is one student's."""
+    (delivery,) = layout.deliveries
+    if len(delivery.entries) != 1 or "file" not in delivery.person.ids:
+        return None
+    (entry,) = delivery.entries
+    if entry.refusal or not entry.name.casefold().endswith(".zip"):
+        return None
+    try:
+        entries = list(zip_entries(stack.enter_context(open_zip(stack.enter_context(entry.open())))))
+    except (Unreadable, OSError):
+        return None
+    inner = _arrange(entries, assignment)
+    if any("file" not in found.person.ids for found in inner.deliveries):
+        return inner
+    flat = [entry.name for entry in entries if len(entry.parts) == 1]
+    if "__zip_filename__" in flat or any(_named_after(name, assignment) for name in flat):
+        return None
+    holding = [found for found in inner.deliveries if any(map(_holds_notebook, found.entries))]
+    return inner if len(holding) > 1 or any("/" in found.entries[0].path for found in holding) else None
+
+
+def _arrange(entries: Sequence[Entry], assignment: str, alone: bool = False) -> Layout:
+    entries = _unwrapped(entries, assignment)
+    files = [entry for entry in entries if len(entry.parts) == 1]
+    folders: dict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        if len(entry.parts) > 1:
+            folders[entry.parts[0]].append(entry)
+
+    layout = Layout()
+    found: list[Delivery] = []
+    for metadata in [file for file in files if file.name.casefold() == lms.GRADESCOPE_METADATA]:
+        found += lms.gradescope_deliveries(metadata, folders)
+        files.remove(metadata)
+    for name, held in folders.items():
+        if name.casefold() in _COURSE_FOLDERS and (
+            name == CHECKPOINTS or not any(map(_holds_notebook, held))
+        ):
+            layout.ignored += [f"{name}/"] * (name != CHECKPOINTS)
+        else:
+            found.append(Delivery(lms.moodle_person(name) or Identity(name, ids={"file": name}), held))
+    canvas = lms.is_canvas([file.name for file in files])
+    for file in files:
+        uploaded = lms.canvas_name(file.name) if canvas else None
+        if person := lms.moodle_person(file.name) or (uploaded and uploaded.person):
+            found.append(Delivery(person, [file]))
+        elif alone or file.refusal or _ATTEMPTED.search(file.name) or looks_like_notebook(file):
+            found.append(Delivery(Identity(stem(file.name), ids={"file": stem(file.name)}), [file]))
+        else:
+            layout.ignored.append(file.name)
+    layout.deliveries = _merged(found)
+    return layout
+
+
+def _merged(deliveries: Sequence[Delivery]) -> list[Delivery]:
+    """One for each person and time of handing in, earliest first."""
+    merged: dict[object, Delivery] = {}
+    for delivery in deliveries:
+        key = delivery.person.key, *delivery.person.ids.items(), delivery.submitted_at
+        if (first := merged.setdefault(key, delivery)) is not delivery:
+            first.entries += delivery.entries
+    return sorted(
+        merged.values(), key=lambda d: (d.person.key, d.submitted_at.timestamp() if d.submitted_at else 0)
+    )
+
+
+def _unwrapped(entries: Sequence[Entry], assignment: str) -> Sequence[Entry]:
+    """Without the folders that only wrap the class."""
+    while True:
+        inside = [e for e in entries if e.refusal != LEAVES and e.parts[0] != CHECKPOINTS]
+        work = [e for e in inside if len(e.parts) > 1 or _ATTEMPTED.search(e.name) or lms.canvas_name(e.name)]
+        tops = {entry.parts[0] for entry in work}
+        if len(tops) != 1 or any(len(entry.parts) == 1 for entry in work):
+            return entries
+        if any(e.path.casefold() == lms.GRADESCOPE_METADATA for e in inside) or _is_students(
+            work, assignment
+        ):
+            return entries
+        entries = [
+            replace(e, parts=e.parts[1:]) if e.parts[0] in tops and e.parts[1:] else e for e in entries
+        ]
+
+
+def _is_students(folder: Sequence[Entry], assignment: str) -> bool:
+    """Whether the only folder there is belongs to one student."""
+    name = folder[0].parts[0]
+    direct = [entry.name for entry in folder if len(entry.parts) == 2]
+    notebooks = [file for file in direct if _ATTEMPTED.search(file) or not file]
+    if lms.moodle_person(name):
+        return True
+    if any(lms.canvas_name(file) or lms.moodle_person(file) for file in direct):
+        return False
+    if "submissions" in name.casefold() or name.casefold() == assignment.casefold():
+        return False
+    others = any(len(e.parts) > 2 and e.parts[1] != CHECKPOINTS and _holds_notebook(e) for e in folder)
+    lone = len({stem(file) for file in notebooks}) == 1
+    return not others and (lone or any(_named_after(file, assignment) for file in notebooks))
+
+
+def _named_after(filename: str, assignment: str) -> bool:
+    return stem(filename).casefold() == assignment.casefold()
+
+
+def _holds_notebook(entry: Entry) -> bool:
+    return bool(NOTEBOOK_NAME.search(entry.name)) or entry.name.casefold().endswith(".zip")
+
+
+def stem(filename: str) -> str:
+    return NOTEBOOK_NAME.sub("", filename) if NOTEBOOK_NAME.search(filename) else PurePosixPath(filename).stem
+
+
+def looks_like_notebook(entry: Entry) -> bool:
+    """By its first bytes, for a notebook that lost its extension."""
+    if entry.refusal:
+        return False
+    try:
+        start = replace(entry, size=min(entry.size, 4096)).read(1)
+    except Unreadable:
+        return False
+    return bool(re.match(rb'\W*\{\s*"(cells|nbformat|metadata|worksheets)"', start))

@@ -1,0 +1,106 @@
+"""Sheets with a row for each person: a roster, submission times, or an LMS's own export."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, tzinfo
+from pathlib import Path
+
+from autograder.errors import AutograderError
+from autograder.intake.identity import Identity, Kind
+from autograder.intake.sheets import Row, Sheet, heading, read_sheet
+from autograder.intake.times import day_comes_first, parse_time
+
+_NAME = ("name", "full name", "student name", "sortable name")
+_FIRST = ("first name", "given name", "forename", "first")
+_LAST = ("last name", "surname", "family name", "last")
+_EMAIL = ("email", "email address", "mail", "student email")
+_IDS: dict[Kind, tuple[str, ...]] = {
+    "sid": ("sis user id", "student id", "sid", "student number", "id number", "sis id"),
+    "login": ("sis login id", "login", "login id", "username", "netid"),
+    "canvas": ("canvas id", "canvas user id"),
+    "moodle": ("identifier", "moodle id", "participant id", "participant"),
+}
+_PLAIN_ID = ("id", "user id")
+_TIME = (
+    *("submitted at", "submitted", "submission time", "submission date", "last modified (submission)"),
+    *("submitted on", "time", "timestamp", "created at", "date time", "date"),
+)
+_PERSON = {
+    heading(n) for names in (_NAME, _LAST, _EMAIL, _PLAIN_ID, ["student"], *_IDS.values()) for n in names
+}
+
+
+def is_canvas_sheet(sheet: Sheet) -> bool:
+    return None not in (
+        sheet.column("student", "last name"),
+        sheet.column("id"),
+        sheet.column("section"),
+    ) and (sheet.column("student") == 0 or sheet.column("last name") == 0)
+
+
+def people_in(sheet: Sheet) -> Iterator[tuple[Row, Identity]]:
+    """Rows that name nobody, such as Canvas's `Points Possible`, are left out."""
+    ids = {kind: sheet.column(*names) for kind, names in _IDS.items()}
+    canvas, plain = is_canvas_sheet(sheet), sheet.column(*_PLAIN_ID)
+    if canvas or (ids["sid"] is not None and ids["canvas"] is None):
+        ids["canvas"] = plain
+    elif ids["sid"] is None:
+        ids["sid"] = plain
+    name, first, last, email, student = (
+        sheet.column(*n) for n in (_NAME, _FIRST, _LAST, _EMAIL, ["student"])
+    )
+    named = name is not None or last is not None
+    for row in sheet.rows:
+        held = {kind: row[column] for kind, column in ids.items() if row[column]}
+        if "moodle" in held:
+            held["moodle"] = re.sub(r"^\D+(?=\d+$)", "", held["moodle"])
+        if row[student] and not canvas and (named or not held):
+            held.setdefault("sid", row[student])
+        shown = row[name] or f"{row[first]} {row[last]}".strip() or ("" if named else row[student])
+        if any(re.fullmatch(r"\d[.,]\d+E\+\d+", value, re.IGNORECASE) for value in held.values()):
+            raise AutograderError(
+                f"{sheet.at(row)}: a spreadsheet has rounded the id. Format its column as text."
+            )
+        key = (
+            held.get("sid")
+            or held.get("login")
+            or held.get("canvas")
+            or row[email]
+            or shown
+            or held.get("moodle")
+        )
+        if key and (held or not canvas):
+            yield row, Identity(key, " ".join(shown.split()), row[email], held)
+
+
+def read_roster(path: Path) -> list[Identity]:
+    sheet = read_sheet(path, lambda headings: bool(headings & _PERSON), "a name, id or email column")
+    seen: dict[object, tuple[Row, Identity]] = {}
+    for row, person in people_in(sheet):
+        earlier, same = seen.setdefault(person.key if person.ids else (person.key, row.line), (row, person))
+        if same != person:
+            raise AutograderError(f"{sheet.at(row)}: {person.key} is someone else on line {earlier.line}.")
+    if not seen:
+        raise AutograderError(f"{path} lists no students.")
+    return [person for _, person in seen.values()]
+
+
+def read_times(path: Path, zone: tzinfo | None) -> list[tuple[Identity, datetime]]:
+    def is_header(headings: set[str]) -> bool:
+        return bool(headings & _PERSON and headings & set(map(heading, _TIME)))
+
+    sheet = read_sheet(path, is_header, "a student, id or email column and a `submitted at` column")
+    columns = [sheet.column(*_TIME)]
+    if columns[0] == sheet.column("time") and sheet.column("date") is not None:
+        columns.insert(0, sheet.column("date"))
+    written = [
+        (row, person, " ".join(row[c] for c in columns).strip(" -")) for row, person in people_in(sheet)
+    ]
+    day_first = day_comes_first(text for _, _, text in written)
+    times = []
+    for row, person, text in written:
+        try:
+            times += [(person, parse_time(text, zone, day_first))] if text else []
+        except AutograderError as error:
+            raise AutograderError(f"{sheet.at(row)}: {error}") from error
+    return times
