@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli import CourseOption
-from autograder.errors import AutograderError, ExitCode
+from autograder.errors import AutograderError, CourseError, ExitCode
 
 if TYPE_CHECKING:
     from autograder.course.config import Assignment
@@ -78,4 +78,48 @@ def release(
             print(f"  Files that are no part of the release were moved to {_shown(aside)}")
     if stale:
         print("Run `autograder release`, and commit the result.")
+        raise typer.Exit(ExitCode.FOUND_FAULTS)
+
+
+@commands.command(rich_help_panel=_PANEL)
+def verify(
+    assignment_id: AssignmentArgument = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="Make only this run, such as a mistake or blank-2. May be repeated."
+        ),
+    ] = None,
+    quick: Annotated[
+        bool,
+        typer.Option("--quick", help="Only the solution, the blank, and the first mistake and alternative."),
+    ] = False,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="Notebooks at once. Default: one a core.")
+    ] = None,
+    sandbox: Annotated[str | None, typer.Option(help="As for `grade`.")] = None,
+    course_folder: CourseOption = None,
+) -> None:
+    """Show that an assignment grades well: its solution, blanks, listed mistakes and alternatives."""
+    from rich.console import Console
+
+    from autograder.verify.assignment import verify_assignment
+
+    course, assignments = _chosen(course_folder, assignment_id)
+    if only and len(assignments) > 1:
+        raise AutograderError("--only needs an assignment's id.")
+    console, unsound = Console(markup=False, highlight=False), []
+    for assignment in assignments:
+        console.print(f"\n{assignment.id}: {assignment.title}", style="bold")
+        try:
+            sound = verify_assignment(
+                course, assignment, console, only=only or (), quick=quick, workers=workers, sandbox=sandbox
+            )
+        except CourseError as error:
+            console.print(str(error), style="red", soft_wrap=True)
+            sound = False
+        if not sound:
+            unsound.append(assignment.id)
+    if unsound:
+        console.print(f"\nNot verified: {', '.join(unsound)}")
         raise typer.Exit(ExitCode.FOUND_FAULTS)

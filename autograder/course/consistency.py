@@ -7,7 +7,7 @@ from pathlib import PureWindowsPath
 
 from autograder.course.config import Assignment, Config, DataFile, Task
 from autograder.course.invariants import Invariants
-from autograder.course.yaml_file import Key, Problem, choices, repeats
+from autograder.course.yaml_file import Key, Problem, choices
 
 _NEED_PARTITIONS = ("split_disjoint", "no_leakage", "test_once")
 _NEED_DATASET = (*_NEED_PARTITIONS, "search_budget", "time_order")
@@ -16,10 +16,17 @@ _NEED_DATASET = (*_NEED_PARTITIONS, "search_budget", "time_order")
 def problems(config: Config) -> Iterator[Problem]:
     for name, file in config.data.items():
         yield from _data_file(("data", name), name, file)
-    yield from repeats(("assignments",), [assignment.id for assignment in config.assignments], "id")
+    yield from _repeated_ids("assignments", [assignment.id for assignment in config.assignments])
     for position, assignment in enumerate(config.assignments):
         for key, message in _assignment(assignment, config):
             yield ("assignments", position, *key), message
+
+
+def _repeated_ids(key: str, ids: list[str]) -> Iterator[Problem]:
+    """Letter case is ignored, since ids become file names."""
+    for position, name in enumerate(ids):
+        if name.lower() in map(str.lower, ids[:position]):
+            yield (key, position, "id"), f"`{name}` stands twice. Each must be unique."
 
 
 def _inside(key: Key, path: str, folder: str) -> Iterator[Problem]:
@@ -43,7 +50,7 @@ def _data_file(key: Key, name: str, file: DataFile) -> Iterator[Problem]:
 
 
 def _assignment(assignment: Assignment, config: Config) -> Iterator[Problem]:
-    yield from repeats(("tasks",), assignment.task_ids, "id")
+    yield from _repeated_ids("tasks", assignment.task_ids)
     for position, task in enumerate(assignment.tasks):
         yield from _task(("tasks", position), task)
     for position, name in enumerate(assignment.data):

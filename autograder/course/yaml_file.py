@@ -40,15 +40,6 @@ def choices(given: str, allowed: Iterable[str]) -> str:
     return f"{hint}Allowed: {', '.join(by_lower_case.values()) or 'nothing yet'}."
 
 
-def repeats(key: Key, names: Iterable[str], *field: str) -> Iterator[Problem]:
-    """Names in a list that stand twice. Letter case is ignored, since names become file names."""
-    seen = set()
-    for position, name in enumerate(names):
-        if name.lower() in seen:
-            yield (*key, position, *field), f"`{name}` stands twice. Each must be unique."
-        seen.add(name.lower())
-
-
 def read_yaml(path: Path, schema: type[Model], audit: Callable[[Model], Iterable[Problem]]) -> Model:
     """`audit` finds what the schema cannot, such as a reference to something undeclared."""
     root, data = _parse(path)

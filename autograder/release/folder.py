@@ -31,7 +31,7 @@ def released_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     texts = {
         f"{assignment.id}.ipynb": nbformat.writes(notebook) + "\n",
         **otter_tests(course.public_checks(assignment)),
-        MANIFEST_NAME: manifest_json(course, assignment),
+        MANIFEST_NAME: manifest_json(course, assignment, notebook),
         **_data_notes(course, assignment),
     }
     files = {name: text.encode() for name, text in texts.items()}

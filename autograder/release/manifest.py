@@ -4,11 +4,13 @@ import json
 from pathlib import Path
 from typing import Literal
 
+from nbformat import NotebookNode
 from pydantic import BaseModel, ValidationError
 
 from autograder.course.config import Assignment, DataFile, RubricItem, Task
 from autograder.course.data import download
 from autograder.course.loader import Course
+from autograder.course.tasks import split_into_parts
 from autograder.errors import AutograderError
 
 MANIFEST_NAME = "assignment.json"
@@ -20,6 +22,8 @@ class Manifest(BaseModel):
     assignment: Assignment
     downloads: dict[str, DataFile] = {}
     public_checks: str = ""
+    handout: dict[str, list[str]] = {}
+    """The released cells by task, which tell the student's work from what was given."""
 
     def files(self, folder: Path) -> dict[str, Path]:
         """What the notebook finds beside it when it is graded, taken from the released `folder`."""
@@ -37,7 +41,10 @@ class Manifest(BaseModel):
         return files
 
 
-def manifest_json(course: Course, assignment: Assignment) -> str:
+def manifest_json(course: Course, assignment: Assignment, notebook: NotebookNode) -> str:
+    handout: dict[str, list[str]] = {}
+    for part in split_into_parts(notebook, assignment):
+        handout.setdefault(part.task or "", []).append(part.source)
     # The deadline is left out so that moving it does not call for a new handout.
     tasks = [_without_rubric(task) for task in assignment.tasks]
     manifest = Manifest(
@@ -45,6 +52,7 @@ def manifest_json(course: Course, assignment: Assignment) -> str:
         assignment=assignment.model_copy(update={"tasks": tasks, "deadline": None}),
         downloads={name: file for name in assignment.data if (file := course.config.data[name]).url},
         public_checks=course.public_checks(assignment),
+        handout=handout,
     )
     return manifest.model_dump_json(indent=1, exclude_defaults=True) + "\n"
 

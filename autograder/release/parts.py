@@ -13,7 +13,7 @@ from autograder.errors import CourseError
 from autograder.release.markers import MARKERS, Line, divide
 from autograder.release.source import SourceCell, read_source, solution_path
 
-_HEADING = re.compile(r"#{1,6}\s*Task\s+([A-Za-z0-9]+)\b")
+_HEADING = re.compile(r"(?P<level>#{1,6})[\s*_]*Task\s+(?P<id>[a-z0-9]+)\b", re.I)
 _IGNORED_CELL = re.compile(r"\s*(#\s*IGNORE|(?i:##\s*ignore\s*##))\s*")
 _BEGIN_ANSWER, _END_ANSWER = "<!-- BEGIN SOLUTION -->", "<!-- END SOLUTION -->"
 _LIKE_ANSWER_MARKER = re.compile(
@@ -111,10 +111,10 @@ def _text_parts(cell: SourceCell, assignment: Assignment, headed: list[str]) -> 
             lines, opened = [], None if opened else line
             continue
         _refuse_stray_marker(line, text)
-        if not (fenced or opened) and (heading := _HEADING.match(text)) and heading[1] not in headed[-1:]:
+        if not (fenced or opened) and (task := _opened_task(line, assignment, headed)):
             yield part(lines)
             lines = []
-            headed.append(_next_task(line, heading[1], assignment, headed))
+            headed.append(task)
         lines.append(line)
     if opened:
         raise opened.error(f"`{_BEGIN_ANSWER}` has no `{_END_ANSWER}` in its cell.")
@@ -131,9 +131,15 @@ def _refuse_stray_marker(line: Line, text: str) -> None:
         )
 
 
-def _next_task(line: Line, task: str, assignment: Assignment, headed: list[str]) -> str:
+def _opened_task(line: Line, assignment: Assignment, headed: list[str]) -> str | None:
+    heading = _HEADING.match(line.text.strip())
+    if heading is None or heading["id"] in headed[-1:]:
+        return None
+    task = heading["id"]
+    if [*headed, task] == assignment.task_ids[: len(headed) + 1]:
+        return task
+    if len(heading["level"]) > 2 or not (task in assignment.task_ids or task.isdigit() or len(task) == 1):
+        return None  # Such as "### Task 1 revisited" or "## Task list".
     if task not in assignment.task_ids:
         raise line.error(f"the config has no task `{task}`. {choices(task, assignment.task_ids)}")
-    if [*headed, task] != assignment.task_ids[: len(headed) + 1]:
-        raise line.error(f"task {task} is out of order. The config has {', '.join(assignment.task_ids)}.")
-    return task
+    raise line.error(f"task {task} is out of order. The config has {', '.join(assignment.task_ids)}.")

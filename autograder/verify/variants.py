@@ -9,7 +9,7 @@ from pydantic import Field
 from autograder.course.config import Assignment
 from autograder.course.fields import Names, Section, TaskIds
 from autograder.course.loader import Course
-from autograder.course.yaml_file import Problem, choices, read_yaml, repeats
+from autograder.course.yaml_file import Problem, choices, read_yaml
 from autograder.errors import CourseError
 from autograder.release.solution import solution_notebook
 
@@ -80,9 +80,12 @@ def _problems(variants: Variants, course: Course, assignment: Assignment) -> Ite
     solution = solution_notebook(course, assignment)
     catchers = [name for name, rule in assignment.invariants if rule]
     catchers += [check.name for check in course.checks(assignment)]
+    names = {"solution", "solution-in-handout", "blank", *(f"blank-{task}" for task in assignment.task_ids)}
     for kind, listed in variants:
-        yield from repeats((kind,), [variant.name for variant in listed], "name")
         for position, variant in enumerate(listed):
+            if variant.name in names:
+                yield (kind, position, "name"), f"`{variant.name}` is already the name of a run."
+            names.add(variant.name)
             try:
                 apply(variant, solution)
             except CourseError as error:

@@ -1,0 +1,47 @@
+"""The student's commands."""
+
+import hashlib
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.errors import ExitCode
+
+commands = typer.Typer()
+
+_PANEL = "Students"
+NotebookArgument = Annotated[
+    Path | None, typer.Argument(help="Your notebook. Default: the only one in this folder.")
+]
+
+
+@commands.command(rich_help_panel=_PANEL)
+def check(notebook: NotebookArgument = None) -> None:
+    """Run your notebook from the top, and show public checks, rules of method and unanswered tasks."""
+    from rich.console import Console
+
+    from autograder.student.check import run_check
+    from autograder.student.progress import open_work, unanswered
+    from autograder.student.show import show_check
+
+    work, console = open_work(notebook), Console(markup=False, highlight=False)
+    with console.status("Running your notebook from the top"):
+        result, evidence = run_check(work)
+    if show_check(console, work.manifest.assignment, result, evidence, unanswered(work)):
+        raise typer.Exit(ExitCode.FOUND_FAULTS)
+
+
+@commands.command(rich_help_panel=_PANEL)
+def package(notebook: NotebookArgument = None) -> None:
+    """Make the file to hand in."""
+    from autograder.student.package import write_package
+    from autograder.student.progress import open_work, unanswered
+
+    work = open_work(notebook)
+    path = write_package(work)
+    for task, gap in unanswered(work).items():
+        if not work.manifest.assignment.task(task).optional:
+            print(f"Task {task} is unanswered: {gap}.")
+    print(f"Hand in {path}. It holds {work.path.name} as you last saved it.")
+    print(f"SHA-256 of the notebook: {hashlib.sha256(work.content).hexdigest()}")

@@ -1,0 +1,18 @@
+"""Runs a student's own notebook as the grader will, and judges what needs no solution."""
+
+from autograder.course.checks import questions_for
+from autograder.evidence.model import Evidence
+from autograder.execute import Executor, Job
+from autograder.judge.judge import Judge
+from autograder.judge.results import Result
+from autograder.student.progress import Work
+
+
+def run_check(work: Work) -> tuple[Result, Evidence]:
+    assignment = work.manifest.assignment
+    files = work.manifest.files(work.folder)
+    judge = Judge(assignment, {name: files[f"data/{name}"] for name in assignment.data})
+    job = Job(work.notebook, assignment, questions_for(assignment), files, work.manifest.public_checks)
+    with Executor(sandbox="none") as executor:
+        evidence = executor.run(job)
+    return judge(evidence), evidence
