@@ -29,7 +29,7 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 _LABEL = re.compile(r"[\W_]*(?:(?:your|my) )?(?:answer|response)?[\W_]*", re.IGNORECASE)
-_SCAFFOLD = re.compile(r"(?:[\w, ]+= |return )?\.\.\.|pass|grader\.\w+\(.*\)")
+_SCAFFOLD = re.compile(r"(?:[^#]*[=:] ?|return )?\.\.\.,?(?:\s+# TODO)?|pass|grader\.\w+\(.*\)")
 
 
 class _Handout:

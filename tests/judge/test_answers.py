@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.course.config import ANSWER_PLACEHOLDER, Task
@@ -9,7 +9,7 @@ from autograder.judge.answers import find_answer
 
 HEADING = "## Task 2: Explain"
 PROMPT = "Say which model you would use,\nand why an error of 35 is too large."
-STARTER = "# Compare the two models here.\nscore = ..."
+STARTER = "# Task 2\n# Compare the two models here.\nscore = ...  # TODO\n...  # TODO"
 HANDOUT = ["## Task 1: Fit", f"{HEADING}\n\n{PROMPT}", "# Compare the two models here.\nscore = compare()"]
 TEXT = "I would use the tree, because its error on the held-out rows is the lowest."
 
@@ -154,13 +154,11 @@ def test_a_number_that_is_no_result_gets_one_note(number):
     assert f"quotes {number}, which" in note
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.floats(-1e6, 1e6), st.integers(0, 5))
 def test_a_result_matches_at_any_precision(value, digits):
     assert find_answer(task(), [md(f"It is {value:.{digits}f}.")], HANDOUT, [value]).notes == []
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.text(st.sampled_from("0123456789.,e-%#'\"\\ \n\r\0a(²٣")), st.sampled_from([md, code]))
 def test_text_among_any_noise_is_found(noise, cell):
     assert TEXT in find_answer(task(), [ASKED, cell(f"{noise}\n# {TEXT}")], HANDOUT, []).text

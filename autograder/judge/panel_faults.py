@@ -1,0 +1,88 @@
+"""What keeps one drawn panel from being a required one."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from autograder.course.panels import RequiredPanel, Shown
+from autograder.evidence.events import Panel
+from autograder.evidence.model import Array
+from autograder.judge.panel_data import Marks, as_numbers, axes_showing, is_identity, look_up, states
+
+Versions = list[tuple[Array, Array | None]]
+"""The values to show and what they are paired with, for each state that the variables were seen in."""
+
+_KINDS = {"points": "points", "line": "line", "bars": "bars", "field": "contours, mesh or image"}
+_SCALES = {"log": "logarithmic", "linear": "linear"}
+
+
+@dataclass(frozen=True)
+class Fault:
+    text: str
+    """Completes "the panel ..."."""
+    weight: int = 1
+    """How strongly it suggests that this is not the panel meant, so that feedback names the closest."""
+
+
+def versions_of(shown: Shown, snapshots: Sequence[Mapping[str, Any]]) -> Versions:
+    """Empty if the variables never held numbers. Names, as of categories, leave the values unpaired."""
+    found = []
+    for variables in snapshots:
+        values = as_numbers(look_up(shown.values, variables))
+        against = look_up(shown.against, variables) if shown.against else None
+        if values is not None and (against is not None or not shown.against):
+            found.append((values, as_numbers(against)))
+    return found
+
+
+def faults(required: RequiredPanel, data: list[Versions], panel: Panel, marks: list[Marks]) -> list[Fault]:
+    """`data` holds the versions of each of `required.shows`."""
+    if required.kind == "text":
+        return list(_text_faults(required, data, panel))
+    if not marks:
+        return [Fault("shows no data", 20)]
+    found, value_axes = [], {"x", "y"}
+    if required.kind != "any" and not any(series.kind == required.kind for series in marks):
+        found.append(Fault(f"has no {_KINDS[required.kind]}", 4))
+    for shown, versions in zip(required.shows, data, strict=True):
+        axes = {axis for values, against in versions for axis in axes_showing(marks, values, against)}
+        value_axes = (value_axes & axes) or value_axes
+        if not axes:
+            pairing = f" against `{shown.against}`" if shown.against else ""
+            found.append(Fault(f"does not show your `{shown.values}`{pairing}", 6))
+    return [*found, *_label_faults(required, panel, value_axes), *_drawing_faults(required, panel, marks)]
+
+
+def _text_faults(required: RequiredPanel, data: list[Versions], panel: Panel) -> Iterator[Fault]:
+    if not any(character.isdigit() for text in panel.texts for character in text):
+        yield Fault("has no text with numbers", 20)
+        return
+    for shown, versions in zip(required.shows, data, strict=True):
+        if not any(states(panel.texts, values) for values, _ in versions):
+            yield Fault(f"does not give your `{shown.values}`", 6)
+
+
+def _label_faults(required: RequiredPanel, panel: Panel, value_axes: set[str]) -> Iterator[Fault]:
+    labelled = {axis for axis, label in (("x", panel.x_label), ("y", panel.y_label)) if label}
+    missing = [axis for axis in "xy" if axis in required.labels and axis not in labelled]
+    if missing:
+        yield Fault(f"has no label on its {' or '.join(missing)} axis")
+    elif "value" in required.labels and not value_axes & labelled:
+        yield Fault("has no label on the axis of its values")
+
+
+def _drawing_faults(required: RequiredPanel, panel: Panel, marks: list[Marks]) -> Iterator[Fault]:
+    for axis, wanted, scale in (
+        ("x", required.x_scale, panel.x_scale),
+        ("y", required.y_scale, panel.y_scale),
+    ):
+        # A symmetric log axis is how people fit a zero on a log scale.
+        if wanted and wanted != scale.removeprefix("sym"):
+            yield Fault(f"needs a {_SCALES[wanted]} {axis} axis")
+    curves = sum(series.kind == "line" for series in marks)
+    if curves < required.curves:
+        yield Fault(f"has {curves} of the {required.curves} lines asked for", 2)
+    if required.legend and not panel.legend:
+        yield Fault("has no legend")
+    if required.identity_line and not any(map(is_identity, marks)):
+        yield Fault("lacks the line y = x")
