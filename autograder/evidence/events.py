@@ -31,6 +31,10 @@ class Fit(Stamped):
     """The search that made this fit."""
     continues: str | None = None
     """The state that further training started from."""
+    steps: int = 0
+    """Weight updates, where the notebook runs the training loop."""
+    stateless: bool = False
+    """Whether fitting left a transformer as it was."""
 
 
 class Transform(Stamped):

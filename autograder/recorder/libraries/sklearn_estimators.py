@@ -21,6 +21,7 @@ PREDICTIONS = (
     *("predict", "predict_proba", "predict_log_proba", "decision_function"),
     *("staged_predict", "staged_predict_proba", "staged_decision_function"),
 )
+BOOKKEEPING = {"n_features_in_", "feature_names_in_", FIT_ATTRIBUTE}
 UNSUPERVISED = {"ClusterMixin", "DensityMixin", "OutlierMixin"}
 
 AFTER_FIT: list[Callable[[Any, str, dict[str, Any]], None]] = []
@@ -119,10 +120,14 @@ def _estimator(
     if method in FITS:
         with RECORDER.guarded():
             fit = _describe_fit(estimator, method, _role(estimator, method, target), call)
+    before = dict(vars(estimator)) if fit and fit["role"] == "transformer" else None
     with inside(Call(opaque=True, fit=fit and fit["id"])):
         result = run()
     with RECORDER.guarded():
         if fit:
+            fit["stateless"] = (
+                before is not None and FIT_ATTRIBUTE not in before and _unchanged(estimator, before)
+            )
             vars(estimator)[FIT_ATTRIBUTE] = fit["id"]
             RECORDER.emit("fit", **fit)
             for hook in AFTER_FIT:
@@ -135,6 +140,12 @@ def _estimator(
         elif method in TRANSFORMS and state and call.via is not None:
             call.via.append(state)
     return result
+
+
+def _unchanged(estimator: Any, before: dict[str, Any]) -> bool:
+    """A student's own transformer may only add columns. Fitting that one on all rows leaks nothing."""
+    after = {k: v for k, v in vars(estimator).items() if k not in BOOKKEEPING and not isinstance(v, bool)}
+    return all(name in before and before[name] is value for name, value in after.items())
 
 
 def _role(estimator: Any, method: str, target: Any) -> str:

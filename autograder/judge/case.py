@@ -1,0 +1,133 @@
+"""One submission's evidence, with what the invariants and the checks ask of it worked out once."""
+
+import ast
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from autograder.course.config import Assignment
+from autograder.course.invariants import Dataset
+from autograder.evidence.events import Snapshot, Stamped
+from autograder.evidence.model import Array, Evidence
+from autograder.evidence.values import Values
+from autograder.judge.flow import Flow
+from autograder.judge.partitions import PartitionFinder, Parts, look_up
+from autograder.judge.steps import Fitting, Step
+from autograder.judge.tracing.origins import Origin
+from autograder.recorder.matrix import to_matrix
+
+Kind = TypeVar("Kind", bound=Stamped)
+
+
+@dataclass
+class DataSet:
+    """The table whose rows the invariants follow."""
+
+    frame: pd.DataFrame
+    declared: Dataset
+    origin: Origin
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, declared: Dataset) -> "DataSet | None":
+        matrix = to_matrix(frame, sketch=False)
+        return None if matrix is None else cls(frame, declared, Origin.of_data_set(matrix))
+
+    @property
+    def target(self) -> int | None:
+        names = list(self.frame.columns)
+        return names.index(self.declared.target) if self.declared.target in names else None
+
+    @cached_property
+    def groups(self) -> Array | None:
+        names = self.declared.groups
+        if not names or not set(names) <= set(self.frame.columns):
+            return None
+        return np.asarray(self.frame.groupby(names, dropna=False, sort=False).ngroup())
+
+    @cached_property
+    def times(self) -> Array:
+        if self.declared.time not in self.frame.columns:
+            return np.arange(len(self.frame), dtype=float)
+        column = self.frame[self.declared.time]
+        if not pd.api.types.is_numeric_dtype(column):
+            column = pd.to_datetime(column, errors="coerce", utc=True)
+        ranks = np.asarray(column.rank(method="dense"), dtype=float)
+        return np.arange(len(ranks), dtype=float) if np.isnan(ranks).any() else ranks
+
+
+class Case:
+    def __init__(
+        self,
+        assignment: Assignment,
+        evidence: Evidence,
+        data: DataSet | None = None,
+        handout: Collection[str] = (),
+    ) -> None:
+        self.assignment, self.evidence, self.handout = assignment, evidence, handout
+        self.data = data or self._built_data()
+        self.flow = Flow(evidence, self.data.origin, self.data.target) if self.data else Flow(evidence, None)
+        finder = (
+            PartitionFinder(assignment.partitions, self.flow) if assignment.partitions and self.data else None
+        )
+        self.flow.replay(finder.see if finder else None)
+        self.declared_parts = finder.result() if finder else None
+
+    @property
+    def parts(self) -> Parts | None:
+        """The split, if all of it could be traced."""
+        return self.declared_parts if self.declared_parts and not self.declared_parts.untraced else None
+
+    def events(self, kind: type[Kind]) -> list[Kind]:
+        return [event for event in self.evidence.log.events if isinstance(event, kind)]
+
+    def values(self, task: str) -> list[Values]:
+        """The task's snapshots, latest first."""
+        return [Values(s.values, self.evidence.arrays) for s in self.snapshots(task)]
+
+    def snapshots(self, task: str) -> list[Snapshot]:
+        return [snapshot for snapshot in reversed(self._snapshots) if snapshot.task == task]
+
+    def attempted(self, task: str) -> bool:
+        """Whether any of the task's code is the student's own."""
+        given = {source.strip() for source in self.handout}
+        code = [cell.source for cell in self.evidence.log.cells if cell.task == task and cell.kind == "code"]
+        return any(source.strip() not in given and _does_something(source) for source in code)
+
+    def is_baseline(self, fit: Fitting | None) -> bool:
+        return fit is not None and fit.model.is_a(*self.assignment.baseline)
+
+    def task_of(self, step: Step) -> str | None:
+        """Work above the first task is charged to the first."""
+        return step.task or self.assignment.task_ids[0]
+
+    @cached_property
+    def _snapshots(self) -> list[Snapshot]:
+        return self.events(Snapshot)
+
+    def _built_data(self) -> DataSet | None:
+        declared = self.assignment.dataset
+        if declared is None or declared.variable is None:
+            return None
+        for snapshot in self._snapshots:
+            table = look_up(Values(snapshot.values, self.evidence.arrays), declared.variable)
+            if isinstance(table, pd.DataFrame | np.ndarray) and table.ndim == 2 and len(table) > 1:
+                return DataSet.of(pd.DataFrame(table).reset_index(drop=True), declared)
+        return None
+
+
+def _does_something(source: str) -> bool:
+    """Whether a cell holds more than comments, placeholders and calls to the public checks."""
+    try:
+        statements = ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return True
+    return any(
+        not isinstance(getattr(statement, "value", None), ast.Constant)
+        and not isinstance(statement, ast.Pass)
+        and not (ast.get_source_segment(source, statement) or "").startswith("grader.")
+        for statement in statements
+    )

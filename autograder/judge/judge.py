@@ -1,0 +1,111 @@
+"""Scores one submission: invariants, graded checks and written answers, from evidence alone."""
+
+import importlib
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from autograder.course.checks import Check
+from autograder.course.config import Assignment, Task
+from autograder.course.data import read_dataset
+from autograder.evidence.events import PublicCheck, Score, Snapshot
+from autograder.evidence.model import Evidence
+from autograder.judge import invariants
+from autograder.judge.answers import find_answer
+from autograder.judge.case import Case, DataSet
+from autograder.judge.checking import Subject, run_checks
+from autograder.judge.invariants import record_intact, search_budget
+from autograder.judge.results import CheckResult, Finding, Result, TaskResult, charge
+from autograder.judge.run import Run
+from autograder.judge.timeline import timeline
+
+QUOTABLE_ARRAY = 60
+"""The longest array whose numbers a written answer might quote."""
+
+
+class Judge:
+    def __init__(
+        self,
+        assignment: Assignment,
+        data_files: Mapping[str, Path],
+        checks: Sequence[Check] = (),
+        solution: Evidence | None = None,
+        handout: Collection[str] = (),
+    ) -> None:
+        """`handout` holds the sources of the released notebook's cells."""
+        self.assignment, self._checks, self._handout = assignment, checks, handout
+        declared = assignment.dataset
+        self._data = (
+            DataSet.of(read_dataset(assignment, data_files), declared) if declared and declared.file else None
+        )
+        self._solution = self._subject(solution)[0] if solution else None
+
+    def __call__(self, evidence: Evidence) -> Result:
+        """An exception here is the grader's fault, and must not become a score."""
+        student, findings = self._subject(evidence)
+        case = student.case
+        tasks = [self._task(task, student) for task in self.assignment.tasks]
+        on_data = [fit for fit in search_budget.candidates(case.flow) if not case.is_baseline(fit)]
+        tries = search_budget.first_tries(fit for fit in on_data if fit.rows or not case.data)
+        return Result(
+            max_score=self.assignment.max_score,
+            tasks=charge(tasks, findings),
+            invariants=findings,
+            timeline=timeline(case.flow, case.parts.test_rows_in if case.parts else lambda rows: 0, tries),
+            notes=evidence.log.notes,
+        )
+
+    def _subject(self, evidence: Evidence) -> tuple[Subject, list[Finding]]:
+        case = Case(self.assignment, evidence, self._data, self._handout)
+        rules = [name for name, rule in self.assignment.invariants if rule is not None]
+        modules = [importlib.import_module(f"{invariants.__name__}.{name}") for name in rules]
+        findings = [finding for module in modules for finding in module.check(case)]
+        findings += record_intact.check(evidence, follows_rows=bool(set(rules) - {"figure_panels"}))
+        return Subject(case, Run(case, findings)), findings
+
+    def _task(self, task: Task, student: Subject) -> TaskResult:
+        case, log = student.case, student.case.evidence.log
+        result = TaskResult(
+            id=task.id, title=task.title, score=0, max_score=task.points, optional=task.optional
+        )
+        if failed := next((cell for cell in log.cells if cell.task == task.id and cell.error), None):
+            result.error, result.error_cell = failed.error, failed.number
+        latest = {event.title: event for event in case.events(PublicCheck) if event.task == task.id}
+        result.public_checks = [
+            CheckResult(title=c.title, passed=c.passed, message=c.message) for c in latest.values()
+        ]
+        if task.written:
+            written = [other.id for other in self.assignment.tasks if other.written]
+            result.answer = find_answer(task, log.cells, self._handout, list(_numbers(case)), written)
+            result.score = None if result.answer else 0
+            result.skipped = task.optional and result.answer is None
+        elif checks := [check for check in self._checks if check.task == task.id]:
+            result.checks = run_checks(checks, task.points, student, self._solution)
+            result.score = round(sum(check.score for check in result.checks), 2)
+        if task.optional and not task.written and not result.score:
+            result.skipped = not case.attempted(task.id) or bool(
+                set(task.requires) & set(log.absent_packages)
+            )
+        if result.skipped:
+            result.error = result.error_cell = None
+            result.checks, result.public_checks = [], []
+        return result
+
+
+def _numbers(case: Case) -> Iterator[float]:
+    """The student's own results, to hold a written answer's numbers against."""
+    yield from (abs(score.value) for score in case.events(Score) if score.value is not None)
+    pending: list[Any] = [snapshot.values for snapshot in case.events(Snapshot)]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list) and len(value) <= QUOTABLE_ARRAY:
+            pending += value
+        elif isinstance(value, dict) and value.get("$") == "array":
+            array = case.evidence.arrays.get(str(value.get("key")))
+            if array is not None:
+                pending += array.ravel().tolist() if array.size <= QUOTABLE_ARRAY else array.shape
+        elif isinstance(value, dict):
+            pending += [item for name, item in value.items() if name not in ("classes", "attributes")]
+        elif isinstance(value, int | float) and abs(value) < math.inf:
+            yield value

@@ -1,0 +1,142 @@
+"""Finds the transformers, and the arithmetic, that a table's values came through."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from autograder.evidence.model import Array
+from autograder.judge.steps import Influence, Lineage, Step
+from autograder.judge.tracing import by_hand
+from autograder.judge.tracing.origins import Column, Link, Origin
+from autograder.judge.tracing.rows import Rows, every_row
+from autograder.judge.tracing.tracer import Trace
+from autograder.recorder.matrix import row_hashes
+
+MAX_PRODUCTS = 60
+MAX_POPULATIONS = 24
+SCALING = "scaling by hand"
+FILLING = "filling missing values by hand"
+TARGET_MEANS = "target encoding by hand"
+
+
+@dataclass(eq=False)
+class _Product:
+    """All that one fitted transformer has put out."""
+
+    influence: Influence
+    outputs: list[Array] = field(default_factory=list)
+    rows: set[int] = field(default_factory=set)
+    unchanged: set[int] = field(default_factory=set)
+    """Rows that came out as they went in."""
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return [Column(values) for values in np.vstack(self.outputs).T]
+
+    @cached_property
+    def values(self) -> Column:
+        return Column(np.vstack(self.outputs).ravel())
+
+    def made(self, values: Array) -> bool:
+        return _holds(self.values, values[:8]) and any(_holds(column, values) for column in self.columns)
+
+
+class Lineages:
+    def __init__(self, data_set: Origin, raw: bool) -> None:
+        """`raw` says that the data set is as it was loaded, so that none of its columns is the notebook's work."""
+        self._raw_columns = [data_set.column(at) for at in range(data_set.source_width)] if raw else []
+        self._products: dict[tuple[object, int], _Product] = {}
+        self._populations: list[Rows] = [every_row(len(data_set.source))]
+        self._first_use: dict[tuple[int, str, str], Step] = {}
+        self._statistics: dict[tuple[Origin, tuple[Link, ...], int], Lineage] = {}
+
+    def add_population(self, rows: Rows) -> None:
+        """Rows whose statistics a student might have used."""
+        if len(self._populations) < MAX_POPULATIONS and not any(
+            rows.same_as(known) for known in self._populations[1:]
+        ):
+            self._populations.append(rows)
+
+    def add_output(self, name: object, influence: Influence, given: Array | None, output: Array) -> None:
+        product = self._products.pop((name, output.shape[1]), None) or _Product(influence)
+        self._products[name, output.shape[1]] = product
+        hashes = row_hashes(output).tolist()
+        if not product.rows.issuperset(hashes):
+            product.outputs.append(output)
+            product.rows.update(hashes)
+            for stale in ("columns", "values"):
+                vars(product).pop(stale, None)
+        if given is not None and given.shape[1] == output.shape[1]:
+            product.unchanged.update(row_hashes(given).tolist())
+
+    def add_whole(self, key: object, at: Step, table: Array, target: Array | None) -> None:
+        """Note columns that were plainly computed over exactly these rows, whatever they were computed from."""
+        found = {SCALING: by_hand.standardised_columns(table)}
+        if target is not None and target.shape == (len(table), 1):
+            found[TARGET_MEANS] = by_hand.target_mean_columns(table, target[:, 0])
+        for name, columns in found.items():
+            for column in columns:
+                values = np.unique(table[:, column])
+                if not any(product.made(values) for product in self._products.values()):
+                    self.add_output((key, column), _by_hand(name, at, at.rows), None, table[:, [column]])
+
+    def of(self, table: Array, trace: Trace | None, at: Step) -> Lineage:
+        products = list(self._products.values())[-MAX_PRODUCTS:]
+        lineage: Lineage = []
+        explained: set[int] = set()
+        if products:
+            rows = set(row_hashes(table).tolist())
+            whole = [p.influence for p in products if rows <= p.rows and not rows <= p.unchanged]
+            if whole and (table.shape[1] > 1 or not self._is_raw(table[:, 0])):
+                return [whole]
+            for column, values in enumerate(map(np.unique, table.T)):
+                if (makers := [p.influence for p in products if p.made(values)]) and self._is_telling(values):
+                    explained.add(column)
+                    lineage += [makers] * (makers not in lineage)
+        if trace and (
+            links := tuple(
+                k
+                for k in trace.links
+                if _altered(k) and k.column not in explained and k.column < table.shape[1]
+            )
+        ):
+            lineage += self._arithmetic(trace, links, at)
+        return lineage
+
+    def _is_raw(self, values: Array) -> bool:
+        return any(_holds(column, values) for column in self._raw_columns)
+
+    def _is_telling(self, values: Array) -> bool:
+        """Zeros and ones, or the data set's own values, could have come from anywhere."""
+        return len(values) > 1 and bool((values != np.round(values, 1)).any()) and not self._is_raw(values)
+
+    def _arithmetic(self, trace: Trace, links: tuple[Link, ...], at: Step) -> Lineage:
+        key = (trace.origin, links, len(self._populations))
+        if key not in self._statistics:
+            # It was done no later than where these values were first seen.
+            first = self._first_use.setdefault(
+                (links[0].origin, f"{links[0].shift:.4g}", f"{links[0].scale:.4g}"), at
+            )
+            name = (
+                SCALING
+                if any(abs(link.scale - 1) > 1e-5 or abs(link.shift) > 1e-5 for link in links)
+                else FILLING
+            )
+            candidates = [*self._populations, trace.rows]
+            influences = [_by_hand(name, first, rows) for rows in candidates]
+            groups = {tuple(group) for group in by_hand.statistics_used(trace, links, candidates)}
+            self._statistics[key] = [[influences[n] for n in group] for group in sorted(groups)]
+        return self._statistics[key]
+
+
+def _altered(link: Link) -> bool:
+    return (link.shift, link.scale, link.fill) != (0, 1, None)
+
+
+def _by_hand(name: str, at: Step, rows: Rows | None) -> Influence:
+    return Influence(order=at.order, cell=at.cell, task=at.task, rows=rows, name=name)
+
+
+def _holds(column: Column, values: Array) -> bool:
+    return bool(column.locate(values).min() >= 0)

@@ -1,0 +1,111 @@
+"""The student's own split: from the declared variables, or failing that from the split that the run made."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from autograder.course.invariants import Partitions
+from autograder.evidence.events import Snapshot
+from autograder.evidence.model import Array
+from autograder.evidence.values import Described, Values
+from autograder.judge.flow import Flow
+from autograder.judge.steps import Step
+from autograder.judge.tracing.rows import Rows, joined
+from autograder.recorder.matrix import to_matrix
+
+HOLD_OUTS = ("train_test_split", "random_split", "ShuffleSplit")
+
+
+@dataclass(eq=False)
+class Parts:
+    cell: int
+    task: str | None
+    rows: dict[str, Rows]
+    """By `train`, `validation` and `test`."""
+    untraced: list[str] = field(default_factory=list)
+    """The variables whose rows could not be traced."""
+
+    @property
+    def test(self) -> Rows:
+        return self.rows["test"]
+
+    @cached_property
+    def development(self) -> Rows:
+        return joined(*(rows for part, rows in self.rows.items() if part != "test"))
+
+    def test_rows_in(self, rows: Rows | None) -> int:
+        """How many of these can be nothing but test rows."""
+        return rows.beyond(self.development, self.test) if rows else 0
+
+
+class PartitionFinder:
+    def __init__(self, declared: Partitions, flow: Flow) -> None:
+        self._declared, self._flow = declared, flow
+        self._found: Parts | None = None
+        self._read: list[Any] = []
+
+    def see(self, snapshot: Snapshot, at: Step) -> None:
+        """A later task's variables count only if they put right the split before any model used it."""
+        found, own_task = self._found, snapshot.task == self._declared.task
+        usable = found is not None and not found.untraced
+        if (
+            usable
+            and any(fit.role == "model" and fit.rows for fit in self._flow.fits)
+            and not self._same_task(at)
+        ):
+            return
+        roots = [name.split(".")[0] for names in self._declared.variables.values() for name in names]
+        encoded = [snapshot.values.get(root) for root in roots]
+        if encoded == self._read:
+            return
+        self._read = encoded
+        parts = self._parts(Values(snapshot.values, self._flow.evidence.arrays), at)
+        if parts is None or (found and parts.untraced):
+            return
+        if not (found and usable) or own_task or not parts.test.same_as(found.test):
+            self._found = parts
+
+    def result(self) -> Parts | None:
+        if self._found:
+            return self._found
+        names = list(self._declared.variables)
+        for division in self._flow.divisions:
+            whole = division.rows and division.rows.possible.mean() > 0.9
+            if whole and division.splitter.endswith(HOLD_OUTS) and len(division.parts) == len(names):
+                return Parts(division.cell, division.task, dict(zip(names, division.parts, strict=True)))
+        return None
+
+    def _same_task(self, at: Step) -> bool:
+        """Whether this is the splitting task again, with no model fitted between its two runs of cells."""
+        models = (fit for fit in self._flow.fits if fit.role == "model" and fit.rows)
+        return at.task == self._declared.task and all(fit.task == at.task for fit in models)
+
+    def _parts(self, values: Mapping[str, Any], at: Step) -> Parts | None:
+        parts = Parts(at.cell, at.task, {})
+        for part, names in self._declared.variables.items():
+            features, target = tables(*(look_up(values, name) for name in names))
+            if features is None:
+                return None
+            if rows := self._flow.declare(features, target, at):
+                parts.rows[part] = rows
+            else:
+                parts.untraced.append(names[0])
+        return parts
+
+
+def look_up(values: Mapping[str, Any], path: str) -> Any:
+    """`a.b` is attribute, key or column `b` of the variable `a`. None if there is none."""
+    root, *rest = path.split(".")
+    value = values.get(root)
+    for name in rest:
+        is_key = hasattr(type(value), "keys") and name in value
+        value = value[name] if is_key else getattr(value, name, None)
+    return value
+
+
+def tables(features: Any, target: Any = None) -> tuple[Array | None, Array | None]:
+    """Features and target as the recorder would have stored them. A torch data set holds both."""
+    if isinstance(features, Described):
+        features, target = features.attributes.get("features"), features.attributes.get("target")
+    return to_matrix(features), to_matrix(target)

@@ -1,0 +1,82 @@
+"""What a graded check gets as `run`: the record of what the notebook did."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from autograder.evidence.events import Figure, Panel, Score
+from autograder.evidence.model import Array
+from autograder.evidence.values import Described
+from autograder.judge.case import Case
+from autograder.judge.partitions import tables
+from autograder.judge.results import Finding
+from autograder.judge.steps import Division, Fitting, Prediction
+from autograder.judge.tracing.rows import Rows
+
+Task = str | int | None
+Item = TypeVar("Item", Fitting, Prediction, Division, Score, Figure)
+
+
+class Run:
+    """Each method takes a task's id to keep to that task. Without one it covers the whole notebook."""
+
+    def __init__(self, case: Case, findings: list[Finding]) -> None:
+        self._case, self._flow, self._findings = case, case.flow, findings
+
+    @property
+    def data(self) -> pd.DataFrame | None:
+        """The data set. `Rows.positions` are positions in it."""
+        return self._case.data.frame.copy(deep=False) if self._case.data else None
+
+    def rows(self, features: Any, target: Any = None) -> Rows | None:
+        """The data set's rows that a table holds, or None if they cannot be traced to it."""
+        matrix, truth = tables(features, target)
+        trace = self._flow.tracer.trace(matrix, truth) if self._flow.tracer and matrix is not None else None
+        return trace.rows if trace else None
+
+    def partition(self, name: str) -> Rows | None:
+        """The student's own `train`, `validation` or `test` rows."""
+        return self._case.parts.rows.get(name) if self._case.parts else None
+
+    def truth(self, rows: Rows | None) -> Array | None:
+        """The target of these rows. Where equal rows differ in it, which gets which is arbitrary."""
+        data = self._case.data
+        if rows is None or rows.foreign or data is None or data.target is None:
+            return None
+        return np.asarray(data.frame.iloc[rows.positions, data.target])
+
+    def fits(self, task: Task = None, role: str = "model") -> list[Fitting]:
+        """`role` is `model`, `transformer`, `search` or `other`."""
+        return [fit for fit in _of(self._flow.fits, task) if fit.role == role]
+
+    def fit_of(self, model: Any) -> Fitting | None:
+        """The fit that made a variable's model. For a pipeline or a search, that of the model that predicts."""
+        if not isinstance(model, Described) or not model.chain:
+            return None
+        return self._flow.by_id.get(model.final.fit or "")
+
+    def predictions(self, task: Task = None) -> list[Prediction]:
+        return _of(self._flow.predictions, task)
+
+    def splits(self, task: Task = None) -> list[Division]:
+        return _of(self._flow.divisions, task)
+
+    def scores(self, task: Task = None) -> list[Score]:
+        return _of(self._case.events(Score), task)
+
+    def panels(self, task: Task = None) -> list[Panel]:
+        """Each panel as it was last drawn. `array` gives the numbers of a series' `x` and `y`."""
+        figures = _of(self._case.events(Figure), task)
+        return list({panel.id or id(panel): panel for figure in figures for panel in figure.panels}.values())
+
+    def array(self, key: str | None) -> Array | None:
+        return None if key is None else self._case.evidence.arrays[key]
+
+    def broke(self, *invariants: str) -> bool:
+        """Whether any of these invariants failed, so that a check need not charge for it again."""
+        return any(finding.id in invariants and finding.status == "fail" for finding in self._findings)
+
+
+def _of(items: list[Item], task: Task) -> list[Item]:
+    return [item for item in items if task is None or item.task == str(task)]

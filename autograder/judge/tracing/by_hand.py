@@ -1,0 +1,99 @@
+"""Recognises preprocessing done with plain arithmetic, and whose statistics it used."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from autograder.evidence.model import Array
+from autograder.judge.tracing.origins import Link
+from autograder.judge.tracing.rows import Rows
+from autograder.judge.tracing.tracer import Trace
+
+PRECISION = 3e-6
+
+
+@dataclass(frozen=True)
+class _Statistics:
+    centres: tuple[float, ...]
+    spreads: tuple[float, ...]
+    least: float
+    extents: tuple[float, ...]
+    size: float
+
+    @classmethod
+    def of(cls, values: Array) -> "_Statistics | None":
+        known = values[np.isfinite(values)]
+        if len(known) < 2:
+            return None
+        least, lower, median, upper, most = np.quantile(known, [0, 0.25, 0.5, 0.75, 1]).tolist()
+        squares = float(((known - known.mean()) ** 2).sum())
+        # Missing values may have been filled with the mean first, which lengthens the column.
+        spreads = [(squares / (n - less)) ** 0.5 for n in (len(known), values.size) for less in (0, 1)]
+        size = max(-least, most)
+        return cls(
+            (float(known.mean()), median), (*spreads, upper - lower), least, (most - least, size), size
+        )
+
+    def strength(self, link: Link) -> int:
+        """0 if these statistics are not the link's, 1 if a constant could look the same, and 2 if not."""
+
+        def among(value: float, options: Sequence[float]) -> bool:
+            return any(abs(value - option) <= PRECISION * self.size for option in options)
+
+        if link.fill and among(link.fill, self.centres):
+            return 2
+        shifted, scaled = not among(link.shift, [0]), abs(link.scale - 1) > PRECISION
+        centred, spread = among(link.shift, self.centres), among(link.scale, self.spreads)
+        if shifted and not (centred or among(link.shift, [self.least])):
+            return 0
+        if scaled and not (spread or among(link.scale, self.extents)):
+            return 0
+        used = [value for value, applies in ((link.shift, shifted), (link.scale, scaled)) if applies]
+        return 0 if not used else 1 if all(map(_is_round, used)) else 2
+
+
+def statistics_used(trace: Trace, links: Sequence[Link], candidates: Sequence[Rows]) -> list[list[int]]:
+    """For each rescaled or filled column, the candidates whose statistics give its shift, scale or fill."""
+    columns = np.stack([trace.origin.by_row(link.origin) for link in links], axis=1)
+    uniform = len(links) > 1 and np.allclose(
+        [(link.shift, link.scale) for link in links], (links[0].shift, links[0].scale), 1e-5, 1e-6
+    )
+    strengths = np.zeros((len(candidates), len(links)), int)
+    for row, candidate in enumerate(candidates):
+        block = columns[candidate.positions[candidate.positions >= 0]]
+        overall = _Statistics.of(block) if uniform else None
+        for at, link in enumerate(links):
+            found = filter(None, (_Statistics.of(block[:, at]), overall))
+            strengths[row, at] = max((statistics.strength(link) for statistics in found), default=0)
+    # Dividing by 255 or by 365 is a choice of units, even where that is also the column's maximum.
+    convincing = (strengths == 2).any() or (not uniform and ((strengths > 0).sum(axis=1) > 2).any())
+    return [np.flatnonzero(column).tolist() for column in strengths.T if convincing and column.any()]
+
+
+def standardised_columns(table: Array) -> list[int]:
+    """Columns with mean 0 and SD 1 over exactly these rows."""
+    if len(table) < 10:
+        return []
+    with np.errstate(all="ignore"):
+        values = table.astype(float)
+        unit = np.abs(values.std(axis=0) - [[1], [(1 - 1 / len(table)) ** 0.5]]).min(axis=0) < 1e-6
+        centred = np.abs(values.mean(axis=0)) < 1e-6
+    return [at for at in np.flatnonzero(unit & centred).tolist() if len(np.unique(table[:, at])) > 2]
+
+
+def target_mean_columns(table: Array, target: Array) -> list[int]:
+    """Columns in which each value is the mean target of the rows that have it."""
+    found = []
+    for at in np.flatnonzero(
+        np.isclose(table.mean(axis=0, dtype=float), target.mean(dtype=float), rtol=1e-5)
+    ):
+        values, group = np.unique(table[:, at], return_inverse=True)
+        means = np.bincount(group, target) / np.bincount(group)
+        if len(values) > 1 and np.allclose(values, means, rtol=1e-5) and (table[:, at] != target).any():
+            found.append(int(at))
+    return found
+
+
+def _is_round(value: float) -> bool:
+    return abs(float(f"{value:.3g}") - value) <= PRECISION * abs(value)

@@ -1,0 +1,140 @@
+"""Traces tables to the rows of one data set, learning the notebook's derived columns as it goes."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from autograder.evidence.model import Array
+from autograder.judge.tracing import links as proposals
+from autograder.judge.tracing.matching import Match, best_match, quality
+from autograder.judge.tracing.origins import Column, Link, Origin
+from autograder.judge.tracing.rows import Rows
+from autograder.recorder.matrix import row_hashes
+
+MAX_LAYOUTS = 16
+MAX_ORIGINS = 4
+MAX_FRUITLESS_SEARCHES = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    rows: Rows
+    origin: Origin
+    links: tuple[Link, ...] = ()
+    """Columns are counted through the features and then the target."""
+
+
+class Tracer:
+    def __init__(self, data_set: Origin) -> None:
+        self.data_set = data_set
+        self._derived: dict[Hashable, Origin] = {}
+        self._unentered: list[tuple[Hashable, Array, Rows]] = []
+        self._layouts: dict[int, list[tuple[Origin, tuple[Link, ...]]]] = {}
+        self._foreign: set[int] = set()
+        self._fruitless = 0
+
+    def learn(self, name: Hashable, matrix: Array, rows: Rows) -> None:
+        """Note derived columns. Tables learnt under one name are parts of one table."""
+        self._unentered.append(((name, matrix.shape[1]), matrix, rows))
+
+    def trace(self, features: Array, target: Array | None = None) -> Trace | None:
+        table = features if target is None or len(target) != len(features) else np.hstack([features, target])
+        width = features.shape[1]
+        with np.errstate(all="ignore"):
+            match = self._by_layout(table) or self._by_search(table)
+        if match is None:
+            return None
+        self._remember(table.shape[1], match.origin, match.links)
+        if table is not features:
+            self._remember(width, match.origin, tuple(link for link in match.links if link.column < width))
+        if unlinked := [column for column in match.unlinked if column < width]:
+            self.learn((width, *unlinked), np.ascontiguousarray(table[:, unlinked]), match.rows)
+        return Trace(match.rows, match.origin, match.links)
+
+    def resembles(self, features: Array) -> bool:
+        """Whether most columns are spread like one of the data set's, as rows with added noise would be."""
+        theirs = [self.data_set.column(at).deciles for at in range(self.data_set.source_width)]
+        ours = [column for column in map(Column, features.T) if len(column.distinct) > 2]
+        alike = sum(
+            any(np.abs(column.deciles - other).mean() < 0.1 * np.ptp(other) for other in theirs)
+            for column in ours
+        )
+        return len(features) >= 20 and alike >= max(2, 0.6 * len(ours))
+
+    def _by_layout(self, table: Array) -> Match | None:
+        """Folds and batches have the columns of a table already traced, and may be too small to search for."""
+        layouts = self._layouts.get(table.shape[1], [])
+        if any(origin is not self.data_set for origin, _ in layouts):
+            self._enter_learnt()
+        for origin, links in sorted(layouts, key=lambda layout: -len(layout[1])):
+            if origin.codes(links[0], table[:4]).min() < 0:
+                continue
+            match = Match.of(table, origin, links)
+            if match.coverage == 1 and (2 * len(links) > table.shape[1] or match.significant):
+                match = match.extended()
+                if 2 * len(match.links) > table.shape[1] or not self._holders(table):
+                    return match
+        return None
+
+    def _by_search(self, table: Array) -> Match | None:
+        hashes = row_hashes(table).tolist()
+        if self._foreign.issuperset(hashes):
+            return None
+        best = None
+        for match in self._attempts(table):
+            if best is None or quality(match) > quality(best):
+                best = match
+            if best.coverage == 1 and 2 * len(best.links) > table.shape[1]:
+                break
+        if best is None:
+            self._foreign.update(hashes if len(table) >= 20 else ())
+            self._fruitless += 1
+        return best
+
+    def _attempts(self, table: Array) -> Iterator[Match]:
+        columns = [Column(values) for values in table.T]
+        for origin in (self.data_set, *self._holders(table)):
+            choices = origin.own_columns or range(origin.source_width)
+            if table.shape[1] - len(choices) in (-1, 0, 1):
+                in_order = tuple(Link(*pair) for pair in zip(range(table.shape[1]), choices, strict=False))
+                match = Match.of(table, origin, in_order)
+                if match.coverage == 1 and (match.significant or (len(in_order) > 1 and match.rows.sharp)):
+                    yield match.extended()
+            if found := best_match(table, origin, proposals.copied(table, columns, origin)):
+                yield found
+        if self._fruitless < MAX_FRUITLESS_SEARCHES:
+            for origin in (self.data_set, *list(self._derived.values())[-2:]):
+                if len(origin.rows) and (
+                    found := best_match(table, origin, proposals.rescaled(columns, origin))
+                ):
+                    yield found
+
+    def _holders(self, table: Array) -> list[Origin]:
+        """The derived origins in which most of the table's values occur."""
+        self._enter_learnt()
+        probes = np.unique(proposals.spread(table, 8))
+        hits = {
+            origin: np.isin(origin.own, probes).any() and np.isin(probes, origin.own).mean()
+            for origin in reversed(self._derived.values())
+        }
+        return sorted((origin for origin in hits if hits[origin]), key=lambda origin: -hits[origin])[
+            :MAX_ORIGINS
+        ]
+
+    def _enter_learnt(self) -> None:
+        for name, matrix, rows in self._unentered:
+            if name not in self._derived:
+                self._derived[name] = self.data_set.derived(matrix.shape[1])
+            self._derived[name].add(matrix, rows)
+        self._unentered.clear()
+
+    def _remember(self, width: int, origin: Origin, links: tuple[Link, ...]) -> None:
+        layouts = self._layouts.setdefault(width, [])
+        if links and (origin, links) not in layouts:
+            self._layouts[width] = [(origin, links), *layouts][:MAX_LAYOUTS]
+
+
+def inherited(trace: Trace) -> Trace:
+    """The trace of a transformer's output: the same rows, in columns that are no longer linked."""
+    return replace(trace, links=())
