@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli import CourseOption
+from autograder.cli.ta import Sandbox, Workers
 from autograder.errors import AutograderError, CourseError, ExitCode
 
 if TYPE_CHECKING:
@@ -94,10 +95,8 @@ def verify(
         bool,
         typer.Option("--quick", help="Only the solution, the blank, and the first mistake and alternative."),
     ] = False,
-    workers: Annotated[
-        int | None, typer.Option(min=1, help="Notebooks at once. Default: one a core.")
-    ] = None,
-    sandbox: Annotated[str | None, typer.Option(help="As for `grade`.")] = None,
+    workers: Workers = None,
+    sandbox: Sandbox = None,
     course_folder: CourseOption = None,
 ) -> None:
     """Show that an assignment grades well: its solution, blanks, listed mistakes and alternatives."""

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 MIRROR_VARIABLE = "AUTOGRADER_DATA"
 _CONNECT_SECONDS, _READ_SECONDS = 5, 30
 _LAYOUT_HINT = (
-    "If it has another separator or encoding, or lines above its header, say so under `dataset.csv`."
+    "If it has another separator or encoding, or lines above its header, say so under `dataset.csv`, "
+    'as in `csv: {sep: ";", encoding: cp1252, skiprows: 1}`.'
 )
 
 
@@ -121,10 +122,10 @@ def _numbers_as_text(cells: "pd.Series[str]") -> str | None:
             f"has numbers such as {with_commas.iloc[0]}. "
             "Say what the comma means with `dataset.csv.decimal` or `dataset.csv.thousands`."
         )
-    # A category such as `5+` among 2, 3 and 4 is text by design.
-    if strays := [text for text in others if not any(map(str.isdigit, text))]:
+    # With few values, such as 2, 3, 4 and `more`, it is a category and text by design.
+    if len(others) and cells[numbers].nunique() > 6:
         return (
-            f"holds numbers, and also `{strays[0]}`. "
+            f"holds numbers, and also `{others[0]}`. "
             f"If that means a missing value, list it under `dataset.csv.na_values`. {_LAYOUT_HINT}"
         )
     return None

@@ -25,6 +25,10 @@ class Manifest(BaseModel):
     handout: dict[str, list[str]] = {}
     """The released cells by task, which tell the student's work from what was given."""
 
+    @property
+    def handout_cells(self) -> list[str]:
+        return [source for sources in self.handout.values() for source in sources]
+
     def files(self, folder: Path) -> dict[str, Path]:
         """What the notebook finds beside it when it is graded, taken from the released `folder`."""
         data = {f"data/{name}": name for name in self.assignment.data}

@@ -11,7 +11,8 @@ from autograder.student.progress import Work
 def run_check(work: Work) -> tuple[Result, Evidence]:
     assignment = work.manifest.assignment
     files = work.manifest.files(work.folder)
-    judge = Judge(assignment, {name: files[f"data/{name}"] for name in assignment.data})
+    data = {name: files[f"data/{name}"] for name in assignment.data}
+    judge = Judge(assignment, data, handout=work.manifest.handout_cells)
     job = Job(work.notebook, assignment, questions_for(assignment), files, work.manifest.public_checks)
     with Executor(sandbox="none") as executor:
         evidence = executor.run(job)

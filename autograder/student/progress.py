@@ -77,9 +77,8 @@ def unanswered(work: Work) -> dict[str, str]:
 
 def _gap(task: Task, cells: list[Cell], manifest: Manifest) -> str | None:
     if task.written:
-        handout = [source for sources in manifest.handout.values() for source in sources]
         written = [other.id for other in manifest.assignment.tasks if other.written]
-        return None if find_answer(task, cells, handout, [], written) else "no written answer"
+        return None if find_answer(task, cells, manifest.handout_cells, [], written) else "no written answer"
     code = "\n".join(cell.source for cell in cells if cell.task == task.id and cell.kind == "code")
     given = "\n".join(manifest.handout.get(task.id, []))
     if _lines(code) <= _lines(given):

@@ -9,6 +9,7 @@ from rich.text import Text
 from autograder.course.config import Assignment, Task
 from autograder.evidence.cells import Cell
 from autograder.evidence.model import Evidence
+from autograder.grading.display import plain
 from autograder.judge.results import Finding, Result
 from autograder.report.wording import VERDICTS, counted, rule
 
@@ -32,7 +33,7 @@ def show_check(
         if remarks:
             console.print(Text(title, "bold"))
         for status, words in remarks:
-            console.print(Padding(Text(_printable(words), _STYLES[status]), (0, 0, 0, 2), expand=False))
+            console.print(Padding(Text(plain(words), _STYLES[status]), (0, 0, 0, 2), expand=False))
     faults = sum(status == "fail" for remarks in sections.values() for status, _ in remarks)
     console.print(
         Text(f"\n{counted(faults, 'thing')} to put right." if faults else "\nNothing to put right here.")
@@ -64,7 +65,7 @@ def _errors(cells: list[Cell]) -> Iterator[Remark]:
         if error := cell.error:
             yield (
                 "fail",
-                f"Cell {cell.number} stopped with {error.name}: {error.message:.500}\n{error.hint}".strip(),
+                f"Cell {cell.number} stopped with {error.name}: {error.message:.500} {error.hint}".strip(),
             )
 
 
@@ -73,8 +74,3 @@ def _finding(finding: Finding) -> Remark:
     if finding.status in ("fail", "review"):
         words += f" {finding.message} {finding.advice}"
     return finding.status, words.strip()
-
-
-def _printable(text: str) -> str:
-    """An error's message is the notebook's text, and must not steer the terminal."""
-    return "".join(character if character.isprintable() or character == "\n" else " " for character in text)

@@ -10,8 +10,10 @@ from autograder.course.config import Assignment
 from autograder.course.loader import Course
 from autograder.course.yaml_file import choices
 from autograder.errors import CourseError
-from autograder.execute import Executor
-from autograder.grading.grader import Grader, preload_for
+from autograder.execute import libraries_used
+from autograder.gradebook.book import Setup
+from autograder.grading.grader import Grader
+from autograder.grading.opening import make_executor
 from autograder.release.folder import released_files
 from autograder.verify.run import run_trials
 from autograder.verify.table import show_verdicts
@@ -39,8 +41,10 @@ def verify_assignment(
         quick_subset(planned) if quick else planned
     )
 
+    setup = Setup(source=course.root, sandbox=sandbox)
+    preload = libraries_used(trial.notebook for trial in trials)
     with (
-        Executor(sandbox or "landlock", preload_for(course, assignment), [course.root]) as executor,
+        make_executor(setup, preload, [course.root / "solutions"]) as executor,
         Progress(console=console, transient=True, disable=not console.is_terminal) as progress,
     ):
         bar = progress.add_task("Grading", total=len(trials))

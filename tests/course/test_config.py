@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.course.loader import load_course
@@ -78,7 +78,7 @@ def test_a_link_cannot_leave_the_course(tmp_path):
         course.files(course.assignment("tiny"))
 
 
-@settings(max_examples=80, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=80)
 @given(st.integers(0, len(CONFIG)), st.integers(0, 30), st.text(":-[]{}&*!,'\n #1a?", max_size=6))
 def test_any_slip_loads_or_names_the_file(tmp_path, start, length, typed):
     path = tmp_path / "grading_config.yml"

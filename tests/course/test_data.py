@@ -119,6 +119,7 @@ def test_a_csv_as_spreadsheets_save_it(tmp_path, data, layout):
         (EUROPEAN, "csv: {sep: ';'}", "dataset.csv.decimal"),
         ("My measurements\n" + DATA, "", "lines above its header"),
         ("My measurements,,\n" + DATA, "", "lines above its header"),
+        (DATA + "#DIV/0!,2,3\n", "", "column `a` of line.csv holds numbers, and also `#DIV/0!`"),
         (DATA + "1,?,3\n", "target: y", "column `b` of line.csv holds numbers, and also `?`"),
     ],
 )

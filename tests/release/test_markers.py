@@ -99,7 +99,7 @@ LINES = st.sampled_from(
 )
 
 
-@settings(max_examples=200, derandomize=True, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(LINES, max_size=3), st.lists(LINES, max_size=3))
 def test_a_solution_block_never_reaches_the_student(before, after):
     try:

@@ -33,7 +33,7 @@ def test_each_weakness_is_named(tmp_path):
     checks = CHECKS + '\n\n@graded(3)\ndef always_true():\n    """Nothing at all"""\n'
     mistakes = """\
 mistakes:
-  - {name: doubled, edits: [{replace: ".mean())", with: ".mean()) * 2"}], caught_by: error_is_small}
+  - {name: inflated, edits: [{replace: ".mean())", with: ".mean()) * 1.1"}], caught_by: error_is_small}
   - {name: typo, edits: [{replace: "model.coef_", with: "modle.coef_"}], caught_by: slopes_fit}
 """
     variants = VARIANTS.replace("mistakes:\n", mistakes).replace("costs: [2]", "costs: [1]")
@@ -42,7 +42,7 @@ mistakes:
     assert code == 1
     for fault in (
         "blank-3: Task 3 is blank, yet it passes always_true.",
-        "doubled: error_is_small does not catch it.",
+        "inflated: error_is_small does not catch it.",
         "typo: The edit does not run",
         "fit-on-everything: Task 2 scores 2 of 4. no_leakage fails. That task is not under `costs`.",
         "arrays: Task 3 scores 1 of 2. error_is_small fails",
