@@ -9,7 +9,8 @@ from autograder.errors import AutograderError
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.marks import known_task
 from autograder.gradebook.standing import Standing
-from autograder.intake.sheets import Row, Sheet, csv_bytes, heading, parse_number, read_sheet
+from autograder.intake.identity import plain_id
+from autograder.intake.sheets import Row, Sheet, csv_bytes, parse_number, read_sheet
 
 _SCORE = ("score", "mark", "points")
 _CELL_CHARACTERS = 32_000
@@ -145,8 +146,6 @@ class _Reader:
             return self.book.students.named(row[self.student]).id
         student = self.book.attempts.get(attempt).student
         named = row[self.student]
-        if heading(named) != heading(student) and self.book.rows(
-            "SELECT 1 FROM students WHERE id = ?", named
-        ):
+        if plain_id(named) != plain_id(student) and self.book.students.has(named):
             raise AutograderError(f"The stamp is {student}'s, not {named}'s. Was one column sorted alone?")
         return student

@@ -50,7 +50,7 @@ def class_totals(book: Gradebook, unfinished: Unfinished = "refuse") -> dict[str
         raise AutograderError(
             "Nothing was exported, as some totals are not final."
             + "".join(f"\n  {hold}: {some(students)}" for hold, students in waiting.items())
-            + "\nFinish those, leave them out with --skip-unfinished, or export them as they are with --force."
+            + "\nFinish those, leave them out with --skip-unfinished, or send them anyway with --force."
         )
     return totals
 

@@ -91,6 +91,7 @@ class Attempts:
         late: bool | None = None,
         note: str = "",
         refusal: str = "",
+        superseded: bool = False,
     ) -> Attempt:
         """Store a pending attempt, safe from a crash. It counts unless the last was handed in later."""
         sha256 = hashlib.sha256(data).hexdigest()
@@ -113,9 +114,9 @@ class Attempts:
                 refusal=refusal,
             )
             counted = self.counted(student)
-            if not (
-                counted and counted.submitted_at and submitted_at and submitted_at < counted.submitted_at
-            ):
+            if counted and counted.submitted_at and submitted_at:
+                superseded = submitted_at < counted.submitted_at
+            if not superseded:
                 self._count(student, added)
             who = student if origin == "upload" else GRADER
             self._db.log(who, f"Received attempt {number}: {filename}", student=student, why=note)

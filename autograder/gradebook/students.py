@@ -41,6 +41,9 @@ class Students:
             Student(**row) for row in self._db.rows(f"SELECT * FROM students WHERE {IN_CLASS} ORDER BY id")
         ]
 
+    def has(self, student: str) -> bool:
+        return bool(self._db.rows(f"SELECT 1 FROM students WHERE id = ? AND {IN_CLASS}", student))
+
     def get(self, student: str) -> Student:
         for row in self._db.rows("SELECT * FROM students WHERE id = ?", student):
             return Student(**row)
@@ -48,9 +51,10 @@ class Students:
 
     def named(self, text: str) -> Student:
         """The one student whom a person means by this id, name, address or folder."""
-        exact = self._db.rows("SELECT id FROM students WHERE id = ?", text)
-        exact = exact or self._db.rows("SELECT id FROM students WHERE folder = ?", text)
-        found = {row[0] for row in exact} or self.handles.called(text)
+        if self.has(text):
+            return self.get(text)
+        in_folder = self._db.rows("SELECT id FROM students WHERE folder = ?", text)
+        found = {row[0] for row in in_folder} or self.handles.called(text)
         if len(found) > 1:
             raise AutograderError(f"{text!r} could be {' or '.join(sorted(found))}. Give one of those ids.")
         return self.get(found.pop() if found else text)

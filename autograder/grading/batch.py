@@ -1,5 +1,6 @@
 """Grades the gradebook's outstanding attempts. Workers run and judge; only the caller records."""
 
+import io
 import logging
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -8,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from joblib import cpu_count
+from nbformat import NotebookNode
 
 from autograder.evidence.store import EvidenceError
 from autograder.export.outputs import write_outputs, write_student
@@ -15,7 +17,9 @@ from autograder.gradebook.attempts import Attempt, Outcome, keep_evidence
 from autograder.gradebook.book import Gradebook
 from autograder.grading.opening import CannotRun
 from autograder.grading.scheme import Scheme
+from autograder.intake.choice import choose
 from autograder.intake.notebook import Unreadable, read_notebook
+from autograder.intake.tree import Entry
 from autograder.judge.results import Result
 
 _log = logging.getLogger(__name__)
@@ -59,7 +63,7 @@ def _assess(scheme: Scheme, folder: Path, attempt: Attempt, rerun: bool) -> tupl
             evidence = None if rerun or attempt.status == "grader_error" else attempt.load_evidence(folder)
         if evidence is None or not scheme.suffices(evidence) or key != scheme.run_key(evidence):
             try:
-                notebook = read_notebook(attempt.notebook_path(folder).read_bytes())
+                notebook = _notebook(scheme, folder, attempt)
             except Unreadable as error:
                 return Outcome(Result(status="unreadable", reason=str(error), max_score=most)), False
             if not attempt.accepted and (rejection := scheme.rejection(notebook)):
@@ -73,6 +77,19 @@ def _assess(scheme: Scheme, folder: Path, attempt: Attempt, rerun: bool) -> tupl
         _log.exception("Attempt %s of %r met a fault of the grader", attempt.number, attempt.student)
         reason = f"{type(error).__name__}: {error}"
         return Outcome(Result(status="grader_error", reason=reason, max_score=most), place, key), ran
+
+
+def _notebook(scheme: Scheme, folder: Path, attempt: Attempt) -> NotebookNode:
+    """An upload is stored as it came, so that its receipt can be checked, and may be a zip."""
+    data = attempt.notebook_path(folder).read_bytes()
+    if attempt.origin == "upload":
+        choice = choose(
+            [Entry((attempt.filename,), len(data), lambda: io.BytesIO(data))], scheme.assignment, scheme.fit
+        )
+        if choice.refusal:
+            raise Unreadable(choice.refusal)
+        return read_notebook(choice.data)
+    return read_notebook(data)
 
 
 def _in_threads(

@@ -21,7 +21,7 @@ from autograder.grading.scheme import Runner
 from autograder.intake.choice import Fit
 from autograder.judge.judge import Judge
 from autograder.judge.results import Result
-from autograder.release.solution import solution_notebook
+from autograder.release.solution import solution_notebook, student_notebook
 
 
 class Grader:
@@ -59,7 +59,8 @@ class Grader:
         with self._preparing:
             if self._judge is None:
                 data = self.course.data_files(self.assignment)
-                judge = Judge(self.assignment, data, self.checks, self.solution)
+                handout = [cell.source for cell in student_notebook(self.course, self.assignment).cells]
+                judge = Judge(self.assignment, data, self.checks, self.solution, handout=handout)
                 if faults := _faults(self.solution, judge(self.solution)):
                     raise CourseError(
                         f"Nothing was graded, as the solution of {self.assignment.id} is at fault."

@@ -51,6 +51,8 @@ def _store(book: Gradebook, student: str, delivery: Delivery, choice: Choice) ->
             if not attempt.submitted_at and attempt.late is not False and (uploaded or delivery.submitted_at):
                 book.attempts.set_time(attempt, delivery.submitted_at, late, who=GRADER)
             return False
+    counted = book.attempts.counted(student)
+    newest = canvas_name(counted.filename) if counted else None
     book.attempts.add(
         student,
         choice.filename,
@@ -60,6 +62,7 @@ def _store(book: Gradebook, student: str, delivery: Delivery, choice: Choice) ->
         late=late,
         note=choice.note,
         refusal=choice.refusal,
+        superseded=bool(uploaded and newest and 0 < uploaded.attachment < newest.attachment),
     )
     return True
 
@@ -71,8 +74,7 @@ def set_times(book: Gradebook, times: Sequence[tuple[Identity, datetime]], *, wh
     with book.transaction():
         matches = book.students.handles.match([person for person, _ in times])
         for (person, moment), student in zip(times, matches, strict=True):
-            exact = book.rows("SELECT id FROM students WHERE id = ?", person.key)
-            if student := exact[0][0] if exact else student:
+            if student := person.key if book.students.has(person.key) else student:
                 latest[student] = max(moment, latest.get(student, moment))
             else:
                 strangers.append(person.name or person.key)

@@ -44,12 +44,24 @@ def open_layout(path: Path, assignment: str, marker: str) -> Iterator[Layout]:
             entries = list(folder_entries(path, skip=lambda folder: (folder / marker).exists()))
         else:
             entries = [replace(file_entry(path.resolve()), parts=file_entry(path).parts)]
+            _require_openable(path)
         layout = _arrange(entries, assignment, alone=not path.is_dir())
         if len(layout.deliveries) == 1:
             layout = _inside_archive(layout, assignment, stack) or layout
         if not layout.deliveries:
             raise AutograderError(f"{path} holds no submissions: no notebooks, zips or students' folders.")
         yield layout
+
+
+def _require_openable(path: Path) -> None:
+    """An archive that cannot be opened may hold a whole class, so it is not one student's unreadable file."""
+    if path.suffix.casefold() in (".tar", ".gz", ".tgz", ".rar", ".7z"):
+        raise AutograderError(f"{path} is not a zip. Unpack it, and give the folder.")
+    if path.suffix.casefold() == ".zip":
+        try:
+            open_zip(path).close()
+        except Unreadable as error:
+            raise AutograderError(f"{path}: {error}") from error
 
 
 def _inside_archive(layout: Layout, assignment: str, stack: ExitStack) -> Layout | None:
@@ -99,7 +111,7 @@ def _arrange(entries: Sequence[Entry], assignment: str, alone: bool = False) -> 
         uploaded = lms.canvas_name(file.name) if canvas else None
         if person := lms.moodle_person(file.name) or (uploaded and uploaded.person):
             found.append(Delivery(person, [file]))
-        elif alone or file.refusal or _ATTEMPTED.search(file.name) or looks_like_notebook(file):
+        elif alone or _is_attempt(file):
             found.append(Delivery(Identity(stem(file.name), ids={"file": stem(file.name)}), [file]))
         else:
             layout.ignored.append(file.name)
@@ -123,7 +135,7 @@ def _unwrapped(entries: Sequence[Entry], assignment: str) -> Sequence[Entry]:
     """Without the folders that only wrap the class."""
     while True:
         inside = [e for e in entries if e.refusal != LEAVES and e.parts[0] != CHECKPOINTS]
-        work = [e for e in inside if len(e.parts) > 1 or _ATTEMPTED.search(e.name) or lms.canvas_name(e.name)]
+        work = [e for e in inside if len(e.parts) > 1 or _is_attempt(e) or lms.canvas_name(e.name)]
         tops = {entry.parts[0] for entry in work}
         if len(tops) != 1 or any(len(entry.parts) == 1 for entry in work):
             return entries
@@ -140,7 +152,7 @@ def _is_students(folder: Sequence[Entry], assignment: str) -> bool:
     """Whether the only folder there is belongs to one student."""
     name = folder[0].parts[0]
     direct = [entry.name for entry in folder if len(entry.parts) == 2]
-    notebooks = [file for file in direct if _ATTEMPTED.search(file) or not file]
+    notebooks = [entry.name for entry in folder if len(entry.parts) == 2 and _is_attempt(entry)]
     if lms.moodle_person(name):
         return True
     if any(lms.canvas_name(file) or lms.moodle_person(file) for file in direct):
@@ -156,8 +168,17 @@ def _named_after(filename: str, assignment: str) -> bool:
     return stem(filename).casefold() == assignment.casefold()
 
 
+def _is_attempt(entry: Entry) -> bool:
+    """Whether a student could have meant it as their work, as a PDF but not a README."""
+    return bool(entry.refusal or _ATTEMPTED.search(entry.name)) or looks_like_notebook(entry)
+
+
 def _holds_notebook(entry: Entry) -> bool:
-    return bool(NOTEBOOK_NAME.search(entry.name)) or entry.name.casefold().endswith(".zip")
+    return (
+        bool(NOTEBOOK_NAME.search(entry.name))
+        or entry.name.casefold().endswith(".zip")
+        or looks_like_notebook(entry)
+    )
 
 
 def stem(filename: str) -> str:

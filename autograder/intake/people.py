@@ -74,7 +74,7 @@ def people_in(sheet: Sheet) -> Iterator[tuple[Row, Identity]]:
 
 
 def read_roster(path: Path) -> list[Identity]:
-    sheet = read_sheet(path, lambda headings: bool(headings & _PERSON), "a name, id or email column")
+    sheet = read_sheet(path, lambda headings: len(headings & _PERSON), "a name, id or email column")
     seen: dict[object, tuple[Row, Identity]] = {}
     for row, person in people_in(sheet):
         earlier, same = seen.setdefault(person.key if person.ids else (person.key, row.line), (row, person))

@@ -52,8 +52,8 @@ class Sheet:
         return f"{self.name}, line {row.line}"
 
 
-def read_sheet(path: Path, is_header: Callable[[set[str]], bool], needs: str) -> Sheet:
-    """`is_header` is shown a row's `heading`s. `needs` tells the user what it looks for."""
+def read_sheet(path: Path, is_header: Callable[[set[str]], int], needs: str) -> Sheet:
+    """`is_header` rates a row by its `heading`s, and the best is taken. `needs` says what it looks for."""
     try:
         with path.open("rb") as file:
             data = file.read((MAX_MB << 20) + 1)
@@ -66,14 +66,14 @@ def read_sheet(path: Path, is_header: Callable[[set[str]], bool], needs: str) ->
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     csv.field_size_limit(MAX_MB << 20)
     readings = [
-        (sum(map(bool, row.cells)), -row.line, delimiter)
+        (likeness, len(row.cells) > 1, -row.line, len(row.cells), delimiter)
         for delimiter in ",;\t|"
         for _, row in zip(range(30), _rows(text, delimiter), strict=False)
-        if is_header(set(map(heading, row.cells)))
+        if (likeness := is_header(set(map(heading, row.cells))))
     ]
     if not readings:
         raise AutograderError(f"{path} needs a header row with {needs}.")
-    _, line, delimiter = max(readings, key=lambda reading: reading[:2])
+    _, _, line, _, delimiter = max(readings, key=lambda reading: reading[:-1])
     try:
         header, *rows = (row for row in _rows(text, delimiter, strict=True) if row.line >= -line)
     except csv.Error as error:

@@ -52,7 +52,7 @@ def parse_time(text: str, zone: tzinfo | None = None, day_first: bool | None = N
     try:
         # A part that the text leaves out comes from the default, and so differs between the two.
         moment, again = (
-            parser.parse(plain, default, dayfirst=bool(numeric and day_first), tzinfos=named_zone)
+            parser.parse(plain, default=default, dayfirst=bool(numeric and day_first), tzinfos=named_zone)
             for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 2, 1))
         )
     except (ValueError, OverflowError, ArithmeticError) as error:
