@@ -26,14 +26,6 @@ class Marks:
     y: Array
 
 
-def look_up(path: str, variables: Mapping[str, Any]) -> Any:
-    """The value at `a.b`, or None."""
-    value: Any = variables
-    for name in path.split("."):
-        value = _member(value, name)
-    return value
-
-
 def as_numbers(value: Any) -> Array | None:
     """The numbers in a variable, or None if it holds none."""
     if isinstance(value, pd.DataFrame):
@@ -81,16 +73,6 @@ def is_identity(series: Marks) -> bool:
     return bool(span > 0 and np.abs(series.x - series.y).max() <= 0.01 * span)
 
 
-def _member(value: Any, name: str) -> Any:
-    if isinstance(value, pd.DataFrame) and name not in value.columns:
-        value = value.T
-    if isinstance(value, Mapping | pd.DataFrame | pd.Series):
-        return next((item for key, item in value.items() if str(key) == name), None)
-    if isinstance(value, np.ndarray) and value.ndim == 2 and name.isdecimal():
-        return value[:, int(name)] if int(name) < value.shape[1] else None
-    return getattr(value, name, None)
-
-
 def _forms(values: Array) -> Iterator[Array]:
     """The same facts as people plot them: scores as errors, shares as percentages, folds as their mean."""
     means = [values.mean(axis=axis) for axis in (0, 1)] if values.ndim == 2 else []
@@ -119,7 +101,7 @@ def _contains(series: list[Array], wanted: Array) -> bool:
         return False
     largest = np.abs(wanted).max(axis=0)
     tolerance = 2e-4 * np.ptp(wanted, axis=0) + 2e-6 * largest + 1e-12
-    if any(THINNED <= len(points) < len(wanted) and _near(points, wanted, tolerance) for points in series):
+    if any(_is_thinned(points, wanted, tolerance) for points in series):
         return True
     if _near(wanted, np.concatenate(series), tolerance):
         return True
@@ -128,6 +110,13 @@ def _contains(series: list[Array], wanted: Array) -> bool:
     return bool(measured) and any(
         _near(rounded, np.concatenate(measured), tolerance) for rounded in _roundings(wanted, largest)
     )
+
+
+def _is_thinned(points: Array, wanted: Array, tolerance: Array) -> bool:
+    if not THINNED <= len(points) < len(wanted):
+        return False
+    offset = np.abs(np.median(points, axis=0) - np.median(wanted, axis=0))
+    return bool(np.all(offset <= 0.1 * np.ptp(wanted, axis=0))) and _near(points, wanted, tolerance)
 
 
 def _roundings(wanted: Array, largest: Array) -> Iterator[Array]:

@@ -27,7 +27,7 @@ class Quoted:
     """What it may mean, each as a size and the unit of its last digit. `1,128` has two readings."""
 
     def matches(self, results: Array) -> bool:
-        """Whether it is one of `results`, rounded or cut short. Signs are ignored, as scorers negate errors."""
+        """Whether it is one of `results`, rounded or cut short. Signs aside: scorers negate errors."""
         sizes = np.abs(results)
         return any(
             bool(np.any((sizes >= size - unit * 0.500001) & (sizes < size + unit * 0.999999)))

@@ -171,7 +171,8 @@ def test_the_same_weights_are_one_state_wherever_they_are():
         weights, twin = saved[1]
         model.load_state_dict(weights)
         file = io.BytesIO(); torch.save(twin, file); file.seek(0)
-        for same in (model, twin, torch.load(file, weights_only=False), nn.Sequential(model, nn.Softmax(1)), model[:2]):
+        loaded = torch.load(file, weights_only=False)
+        for same in (model, twin, loaded, nn.Sequential(model, nn.Softmax(1)), model[:2]):
             same(X[held])
     """)
     assert [prediction.fit for prediction in run.predictions] == [run.fits[1].id] * 5

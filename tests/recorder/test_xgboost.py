@@ -49,7 +49,8 @@ def test_native_training_and_prediction(data):
     "call",
     [
         "xgb.train(params, train, 3, evals=[(train, 'validation_0'), (held, 'b')], {})",
-        "xgb.XGBRegressor(n_estimators=3, n_jobs=1, {}).fit(X[:20], y[:20], eval_set=[(X[:20], y[:20]), (X[20:], y[20:])])",
+        "xgb.XGBRegressor(n_estimators=3, n_jobs=1, {})"
+        ".fit(X[:20], y[:20], eval_set=[(X[:20], y[:20]), (X[20:], y[20:])])",
     ],
 )
 def test_an_evaluation_set_is_predicted_and_may_steer(call, stopping, steers):

@@ -108,7 +108,7 @@ def _passed(module: Any, given: Any, rows: Any, result: Any, caller: FrameType) 
 def _keep_output(forward: Pass, result: Any) -> None:
     output = next(iter(tensors_in(result)), None)
     if output is not None and output.numel() % len(forward.rows) == 0 and output.numel():
-        forward.output, forward.output_id = copied(output, len(forward.rows)), id(output)
+        forward.output, forward.output_id = output.data, id(output)
 
 
 def _is_later_layer(module: Any, given: Any) -> bool:
@@ -209,11 +209,12 @@ def _stepping(optimiser: Any, args: Any, kwargs: Any) -> None:
             for model in _watch.models.values():
                 if not own.isdisjoint(map(id, model.parameters)):
                     model.report_fit()
+                    model.config = None
             remember_optimiser(optimiser)
 
 
 def _copying_weights(original: Any, module: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """Weights that are saved must be known when they come back, and a fit ends before others replace its own."""
+    """A fit ends when its weights are saved or replaced, so that they are known if they come back."""
     if recording() and (model := _watch.models.get(id(module))):
         with RECORDER.guarded():
             model.notice_change()

@@ -24,7 +24,8 @@ class Pass:
     rows: Array
     loader: int | None
     """Which run through a DataLoader was under way."""
-    output: Array | None = None
+    output: Any = None
+    """A tensor, read only if the pass turns out to be a prediction that is kept."""
     output_id: int = 0
     target: Array | None = None
     has_graph: bool = False
@@ -47,7 +48,8 @@ def tensors_in(value: Any) -> list[Any]:
 
 def copied(tensor: Any, length: int) -> Array:
     """The tensor's values as `length` rows."""
-    values: Array = tensor.detach().float().clone().numpy(force=True)
+    # A tensor that NumPy has seen can never be resized, so NumPy gets a copy.
+    values: Array = tensor.data.to(dtype=sys.modules["torch"].float32, copy=True).numpy(force=True)
     return values.reshape(length, -1)
 
 
@@ -98,7 +100,7 @@ def narrowed(rows: Array) -> Matrix:
 
 
 def merged_predictions(passes: list[Pass]) -> Iterator[Pass]:
-    """Joins the batches of one table. Two tables stay apart, and no row is counted more often than it came."""
+    """Joins the batches of one table. Two tables stay apart, and so does one that is asked for twice."""
     group: list[Pass] = []
     seen: set[bytes] = set()
     for batch in passes:
@@ -125,8 +127,8 @@ def _follows(group: list[Pass], batch: Pass) -> bool:
 
 def _joined(group: list[Pass]) -> Pass:
     rows = np.concatenate([batch.rows for batch in group])
-    output, target = (_stacked([getattr(batch, name) for batch in group]) for name in ("output", "target"))
-    return Pass(rows, None, output=output, target=target)
+    outputs = [None if batch.output is None else copied(batch.output, len(batch.rows)) for batch in group]
+    return Pass(rows, None, output=_stacked(outputs), target=_stacked([batch.target for batch in group]))
 
 
 def _stacked(parts: list[Any]) -> Array | None:

@@ -30,7 +30,7 @@ def _patch(torch: Any) -> None:
 
 
 def _without_workers(original: Any, loader: Any, /) -> Any:
-    """Workers need sockets and shared memory, which the sandbox refuses. The batches come in the same order."""
+    """Workers need sockets and shared memory, which the sandbox refuses. The batches are the same."""
     if RECORDER.send and loader.num_workers:
         loader = copy.copy(loader)
         vars(loader).update(num_workers=0, timeout=0)

@@ -58,6 +58,7 @@ class Followed:
         self.module = module
         self.parameters = list(module.parameters())
         self.passes: list[Pass] = []
+        self.config: str | None = None
         self._weights = read_weights(self.parameters)
         self._fit = _fits.get(digest(self._weights)) or _fit_of_whole(self.parameters)
         self._rows = FittedRows()
@@ -101,6 +102,7 @@ class Followed:
         self.report_fit()
         for forward in fresh:
             forward.reported = True
+            forward.output = forward.output if outputs else None
         for table in merged_predictions(fresh):
             RECORDER.emit(
                 "predict",
@@ -109,7 +111,7 @@ class Followed:
                 method="forward",
                 rows=RECORDER.table(table.rows),
                 target=RECORDER.table(table.target),
-                output=RECORDER.output(table.output) if outputs else None,
+                output=RECORDER.output(table.output),
                 within=current().within,
             )
 
@@ -122,9 +124,11 @@ class Followed:
             self._fit = known
             RECORDER.emit("fit", **known)
             return
-        config = configuration(self.module, self.parameters)
+        self.config = self.config or configuration(self.module, self.parameters)
         for rows, target in tables:
-            self._emit_fit(config=config, rows=RECORDER.table(rows), target=RECORDER.table(target))
+            self._emit_fit(
+                config=self.config, rows=RECORDER.table(rows), target=RECORDER.table(target), steps=steps
+            )
 
     def _emit_fit(self, **fields: Any) -> None:
         weights = digest(self._weights)

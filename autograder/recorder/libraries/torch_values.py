@@ -145,7 +145,6 @@ def _is_array(value: Any) -> bool:
 def _array(value: Any) -> Array:
     torch = sys.modules["torch"]
     if isinstance(value, torch.Tensor):
-        # A tensor that NumPy has seen can never be resized, so NumPy gets a copy.
         value = value.detach().clone()
         value = (value.float() if value.dtype == torch.bfloat16 else value).numpy(force=True)
     return np.asarray(value)
