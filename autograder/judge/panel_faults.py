@@ -29,8 +29,8 @@ def versions_of(shown: Shown, snapshots: Sequence[Mapping[str, Any]]) -> Version
     """Empty if the variables never held numbers. Names, as of categories, leave the values unpaired."""
     found = []
     for variables in snapshots:
-        values = as_numbers(look_up(shown.values, variables))
-        against = look_up(shown.against, variables) if shown.against else None
+        values = as_numbers(look_up(variables, shown.values))
+        against = look_up(variables, shown.against) if shown.against else None
         if values is not None and (against is not None or not shown.against):
             found.append((values, as_numbers(against)))
     return found

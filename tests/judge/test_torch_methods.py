@@ -85,7 +85,7 @@ def faults(tmp_path_factory):
     [
         ("model = fit(each=lambda m: (accuracy(m, train), accuracy(m, val)))", ONCE),
         (
-            "model = fit(); model(torch.cartesian_prod(torch.linspace(100, 300, 40), torch.linspace(0, 9, 40)))",
+            "model = fit(); model(torch.cartesian_prod(torch.arange(100.0, 300), torch.arange(9.0)))",
             ONCE,
         ),
         ("for n in (5, 20, 60, 120): model = fit(Subset(train, range(n))); accuracy(model, val)", ONCE),

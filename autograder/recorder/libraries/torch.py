@@ -154,7 +154,7 @@ def _gradient_came(model: Followed, forward: Pass, gradients: tuple[Any, ...]) -
         gradient, count = gradients[0], len(forward.rows)
         if forward.target is None and gradient is not None and gradient.shape[:1] == (count,):
             # A loss may take only some rows of the output.
-            reached = copied(gradient, count).any(axis=1) | forward.reached
+            reached: Any = copied(gradient, count).any(axis=1) | forward.reached
             forward.reached = reached if reached.any() and not reached.all() else True
         else:
             forward.reached = True

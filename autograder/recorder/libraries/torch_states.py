@@ -146,7 +146,8 @@ class Followed:
 
 
 def _by_gradient(passes: list[Pass]) -> tuple[list[Pass], list[Pass]]:
-    fitted, predicted = [], []
+    fitted: list[Pass] = []
+    predicted: list[Pass] = []
     for forward in passes:
         if isinstance(forward.reached, bool):
             (fitted if forward.reached else predicted).append(forward)
