@@ -21,7 +21,8 @@ Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),Lab: A line (12),Current S
 "Four, Student",104,504,four,A,,EX,
 """
 MOODLE = """\
-Identifier,Full name,Status,Grade,Maximum grade,Last modified (submission),Last modified (grade),Feedback comments
+Identifier,Full name,Status,Grade,Maximum grade,Last modified (submission),\
+Last modified (grade),Feedback comments
 Participant 71,Student One,Submitted,,100.00,"Tuesday, 2 March 2027, 9:00 AM",-,
 Participant 72,Student Two,No submission,,100.00,-,-,
 """
