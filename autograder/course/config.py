@@ -15,7 +15,7 @@ class DataFile(Section):
     """Where it lies, relative to the course folder."""
     url: str | None = None
     """Where to download it. `AUTOGRADER_DATA` is searched first."""
-    sha256: str | None = Field(None, pattern=r"^[0-9a-f]{64}$")
+    sha256: str | None = Field(default=None, pattern=r"^[0-9a-f]{64}$")
     """Its checksum."""
     credit: str = ""
     """Its authors and licence, released with it."""
@@ -24,21 +24,21 @@ class DataFile(Section):
 class Limits(Section):
     """What one submission may use."""
 
-    cell_seconds: float = Field(45, gt=0)
+    cell_seconds: float = Field(default=45, gt=0)
     """Time for one cell."""
-    notebook_seconds: float = Field(600, gt=0)
+    notebook_seconds: float = Field(default=600, gt=0)
     """Time for all cells together."""
-    memory_mb: int = Field(4096, ge=256)
+    memory_mb: int = Field(default=4096, ge=256)
     """Memory."""
-    disk_mb: int = Field(256, ge=1)
+    disk_mb: int = Field(default=256, ge=1)
     """Files written."""
-    processes: int = Field(64, ge=16)
+    processes: int = Field(default=64, ge=16)
     """Processes and threads."""
-    output_kb: int = Field(64, ge=1)
+    output_kb: int = Field(default=64, ge=1)
     """Text kept from one cell's output. The rest is cut, at no cost."""
-    upload_mb: int = Field(50, ge=1)
+    upload_mb: int = Field(default=50, ge=1)
     """Size of the file handed in."""
-    attempts: int | None = Field(None, ge=1)
+    attempts: int | None = Field(default=None, ge=1)
     """Uploads a student may make through `autograder serve`. Default: no limit."""
 
 
@@ -47,9 +47,9 @@ class Deadline(Section):
 
     due: AwareDatetime
     """A date and time with its offset, such as `2027-03-01T23:59:00-05:00`."""
-    penalty_per_day: float = Field(0, ge=0, le=1)
+    penalty_per_day: float = Field(default=0, ge=0, le=1)
     """The share of the maximum lost for each day begun after the deadline."""
-    grace_minutes: float = Field(0, ge=0)
+    grace_minutes: float = Field(default=0, ge=0)
     """Lateness that costs nothing."""
     closes: AwareDatetime | None = None
     """When uploads stop. Default: at the deadline if lateness has no penalty, otherwise never."""
@@ -72,7 +72,7 @@ class Written(Section):
     sentences: tuple[int, int] | None = None
     """The least and most sentences asked for."""
     saved_output: bool = False
-    """Whether the marker also reads the outputs saved in the notebook, for code that the grader cannot run."""
+    """Whether the marker also reads the notebook's saved outputs, for code that the grader cannot run."""
 
 
 class Task(Section):

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -71,7 +71,7 @@ def read_dataset(assignment: Assignment, data_files: Mapping[str, Path]) -> "pd.
     if dataset is None or dataset.file is None:
         raise ValueError(f"{assignment.id} has no dataset file")
     table = _read_csv(data_files[dataset.file], dataset, key)
-    named = {
+    named: dict[str, Iterable[str | None]] = {
         "target": [dataset.target],
         "groups": dataset.groups,
         "time": [dataset.time],

@@ -9,13 +9,13 @@ from autograder.course.panels import RequiredPanel
 class CsvLayout(Section):
     """How the file is laid out. Each key is the `pandas.read_csv` argument that the notebook also needs."""
 
-    sep: str = Field(",", min_length=1)
+    sep: str = Field(default=",", min_length=1)
     """The separator, such as `";"` or `"\\t"`."""
-    decimal: str = Field(".", min_length=1, max_length=1)
+    decimal: str = Field(default=".", min_length=1, max_length=1)
     """The decimal mark."""
-    thousands: str | None = Field(None, min_length=1, max_length=1)
+    thousands: str | None = Field(default=None, min_length=1, max_length=1)
     """The mark between thousands."""
-    skiprows: int = Field(0, ge=0)
+    skiprows: int = Field(default=0, ge=0)
     """The number of lines above the header."""
     na_values: Names = []
     """Other spellings of a missing value, such as `"?"`."""
@@ -49,7 +49,7 @@ class Partitions(Section):
     """The task that makes the split."""
     train: Names = Field(min_length=1, max_length=2)
     """The training or development rows."""
-    validation: Names = Field([], max_length=2)
+    validation: Names = Field(default=[], max_length=2)
     """The validation rows of a three-way split."""
     test: Names = Field(min_length=1, max_length=2)
     """The test rows."""
@@ -63,7 +63,7 @@ class Partitions(Section):
 class Rule(Section):
     """Settings that every invariant has."""
 
-    cost: float = Field(0.5, ge=0, le=1)
+    cost: float = Field(default=0.5, ge=0, le=1)
     """The share of a task's points lost in the task that first breaks the rule."""
     exempt: TaskIds = []
     """Tasks whose work the rule ignores."""

@@ -23,7 +23,7 @@ class RequiredPanel(Section):
     """The task that draws it."""
     name: str
     """What feedback calls it, such as `parity plot`."""
-    count: int = Field(1, ge=1)
+    count: int = Field(default=1, ge=1)
     """How many such panels. Colour bars and twin axes are not panels of their own."""
     kind: Literal["any", "points", "line", "bars", "field", "text"] = "any"
     """What it holds. `field` is a contour plot, mesh or image; `text` is a panel of numbers in words."""
@@ -35,7 +35,7 @@ class RequiredPanel(Section):
     """The scale of the x axis, if it matters."""
     y_scale: Literal["linear", "log"] | None = None
     """The scale of the y axis, if it matters."""
-    curves: int = Field(0, ge=0)
+    curves: int = Field(default=0, ge=0)
     """The least number of lines, reference lines included."""
     legend: bool = False
     """Whether it, or its figure, needs a legend."""

@@ -29,7 +29,7 @@ class _Loader(yaml.SafeLoader):
     """Leaves dates as text, so that the schema reports a wrong one with its key."""
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
 
 
 def choices(given: str, allowed: Iterable[str]) -> str:
@@ -64,7 +64,7 @@ def _parse(path: Path) -> tuple[yaml.Node, Any]:
         if root is None:
             raise CourseError(f"{path} is empty.")
         _refuse_repeated_keys(path, root, set())
-        return root, loader.construct_document(root)  # type: ignore[no-untyped-call]
+        return root, loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
         where = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise CourseError(

@@ -117,7 +117,7 @@ def _add_line(versions: Versions, marker: str, line: Line) -> None:
 
 
 def _block(opener: str, first: Line, remaining: Iterator[Line]) -> list[Line]:
-    body = []
+    body: list[Line] = []
     _check_delimiter(first, opener)
     for line in remaining:
         code, marker = read_marker(line)

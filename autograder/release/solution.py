@@ -60,8 +60,7 @@ def _released_cells(parts: Iterable[Part], solved: bool) -> Iterator[NotebookNod
 
 
 def _cell(part: Part, source: str) -> NotebookNode:
-    make = {"code": v4.new_code_cell, "markdown": v4.new_markdown_cell, "raw": v4.new_raw_cell}[part.kind]
-    cell: NotebookNode = make(source)
+    cell: NotebookNode = getattr(v4, f"new_{part.kind}_cell")(source)
     if part.task:
         cell.metadata["autograder"] = {"task": part.task, **({"answer": True} if part.answer else {})}
     if part.attachments:

@@ -9,18 +9,23 @@ from rich.text import Text
 from autograder.report.wording import points
 from autograder.verify.run import Verdict
 
-_WANTED = {
-    "solution": "full marks",
-    "alternative": "full marks",
-    "blank": "0",
-    "task": "0 in its task",
-    "mistake": "caught",
-}
+_WANTED = {"solution": "all", "alternative": "all", "blank": "0", "task": "0 there", "mistake": "a loss"}
 
 
 def show_verdicts(console: Console, verdicts: Sequence[Verdict], notes: Sequence[str]) -> None:
-    table = Table("Run", "Must give", "Points", "Lost in", "Caught by", "", box=None, header_style="bold")
+    table = Table(
+        "Run",
+        "Wants",
+        "Points",
+        "Lost in",
+        "Caught by",
+        "",
+        box=None,
+        header_style="bold",
+        padding=(0, 1, 0, 0),
+    )
     table.columns[0].no_wrap = table.columns[1].no_wrap = table.columns[2].no_wrap = True
+    table.columns[4].overflow = "fold"
     for verdict in verdicts:
         trial, outcome = verdict.trial, verdict.outcome
         automatic = [task for task in outcome.result.tasks if task.checks and not task.optional]
@@ -30,7 +35,7 @@ def show_verdicts(console: Console, verdicts: Sequence[Verdict], notes: Sequence
             _WANTED[trial.kind],
             f"{points(earned)}/{points(sum(task.max_score for task in automatic))}",
             " ".join(task.id for task in outcome.short),
-            ", ".join(outcome.failed) if trial.kind == "mistake" else "",
+            "\n".join(outcome.failed) if trial.kind == "mistake" else "",
             Text("FAIL", "bold red") if verdict.faults else Text("ok", "green"),
         )
     console.print(table)
