@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import islice
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from autograder.judge.quoted_numbers import Quoted, quoted_numbers
 
 SMALL_COUNT = 20
 YEARS = range(1900, 2101)
+MOST_NUMBERS = 1000
 MOST_NUMBER_NOTES = 10
 NEAR = 0.25
 """A result within this share of a quoted number is named as what may have been meant."""
@@ -48,7 +50,7 @@ def number_notes(text: str, results: Array, given: Collection[float]) -> list[st
     text = _LINK.sub(" ", text)
     unmatched = {
         quoted.text: quoted
-        for quoted in quoted_numbers(text)
+        for quoted in islice(quoted_numbers(text), MOST_NUMBERS)
         if _claims_a_result(quoted, text)
         and not any(size in given for size, _ in quoted.readings)
         and not quoted.matches(results)

@@ -28,7 +28,7 @@ _PLACEHOLDER = re.compile(
     r"[_*]{0,3}" + r"\W{1,9}".join(re.findall(r"[A-Za-z]+", ANSWER_PLACEHOLDER)) + r"\.?[_*]{0,3}",
     re.IGNORECASE,
 )
-_LABEL = re.compile(r"[\W_]*(?:(?:your|my) )?(?:answer|response)?[\W_]*", re.IGNORECASE)
+_LABEL = re.compile(r"[\W_]*+(?:(?:your|my) )?(?:answer|response)?[\W_]*+", re.IGNORECASE)
 _SCAFFOLD = re.compile(r"(?:[^#]*[=:] ?|return )?\.\.\.,?(?:\s+# TODO)?|pass|grader\.\w+\(.*\)")
 
 
@@ -42,7 +42,8 @@ class _Handout:
         self.prompts = sorted(prompts, key=lambda line: (-len(line), line))
         title = re.escape(task.title)
         self.heading = re.compile(
-            rf"[\W_]*Task {task.id}[\W_]*(?:{title})?[\W_]*(?:[\d.]+ points?|optional)?[\W_]*", re.IGNORECASE
+            rf"[\W_]*Task {task.id}[\W_]*+(?:{title})?[\W_]*+(?:[\d.]+ points?|optional)?[\W_]*+",
+            re.IGNORECASE,
         )
 
     def owns(self, line: str) -> bool:
@@ -61,9 +62,10 @@ class _Handout:
             return text
         return "\n\n".join(filter(None, kept))
 
-    def student_code(self, cell: Cell) -> list[str]:
-        lines = _PLACEHOLDER.sub("", cell.source).splitlines()
-        return [line for line in lines if not self.owns(line) and not _SCAFFOLD.fullmatch(line.strip())]
+    def student_code(self, cell: Cell) -> dict[int, str]:
+        """The lines that the student wrote in a code cell, by number."""
+        lines = enumerate((_PLACEHOLDER.sub("", line) for line in cell.source.split("\n")), 1)
+        return {n: line for n, line in lines if not self.owns(line) and not _SCAFFOLD.fullmatch(line.strip())}
 
     def _without_prompt(self, line: str) -> str:
         prompt = next((prompt for prompt in self.prompts if line.startswith(prompt)), "")
@@ -122,22 +124,21 @@ def _prose_in_code(cell: Cell, given: _Handout) -> str:
     try:
         ast.parse(cell.source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return "\n".join(line for line in lines if not line.startswith(("%", "!")))
+        return "\n".join(line for line in lines.values() if not line.startswith(("%", "!")))
     found = []
     with suppress(tokenize.TokenError, SyntaxError):
         for token in tokenize.generate_tokens(io.StringIO(cell.source).readline):
             kind = tokenize.tok_name[token.type]
-            if kind in ("COMMENT", "STRING", "FSTRING_MIDDLE") and given.student_code(
-                Cell(kind="code", source=token.line)
-            ):
-                words = re.sub(r"""^(?:#+|[A-Za-z]{0,2}["']+)|["']+$""", "", token.string)
+            is_own = any(number in lines for number in range(token.start[0], token.end[0] + 1))
+            if is_own and kind in ("COMMENT", "STRING", "FSTRING_MIDDLE"):
+                words = re.sub(r"""^(?:#+|[A-Za-z]{0,2}["']+)""", "", token.string).rstrip("\"'")
                 found.append(_PLACEHOLDER.sub("", words).strip())
     return "\n".join(words for words in found if not given.owns(words))
 
 
 def _stray_text(task: Task, cells: Sequence[Cell], given: _Handout, written: Collection[str]) -> list[str]:
     """Text that names the task, ends the notebook, or may be the answer after its place was deleted."""
-    names_task = re.compile(rf"^[\W_]*(?:task|question|answer(?: to)?|q)\s*{task.id}\b", re.I | re.MULTILINE)
+    names_task = re.compile(rf"^[#*_> ]*(?:task|question|answer(?: to)?|q) ?{task.id}\b", re.I | re.MULTILINE)
     has_place = any(cell.task == task.id and _is_answer_place(cell) for cell in cells)
     last_code = max((i for i, cell in enumerate(cells) if cell.kind == "code" and cell.source), default=-1)
     found = []

@@ -103,7 +103,7 @@ def _contains(series: list[Array], wanted: Array) -> bool:
     tolerance = 2e-4 * np.ptp(wanted, axis=0) + 2e-6 * largest + 1e-12
     if any(_is_thinned(points, wanted, tolerance) for points in series):
         return True
-    if _near(wanted, np.concatenate(series), tolerance):
+    if _near(wanted, np.concatenate(series), np.maximum(tolerance, _rounded_by(wanted, largest))):
         return True
     # Whole numbers would be found along any axis that counts 0, 1, 2, ...
     measured = [points for points in series if len(points) < 3 or np.any(np.diff(points[:, 0]) != 1)]
@@ -117,6 +117,15 @@ def _is_thinned(points: Array, wanted: Array, tolerance: Array) -> bool:
         return False
     offset = np.abs(np.median(points, axis=0) - np.median(wanted, axis=0))
     return bool(np.all(offset <= 0.1 * np.ptp(wanted, axis=0))) and _near(points, wanted, tolerance)
+
+
+def _rounded_by(wanted: Array, largest: Array) -> Array:
+    """How far each column may have moved, if the variable was rounded after it was drawn."""
+    moved = np.zeros(wanted.shape[1])
+    for digits in range(6, 0, -1):
+        half = 0.5 * 10.0**-digits
+        moved[np.all(wanted.round(digits) == wanted, axis=0) & (half <= COARSEST_ROUNDING * largest)] = half
+    return moved
 
 
 def _roundings(wanted: Array, largest: Array) -> Iterator[Array]:

@@ -69,6 +69,7 @@ def verdict(code, *panels):
         "plt.plot(truth, pred, '.')",
         "plt.scatter(truth.round(2), pred.round(2))",
         "plt.scatter(truth, pred.round(1))",
+        "plt.scatter(truth, pred); pred = pred.round(2)",
         "plt.scatter(truth.astype('float32')[::-1], pred.astype('float32')[::-1])",
         "plt.scatter(truth[:9], pred[:9]); plt.scatter(truth[9:], pred[9:]); plt.scatter(means, means)",
         "[plt.plot(t, p, 'ko') for t, p in zip(truth, pred)]",
