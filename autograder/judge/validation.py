@@ -1,0 +1,103 @@
+"""Helpers for graded checks that hold a regression lab's numbers against its recorded fits and predictions.
+
+Rows are known here by their target values, so these work however the student encoded the features.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from autograder.checks import close
+from autograder.evidence.model import Array
+from autograder.judge.steps import Fitting, Prediction
+from autograder.judge.tracing.rows import Rows
+
+Fold = tuple[Array, Array]
+
+
+def numbers(values: Any) -> Array:
+    """A list, Series, column or array as a flat array of floats."""
+    return np.asarray(values, dtype=float).ravel()
+
+
+def same_numbers(first: Any, second: Any) -> bool:
+    """Whether both hold the same numbers, in any order."""
+    return close(np.sort(numbers(first)), np.sort(numbers(second)), rel=1e-5)
+
+
+def agrees(got: Any, wanted: Any) -> bool:
+    """Whether `got` is `wanted`, as it is or rounded to two decimals or more."""
+    return close(got, wanted, rel=1e-4) or any(
+        close(got, np.round(wanted, decimals), rel=1e-5) for decimals in (2, 3, 4)
+    )
+
+
+def rmse(truth: Any, predicted: Any) -> float:
+    """`predicted` may be one number for all rows."""
+    return float(np.sqrt(np.mean((numbers(truth) - numbers(predicted)) ** 2)))
+
+
+def shuffled_folds(size: int, count: int, seed: int) -> list[Fold]:
+    """The folds of scikit-learn's `KFold(count, shuffle=True, random_state=seed)`."""
+    order = np.random.RandomState(seed).permutation(size)
+    return [(np.setdiff1d(order, part), np.sort(part)) for part in np.array_split(order, count)]
+
+
+def is_cross_validation(folds: Any, size: int) -> bool:
+    """Whether each (training, validation) pair divides `size` positions, and each position is validated once."""
+    try:
+        pairs = [(numbers(train), numbers(validation)) for train, validation in folds]
+        covers = [*map(np.concatenate, pairs), np.concatenate([validation for _, validation in pairs])]
+    except (TypeError, ValueError):
+        return False
+    return all(np.array_equal(np.sort(cover), np.arange(size)) for cover in covers)
+
+
+def same_folds(first: Sequence[Fold], second: Sequence[Fold]) -> bool:
+    return len(first) == len(second) and all(
+        same_numbers(ours[1], theirs[1]) for ours, theirs in zip(first, second, strict=True)
+    )
+
+
+def trained_on(fits: Iterable[Fitting | None], truth: Any) -> list[Fitting]:
+    """The fits whose training rows had exactly these target values."""
+    return [fit for fit in fits if fit and fit.size == len(truth) and same_numbers(fit.y, truth)]
+
+
+def errors_of(fits: Iterable[Fitting], truth: Any) -> list[float]:
+    """The RMSE of each prediction that these fits made for the rows with these target values."""
+    truth, errors = numbers(truth), []
+    for prediction in dict.fromkeys(made for fit in fits for made in fit.predictions):
+        output = prediction.output if prediction.size == len(truth) else None
+        if output is None or output.shape != truth.shape:
+            continue
+        if prediction.y is None:  # scored by hand, so in the order that the student holds them
+            errors.append(rmse(truth, output))
+        elif same_numbers(prediction.y, truth):
+            errors.append(rmse(prediction.y, output))
+    return errors
+
+
+def predicted_by(fit: Fitting | None, values: Any, rows: Rows | None) -> bool:
+    """Whether `values` are what `fit` predicted for `rows`, at once or in batches."""
+    values = numbers(values)
+    outputs = [numbers(made.output) for made in fit.predictions if _covers(made, rows)] if fit else []
+    if not outputs or not len(values):
+        return False
+    joined = np.concatenate(outputs)
+    starts = np.flatnonzero(np.abs(joined - values[0]) < 0.01 + 1e-4 * abs(values[0]))
+    return any(agrees(values, joined[start : start + len(values)]) for start in starts) or any(
+        same_numbers(values, output) for output in outputs
+    )
+
+
+def _covers(prediction: Prediction, rows: Rows | None) -> bool:
+    if prediction.output is None:
+        return False
+    return (
+        rows is None
+        or prediction.rows is None
+        or prediction.rows.within(rows)
+        or rows.within(prediction.rows)
+    )
