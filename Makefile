@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+DEMO := out/demo
+
+.PHONY: demo install test test-slow lint verify image-test bench
+
+demo: $(INSTALLED)
+	$(BIN)/autograder release grouped-cv
+	rm -rf $(DEMO)
+	$(BIN)/python examples/sample_class.py $(DEMO)/submissions
+	$(BIN)/autograder grade grouped-cv $(DEMO)/submissions --out $(DEMO)/grades
+	@echo
+	@echo "Open the class in a browser with: $(BIN)/autograder serve $(DEMO)/grades"
+
+install: $(INSTALLED)
+
+test: $(INSTALLED)
+	$(BIN)/pytest -q -n 2 --dist loadfile -m "not slow"
+
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -q -n 2 --dist loadfile -m slow
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/autograder release --check
+
+verify: $(INSTALLED)
+	$(BIN)/autograder verify
+
+image-test: $(INSTALLED)
+	tests/image/run
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks
+
+$(INSTALLED): pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[course,web,cluster,dev]"
+	touch $@
