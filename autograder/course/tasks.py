@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 
 from autograder.course.config import Assignment
 
-_LABEL = r"task[ \t]*#?(?P<id>[a-z0-9]+)\b(?P<rest>.*)"
+_LABEL = r"task(?:[ \t]*+#?(?=\d)|[ \t]++)(?P<id>[a-z0-9]+)\b(?P<rest>.*)"
 _HEADING = re.compile(rf"^ {{0,3}}(?P<level>#{{1,6}})[^\w\n]*+_*{_LABEL}", re.I | re.M)
 _COMMENT = re.compile(rf"^[ \t]*#[^\w\n]*+{_LABEL}", re.I | re.M)
 _OPENING_LINES = re.compile(r"(?:[ \t]*+(?:[#%!].*)?(?:\n|\Z))*+")
@@ -51,7 +51,7 @@ class _Tasks:
         known = {task.lower(): task for task in self.titles}
         if task := known.get(text) or known.get(number):
             return task
-        if self.closed or not re.fullmatch(r"\d+|[a-z]", number):
+        if self.closed or not re.fullmatch(r"\d\d?|[a-z]", number):
             return None
         self.titles[number.upper()] = ""
         return number.upper()
@@ -118,7 +118,7 @@ def _code_parts(cell: NotebookNode, number: int, tasks: _Tasks, current: str | N
     declared = _declared(cell, tasks)
     labels = list(_inner_labels(cell.source, tasks))
     # A merged cell keeps the metadata of one of its halves, which may be the lower.
-    if declared in (task for _, task in labels):
+    if any(task == declared for _, task in labels):
         declared = None
     starts = [(0, declared or _opening_comment(cell.source, tasks, current) or current)]
     for offset, task in labels:
@@ -161,8 +161,9 @@ def _markdown_parts(
     """The cell's parts, and the task whose heading is the nearest after it."""
     declared, answer = _declared(cell, tasks), _settings(cell).get("answer") is True
     starts = [(0, declared or current)]
+    blank = len(cell.source) - len(cell.source.lstrip())
     for task, heading in _headings(cell.source, tasks):
-        opens_cell = not cell.source[: heading.start()].strip()
+        opens_cell = heading.start() <= blank
         # A student's own subheading may refer to another task, as in "### Task 3 results".
         like_handout = len(heading["level"]) == 2 and (task not in seen or (opens_cell and not answer))
         if not like_handout and (answer or tasks.position(task) < tasks.position(current)):

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -51,8 +50,8 @@ class StreamClient:
         self._awaited: str | None = None
         self._output_bytes = 0
         self._sender = ThreadPoolExecutor(1)
-        self._receiver = threading.Thread(target=self._receive, daemon=True)
-        self._receiver.start()
+        self._receiver = ThreadPoolExecutor(1)
+        self._receiving = self._receiver.submit(self._receive)
 
     def execute(self, code: str, **options: Any) -> str:
         return self.request("execute", {"code": code, "number": self.cell_number})
@@ -74,11 +73,12 @@ class StreamClient:
 
     def close(self) -> None:
         """Waits for the last of the evidence. Stop the kernel first."""
-        self._receiver.join()
+        self._receiver.shutdown()
         self._sender.shutdown()
         for stream in (self._process.reader, self._process.writer):
             with suppress(OSError):
                 stream.close()
+        self._receiving.result()  # A fault in there is the grader's, and must not pass for a dead kernel.
 
     def _receive(self) -> None:
         try:

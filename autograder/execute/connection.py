@@ -16,13 +16,14 @@ from pydantic import BaseModel
 from autograder.course.config import Limits
 from autograder.execute.client import StreamClient
 from autograder.execute.launcher import KernelProcess, SandboxError, kill_started_by
-from autograder.execute.meter import TICK_SECONDS, Meter
+from autograder.execute.meter import TICK_SECONDS, Meter, machine_oom_kills
 
 _GRACE_SECONDS = 3
 """How long interrupted work has to stop before the kernel is killed."""
 _FURTHER_SECONDS = 10
 """What each remaining part of a request gets, once one part has used up the limit."""
 _START_SECONDS = 300
+_KILLED = "was killed"
 
 # nbclient logs what the kernel sent, and a student's text must not reach the terminal.
 _SILENT = logging.Logger(__name__, logging.CRITICAL + 1)
@@ -48,6 +49,8 @@ class Outcome:
     timed_out: bool = False
     death: str | None = None
     """Why the kernel is gone, in words that follow "it"."""
+    machine_at_fault: bool = False
+    """Linux killed the kernel for want of memory, while it was within its own limit."""
     outputs: list[NotebookNode] = field(default_factory=list)
 
 
@@ -59,9 +62,10 @@ class Connection:
         self._folder = folder
         self._limits = limits
         self._exit_code: int | None = None
-        self._loop = asyncio.new_event_loop()
+        self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        self._loop = self._runner.get_loop()
         self._client = StreamClient(process, self._loop, on_evidence)
-        notebook = from_dict({"cells": [{}], "metadata": {}})
+        notebook = from_dict({"cells": [], "metadata": {}})
         self._nbclient = NotebookClient(notebook, allow_errors=True, record_timing=False, log=_SILENT)
         self._nbclient.kc = self._client  # type: ignore[assignment]
 
@@ -101,16 +105,13 @@ class Connection:
         try:
             self._stop()
         finally:
-            self._client.close()
-            if tasks := asyncio.all_tasks(self._loop):
-                for task in tasks:
-                    task.cancel()
-                self._loop.run_until_complete(asyncio.gather(*tasks, return_exceptions=True))
-            self._loop.close()
+            with self._runner:
+                self._client.close()
 
     async def _execute(self, cell: NotebookNode) -> Reply:
         replies = []
         self._nbclient.on_cell_executed = lambda execute_reply, **_: replies.append(execute_reply)
+        self._nbclient.nb.cells = [cell]
         self._nbclient.reset_execution_trackers()
         await self._nbclient.async_execute_cell(cell, 0)
         return Reply.model_validate(replies[0]["content"])
@@ -122,13 +123,15 @@ class Connection:
     async def _supervise(self, work: Coroutine[Any, Any, Reply], seconds: float, parts: int = 1) -> Outcome:
         outcome = Outcome()
         deadline = seconds
+        oom_kills = machine_oom_kills()
         task = asyncio.ensure_future(work)
         while not task.done():
             await asyncio.wait([task], timeout=TICK_SECONDS)
             outcome.seconds += self._meter.sample(may_be_asleep=not task.done() and self._client.listening)
             outcome.death = outcome.death or self._meter.breach()
             if outcome.death or self._meter.kernel_has_ended():
-                self._stop()
+                ending = self._ending()
+                outcome.death = outcome.death or ending
             elif task.done() or outcome.seconds <= deadline:
                 continue
             elif parts > 0:
@@ -148,6 +151,7 @@ class Connection:
             self._client.corrupt = True
         if self.corrupt:
             outcome.death = "wrote to the grader's connection"
+        outcome.machine_at_fault = outcome.death == _KILLED and machine_oom_kills() > oom_kills
         return outcome
 
     def _stop(self) -> int:
@@ -160,4 +164,4 @@ class Connection:
         code = self._stop()
         if code >= 0:
             return f"ended Python with exit code {code}"
-        return f"crashed Python ({signal.strsignal(-code)})"
+        return _KILLED if code == -signal.SIGKILL else f"crashed Python ({signal.strsignal(-code)})"

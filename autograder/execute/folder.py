@@ -29,7 +29,7 @@ def create_folder(parent: Path, files: Mapping[str, Path]) -> Path:
 
 
 def folder_size(folder: Path) -> float:
-    """Its size in bytes. A folder with too many files, or one made so that it cannot be listed, is infinite."""
+    """Its size in bytes: infinite if it has too many files or was made so that it cannot be listed."""
     size = count = 0
     pending = [str(folder)]
     while pending:

@@ -24,8 +24,8 @@ def hint_for(name: str, message: str, shadowed: list[str]) -> str:
         return _BY_NAME[name]
     if name in ("ModuleNotFoundError", "ImportError") and (package := _PACKAGE.search(message)):
         return (
-            f"The package {package[1] or package[2]} is not installed where notebooks are graded, and install "
-            "lines are skipped. Use the course's packages, and keep your own code in the notebook."
+            f"The package {package[1] or package[2]} is not installed for grading, and install lines are "
+            "skipped. Use the course's packages, and keep your own code in the notebook."
         )
     if name in _FILE_ERRORS and (path := _ABSOLUTE_PATH.search(message)):
         shown = path[1].replace("\\\\", "\\")
@@ -36,8 +36,6 @@ def hint_for(name: str, message: str, shadowed: list[str]) -> str:
         )
     if name == "FileNotFoundError":
         return "Only the assignment's own files are present during grading. Its data is in the folder data/."
-    if "File too large" in message:
-        return "The cell wrote more to disk than the assignment allows."
     if name == "TypeError" and "not callable" in message and shadowed:
         return f"The notebook gave the name {shadowed[0]} a value, which hides Python's own {shadowed[0]}()."
     return ""

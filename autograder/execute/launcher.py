@@ -31,13 +31,16 @@ KERNEL_ENVIRONMENT = dict.fromkeys(_THREAD_SETTINGS.split(), "1") | {
 
 # The folder above the package may be a checkout that holds solutions, so it does not stay on the path.
 _BOOTSTRAP = """
-import json, runpy, sys
+import json, runpy, site, sys
 home, module, packages = json.loads(sys.argv.pop(1))
 sys.path.insert(0, home)
 import autograder
 del sys.path[0]
 sys.path_importer_cache.clear()
-sys.path += [folder for folder in packages if folder not in sys.path]
+for folder in packages:
+    if folder not in sys.path:
+        site.addsitedir(folder)
+sys.path[:] = [folder for folder in sys.path if folder not in packages] + packages
 runpy.run_module(module, run_name="__main__")
 """
 
@@ -61,11 +64,15 @@ class Launcher(Protocol):
     def close(self) -> None: ...
 
 
+def package_folders() -> list[str]:
+    """The folders on this interpreter's path that packages are installed in."""
+    return [str(Path(folder).absolute()) for folder in sys.path if any(Path(folder).glob("*.dist-info"))]
+
+
 def python_command(module: str) -> list[str]:
     """Runs a module of this package in a fresh interpreter that finds the same installed packages."""
     home = Path(autograder.__file__).parent.parent
-    packages = [folder for folder in sys.path if folder and any(Path(folder).glob("*.dist-info"))]
-    return [sys.executable, "-P", "-s", "-c", _BOOTSTRAP, json.dumps([str(home), module, packages])]
+    return [sys.executable, "-P", "-s", "-c", _BOOTSTRAP, json.dumps([str(home), module, package_folders()])]
 
 
 def started_by(pid: int) -> list[psutil.Process]:
@@ -93,6 +100,8 @@ class PlainLauncher:
 
     def __init__(self, font_cache: Path) -> None:
         self._environment = os.environ | KERNEL_ENVIRONMENT | {"MPLCONFIGDIR": str(font_cache)}
+        self._running: set[subprocess.Popen[bytes]] = set()
+        self._closed = False
 
     def launch(self, folder: Path, limits: Limits) -> KernelProcess:
         process = subprocess.Popen(
@@ -104,13 +113,19 @@ class PlainLauncher:
             start_new_session=True,
         )
         assert process.stdin and process.stdout
-
-        def stop() -> int:
-            kill_started_by(process.pid)
-            process.kill()
-            return process.wait()
-
-        return KernelProcess(process.pid, process.stdout, process.stdin, stop)
+        self._running.add(process)
+        return KernelProcess(process.pid, process.stdout, process.stdin, lambda: self._stop(process))
 
     def close(self) -> None:
-        """Nothing is shared between kernels."""
+        self._closed = True
+        for process in list(self._running):
+            process.kill()
+
+    def _stop(self, process: subprocess.Popen[bytes]) -> int:
+        self._running.discard(process)
+        kill_started_by(process.pid)
+        process.kill()
+        code = process.wait()
+        if self._closed:
+            raise SandboxError("Grading was stopped.")
+        return code

@@ -1,5 +1,6 @@
 """Measures what a kernel and the processes that it started are using."""
 
+import re
 import sys
 import time
 from contextlib import suppress
@@ -18,6 +19,14 @@ WALL_BACKSTOP = 20
 _MB = 1 << 20
 _LIBRARY_PAGES = 256 * _MB
 """Resident memory includes the code of libraries, which is not the student's doing."""
+
+
+def machine_oom_kills() -> int:
+    """How many processes Linux has killed for want of memory since it started."""
+    with suppress(OSError):
+        if count := re.search(r"^oom_kill (\d+)", Path("/proc/vmstat").read_text(), re.M):
+            return int(count[1])
+    return 0
 
 
 class Meter:

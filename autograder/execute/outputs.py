@@ -19,6 +19,7 @@ _KINDS: dict[str, Any] = {
     "text/plain": "text",
 }
 _WIDGET = "application/vnd.jupyter.widget-view+json"
+_BASE64 = re.compile(r"[A-Za-z0-9+/]+={0,2}")
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
@@ -28,14 +29,14 @@ class Allowance:
     def __init__(self, characters: int, image_bytes: int = MAX_IMAGE_BYTES) -> None:
         self.characters = characters
         self.image_bytes = image_bytes
-        self._cut = False
+        self.is_cut = False
 
     def text(self, text: str) -> str:
-        if self._cut:
+        if self.is_cut:
             return ""
         self.characters -= len(text)
-        self._cut = self.characters < 0
-        return text[: self.characters] + CUT if self._cut else text
+        self.is_cut = self.characters < 0
+        return text[: self.characters] + CUT if self.is_cut else text
 
     def bundle(self, data: Mapping[str, Any]) -> dict[str, str]:
         """The richest form of a display that fits, or nothing."""
@@ -70,6 +71,8 @@ def kept_outputs(outputs: Iterable[Mapping[str, Any]], allowance: Allowance) -> 
         ).items():
             kind = _KINDS[mime]
             data = plain(value) + ("\n" if kind == "text" and not is_stream and value[-1] != "\n" else "")
+            if kind == "png" and not _BASE64.fullmatch(data := "".join(data.split())):
+                continue
             if kind == "text" and kept and kept[-1].kind == "text":
                 kept[-1].data += data
             elif len(kept) < MAX_OUTPUTS:

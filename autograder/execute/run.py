@@ -95,6 +95,8 @@ class NotebookRun:
         for note in outcome.reply.notes:
             self._note(f"Cell {number}: {plain(note[:200])}")
 
+        if outcome.machine_at_fault:
+            self._gap("The grading machine ran out of memory. Grade this again with fewer workers.")
         cut_short = outcome.timed_out or outcome.reply.ename == "MemoryError"
         # What a runaway cell piled up would starve the later ones.
         if outcome.death or (cut_short and kernel.memory_is_scarce()):
@@ -104,6 +106,11 @@ class NotebookRun:
         if not outcome.timed_out:
             self._survived.append(cell)
         if self._collector.cells_ended == ended_before and not cut_short:
+            self._recorder_is_silent()
+
+    def _recorder_is_silent(self) -> None:
+        # After an earlier gap, such as a record past its size limit, silence is no sign of tampering.
+        if not any(isinstance(event, Gap) for event in self._log.events):
             self._gap("The grader's recorder stopped answering.", tampering=True)
 
     def _end_task(self, end: TaskEnd) -> None:

@@ -1,6 +1,7 @@
 """Reads a notebook as it was handed in, whichever program and format version saved it."""
 
 import json
+import re
 from typing import Any
 
 from nbformat import NotebookNode, from_dict
@@ -76,7 +77,7 @@ def _damage(error: json.JSONDecodeError) -> str:
         return "The file is plain text or a script, not a notebook."
     if "\n<<<<<<< " in error.doc:
         return "The notebook holds an unresolved merge conflict."
-    if error.msg.startswith("Unterminated") or error.pos >= len(error.doc.rstrip()):
+    if error.msg.startswith("Unterminated") or not re.search(r"[\]}]", error.doc[error.pos :]):
         return "The notebook is cut off, as when an upload or a save stops half way."
     return f"The notebook is damaged at line {error.lineno}."
 

@@ -1,6 +1,7 @@
 """Carries what a cell prints and displays to the grader, and cuts a flood before it costs anything."""
 
 import io
+import sys
 import time
 from typing import Any
 
@@ -22,8 +23,11 @@ class Display(Session):
     characters = 0
     _request: str | None = None
 
+    def capture_printing(self) -> None:
+        sys.stdout, sys.stderr = self._streams = Printed(self, 1), Printed(self, 2)
+
     def open_cell(self, request: str) -> None:
-        self._allowance = Allowance(self.characters)
+        self._renew_allowance()
         self._text: list[str] = []
         self._flushes = 0
         self._flushed_at = 0.0
@@ -41,6 +45,9 @@ class Display(Session):
             is_due = self._flushes < _PROMPT_FLUSHES or time.monotonic() - self._flushed_at > _FLUSH_SECONDS
             if is_due and "\n" in text:
                 self._flush_text()
+            if self._allowance.is_cut:
+                for stream in self._streams:
+                    vars(stream)["write"] = len  # The rest of the flood runs no Python of ours.
 
     def send(self, stream: Any, msg_or_type: Any, content: Any = None, *args: Any, **kwargs: Any) -> Any:
         kind = msg_or_type
@@ -55,7 +62,12 @@ class Display(Session):
             (self._open_widgets.add if state["msg_id"] else self._open_widgets.discard)(content["comm_id"])
         elif kind == "clear_output" and not self._open_widgets:
             self._publish(kind, content)
-            self._allowance = Allowance(self.characters)
+            self._renew_allowance()
+
+    def _renew_allowance(self) -> None:
+        self._allowance = Allowance(self.characters)
+        for stream in self._streams:
+            vars(stream).pop("write", None)
 
     def _publish(self, kind: str, content: dict[str, Any]) -> None:
         self._flush_text()

@@ -44,6 +44,7 @@ class Link:
         if len(payload) <= MAX_PAYLOAD and not self.in_forked_child:
             with self._lock:
                 write_frame(self._writer, Kind.MESSAGE, payload)
+            self._stop_if_asked()
 
     def send_evidence(self, data: bytes) -> None:
         if self.in_forked_child:
@@ -53,6 +54,7 @@ class Link:
         with self._lock:
             for start in range(0, len(data), MAX_PAYLOAD):
                 write_frame(self._writer, Kind.EVIDENCE, data[start : start + MAX_PAYLOAD])
+        self._stop_if_asked()
 
     def forward_child_evidence(self) -> None:
         if length := self._left_by_child[0]:
@@ -88,6 +90,16 @@ class Link:
             frame = frame.f_back
         self._at_rest.set()
         if self._working:
+            raise KeyboardInterrupt
+
+    def _stop_if_asked(self) -> None:
+        """A loop that sends all the time lets the listener run only while it sends, so no signal would do."""
+        if (
+            self._working
+            and not self._at_rest.is_set()
+            and threading.current_thread() is threading.main_thread()
+        ):
+            self._at_rest.set()
             raise KeyboardInterrupt
 
     @contextmanager

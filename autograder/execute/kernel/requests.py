@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 from traitlets.config import Config
 
 from autograder import recorder
-from autograder.execute.kernel.display import Display, Printed
+from autograder.execute.kernel.display import Display
 from autograder.execute.kernel.link import Link
 from autograder.execute.kernel.public import load_public_checks, run_public_check
 from autograder.execute.kernel.seeds import seed_generators
@@ -42,13 +42,13 @@ class Requests:
 
     def serve(self, incoming: int, outgoing: int) -> NoReturn:
         self._link = self._display.link = Link(incoming, outgoing)
-        sys.stdout, sys.stderr = Printed(self._display, 1), Printed(self._display, 2)
+        self._display.capture_printing()
         while True:
             self._request = self._link.next_request()
             header = self._request["header"]
             try:
                 with self._link.interruptible():
-                    reply = getattr(self, header["msg_type"])(**self._request["content"]) or {}
+                    reply: Reply = getattr(self, header["msg_type"])(**self._request["content"]) or {}
             except BaseException as error:
                 reply = self._failure(error)
             if self._link.in_forked_child:
@@ -100,7 +100,7 @@ class Requests:
         recorder.end_cell()
 
     def _keep_result(self, result: Any) -> None:
-        if result is not None:
+        if result is not None and self._error is None:  # `%%capture` runs a cell within the cell.
             self._error = (
                 result.error_in_exec if result.error_before_exec is None else result.error_before_exec
             )
@@ -152,6 +152,6 @@ def _keep_backend(backend: str, *, force: bool = True) -> None:
 
 def _message(error: BaseException) -> str:
     try:
-        return str(error)[:_MAX_MESSAGE]
+        return str(error.msg if isinstance(error, SyntaxError) else error)[:_MAX_MESSAGE]
     except Exception:
         return ""

@@ -9,7 +9,7 @@ from autograder.recorder.patching import when_imported
 
 
 def seed_generators(seed: int) -> None:
-    # Derived, so that a job's seed of 42 does not stand in for the `np.random.seed(42)` that a student forgot.
+    # Derived, so that a job's seed of 42 cannot stand in for a forgotten `np.random.seed(42)`.
     entropy = random.Random(f"autograder {seed}")
     random.seed(entropy.getrandbits(64))
     np.random.seed(entropy.getrandbits(32))

@@ -8,8 +8,8 @@ import zlib
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from ipykernel.zmqshell import ZMQInteractiveShell
 from ipykernel.compiler import XCachingCompiler
+from ipykernel.zmqshell import ZMQInteractiveShell
 
 from autograder.execute.kernel import stand_ins
 
@@ -20,7 +20,7 @@ _INSTALL_COMMAND = re.compile(
 _COLAB_IMPORT = re.compile(r"^from google\.colab import ")
 _CELL_FILE = re.compile(r'File "<cell (\d+) \w+>"')
 _LIBRARY_FOLDER = re.compile(r'(?<=File ")[^"]*[/\\](?:(?:site|dist)-packages|python3\.\d+)[/\\]')
-_OUR_MODULES = ("autograder.", "IPython.", "ipykernel.")
+_OUR_MODULES = ("autograder.", "IPython.", "ipykernel.", "importlib.")
 _MAX_TRACEBACK = 6000
 
 
@@ -35,6 +35,7 @@ class Shell(ZMQInteractiveShell):  # type: ignore[misc]
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         self.notes: list[str] = []
+        self.db: dict[str, Any] = {}  # `%cd` and `%store` would write to the shared profile folder.
         self.input_transformers_cleanup.append(self._without_colab)
         for name in _INSTALLERS:
             self.register_magic_function(self._skip_install, magic_name=name)
@@ -56,6 +57,12 @@ class Shell(ZMQInteractiveShell):  # type: ignore[misc]
             while process.stdout and (text := process.stdout.read(1 << 16)):
                 sys.stdout.write(text)
         self.user_ns["_exit_code"] = process.returncode
+
+    def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
+        if self.find_line_magic(magic_name) or magic_name in self.magics_manager.lazy_magics:
+            return super().run_line_magic(magic_name, line, _stack_depth + 1)
+        self.notes.append("A magic that does not exist here was skipped, at no cost.")
+        return None
 
     def init_environment(self) -> None:
         """ipykernel's asks programs for colours."""

@@ -22,6 +22,8 @@ _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_NO_NEW_PRIVS = 1, 4, 38
 _MB = 1 << 20
 _UNUSED_ADDRESS_SPACE = 8192 * _MB
 """Libraries map far more than they use."""
+_ABOUT_ITSELF = "cgroup cmdline fd io limits maps smaps smaps_rollup stat statm status"
+"""Not all of /proc/self, which also lists the machine's connections and mounts."""
 
 
 class Confinement:
@@ -41,7 +43,8 @@ class Confinement:
         prctl(_PR_SET_DUMPABLE, 1)
         prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         prctl(_PR_SET_NO_NEW_PRIVS, 1)
-        own = [(folder, landlock.OWN), (Path(os.devnull), landlock.OWN), (Path("/proc/self"), landlock.READ)]
+        own = [(folder, landlock.OWN), (Path(os.devnull), landlock.OWN)]
+        own += [(Path("/proc/self", name), landlock.READ) for name in _ABOUT_ITSELF.split()]
         landlock.restrict(self._abi, [*self._rules, *own])
         syscalls.refused_arguments(signals_are_scoped=self._abi >= landlock.SCOPES_SIGNALS).load()
         self._allowed_calls.load()
@@ -63,7 +66,7 @@ def _set_limits(limits: Limits, other_processes: int) -> None:
     wanted = {
         resource.RLIMIT_DATA: memory.data + limits.memory_mb * _MB,
         resource.RLIMIT_AS: memory.vms + limits.memory_mb * _MB + _UNUSED_ADDRESS_SPACE,
-        resource.RLIMIT_FSIZE: limits.disk_mb * _MB,
+        resource.RLIMIT_FSIZE: (limits.disk_mb + 1) * _MB,  # Just enough for the meter to see a breach.
         resource.RLIMIT_NPROC: other_processes + limits.processes,
         resource.RLIMIT_NOFILE: 512,
         resource.RLIMIT_CORE: 0,

@@ -33,7 +33,7 @@ def drop_privileges(folder: Path, needed: Sequence[Path]) -> int:
 
 
 def _spare_uid() -> int | None:
-    """A user id for this kernel alone. None in a namespace that maps only root, who is then nobody special."""
+    """A user id for this kernel alone. None in a rootless container whose only user is called root."""
     ranges = [
         [int(word) for word in line.split()] for line in Path("/proc/self/uid_map").read_text().splitlines()
     ]

@@ -46,6 +46,7 @@ def restrict(abi: int, rules: Iterable[tuple[Path, int]]) -> None:
         call(
             "syscall", _ADD_RULE, ruleset, _PATH_BENEATH, struct.pack("=Qi", rights & possible, descriptor), 0
         )
-        os.close(descriptor)
+        if not path.is_relative_to("/proc"):  # Once closed, these may come back as new files with no rule.
+            os.close(descriptor)
     call("syscall", _RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)

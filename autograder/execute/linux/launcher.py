@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -92,10 +93,15 @@ class LandlockLauncher:
         self._errors.close()
 
     def _stop(self, parent: subprocess.Popen[bytes], pid: int) -> int:
-        with self._lock:
-            if parent is not self._parent:
-                raise SandboxError("The kernels' parent process was killed while this notebook ran.")
-            return int(self._ask({"pid": pid})["code"])
+        try:
+            with self._lock:
+                if parent is not self._parent:
+                    raise SandboxError("The kernels' parent process was killed while this notebook ran.")
+                return int(self._ask({"pid": pid})["code"])
+        except SandboxError:
+            with suppress(OSError):
+                os.killpg(pid, signal.SIGKILL)
+            raise
 
     def _ask(self, request: dict[str, Any], *descriptors: int) -> dict[str, Any]:
         with suppress(OSError):

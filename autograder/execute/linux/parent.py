@@ -1,4 +1,4 @@
-"""The warm parent of all kernels. It learns only each one's folder and limits, never a notebook or a result."""
+"""The warm parent of all kernels. It learns each one's folder and limits, and never a notebook."""
 
 import gc
 import json
@@ -56,7 +56,7 @@ class Parent:
         os.close(stream)
         os.close(report)
         self._kernels.add(pid)
-        with open(failures, encoding="utf-8") as pipe:
+        with os.fdopen(failures) as pipe:
             failure = pipe.read()
         if failure:
             self._end(pid)
@@ -64,7 +64,7 @@ class Parent:
 
     def _be_kernel(self, request: dict[str, Any], stream: int, report: int) -> NoReturn:
         try:
-            with open(report, "w", encoding="utf-8") as pipe:
+            with os.fdopen(report, "w") as pipe:
                 try:
                     os.setsid()
                     self._control.close()

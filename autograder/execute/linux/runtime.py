@@ -7,21 +7,24 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import autograder
+from autograder.execute.launcher import package_folders
 from autograder.execute.linux import landlock
 
 # Not all of /usr or /etc: people keep courses in /usr/src and passwords in /etc.
-_SYSTEM = (
-    "/bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/local/bin /usr/local/lib "
-    "/usr/share/fonts /usr/local/share/fonts /usr/share/zoneinfo /etc/ld.so.cache /etc/localtime /etc/mime.types "
-    "/dev/random /dev/urandom /dev/zero /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu"
-)
+_SYSTEM = """
+    /bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/local/bin /usr/local/lib
+    /usr/share/fonts /usr/local/share/fonts /usr/share/matplotlib /usr/share/zoneinfo
+    /etc/ld.so.cache /etc/localtime /etc/matplotlibrc /etc/mime.types /etc/os-release
+    /dev/random /dev/urandom /dev/zero /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu
+    /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us /sys/fs/cgroup/cpu/cpu.cfs_period_us
+"""
+_IN_A_PREFIX = ("bin", "lib", "lib64", "share/zoneinfo", "pyvenv.cfg")
 _PACKAGE = Path(autograder.__file__).resolve().parent
 
 
 def python_folders() -> list[Path]:
     """The folders that modules are imported from. An editable install's checkout is not among them."""
-    folders = [sysconfig.get_path("stdlib"), *site.getsitepackages()]
-    folders += [folder for folder in sys.path if any(Path(folder).glob("*.dist-info"))]
+    folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), *package_folders()]
     return [_PACKAGE, *(Path(folder).resolve() for folder in folders if Path(folder).is_dir())]
 
 
@@ -32,7 +35,7 @@ def runtime_rules(hidden: Sequence[Path]) -> list[tuple[Path, int]]:
     """
     importable = python_folders()
     # A prefix is not granted whole, since `python -m venv .` makes it the course folder.
-    prefixes = [Path(p, name) for p in (sys.prefix, sys.base_prefix) for name in ("bin", "lib", "pyvenv.cfg")]
+    prefixes = [Path(p, name) for p in (sys.prefix, sys.base_prefix) for name in _IN_A_PREFIX]
     roots = {path.resolve() for path in [*map(Path, _SYSTEM.split()), *prefixes, *importable]}
     hidden = [*hidden, _PACKAGE / "scaffold"]  # It holds the solution of the starter assignment.
     return [rule for root in sorted(roots) for rule in _around(root, hidden, importable)]

@@ -10,21 +10,20 @@ import pyseccomp as seccomp
 
 _ALLOWED = """
     read readv pread64 preadv preadv2 write writev pwrite64 pwritev pwritev2 lseek sendfile copy_file_range
-    open openat creat close close_range dup dup2 dup3 pipe pipe2 fcntl flock fsync fdatasync ftruncate fadvise64
-    stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
-    getdents getdents64 getcwd chdir fchdir umask mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
-    link linkat symlink symlinkat ioctl
-    brk mmap munmap mremap mprotect madvise msync mincore membarrier mbind get_mempolicy set_mempolicy
-    fork vfork clone execve execveat exit exit_group wait4 waitid futex set_robust_list set_tid_address rseq
-    arch_prctl prctl restart_syscall getrandom uname sysinfo times getrusage getrlimit setrlimit prlimit64
-    getpid getppid gettid getuid geteuid getgid getegid getresuid getresgid getgroups getpgrp getpgid getsid
-    getpriority getcpu sched_yield sched_getaffinity sched_getparam sched_getscheduler
-    sched_get_priority_max sched_get_priority_min
-    kill tgkill rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait sigaltstack
-    pause alarm getitimer setitimer timer_create timer_settime timer_gettime timer_delete
-    time gettimeofday clock_gettime clock_getres nanosleep clock_nanosleep
-    poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd eventfd2
-    socketpair sendto recvfrom recvmsg shutdown getsockname getpeername getsockopt
+    open openat creat close close_range dup dup2 dup3 pipe pipe2 fcntl flock fsync fdatasync ftruncate
+    fadvise64 stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink
+    readlinkat getdents getdents64 getcwd chdir fchdir umask mkdir mkdirat rmdir unlink unlinkat rename
+    renameat renameat2 link linkat symlink symlinkat ioctl brk mmap munmap mremap mprotect madvise msync
+    mincore membarrier mbind get_mempolicy set_mempolicy fork vfork clone execve execveat exit exit_group
+    wait4 waitid futex set_robust_list set_tid_address rseq arch_prctl prctl restart_syscall getrandom uname
+    sysinfo times getrusage getrlimit setrlimit prlimit64 getpid getppid gettid getuid geteuid getgid
+    getegid getresuid getresgid getgroups getpgrp getpgid getsid getpriority getcpu sched_yield
+    sched_getaffinity sched_getparam sched_getscheduler sched_get_priority_max sched_get_priority_min kill
+    tgkill rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait sigaltstack
+    pause alarm getitimer setitimer timer_create timer_settime timer_gettime timer_delete time gettimeofday
+    clock_gettime clock_getres nanosleep clock_nanosleep poll ppoll select pselect6 epoll_create
+    epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd eventfd2 socketpair sendto recvfrom recvmsg
+    shutdown getsockname getpeername getsockopt
 """
 # Landlock governs neither sockets of every kind nor a file's mode, owner, times and attributes, and
 # governs `truncate` only from version 3. A process that left its group could outlive the kernel.
