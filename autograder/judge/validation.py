@@ -45,7 +45,7 @@ def shuffled_folds(size: int, count: int, seed: int) -> list[Fold]:
 
 
 def is_cross_validation(folds: Any, size: int) -> bool:
-    """Whether each (training, validation) pair divides `size` positions, and each position is validated once."""
+    """Whether each (training, validation) pair divides `size` positions, and each is validated once."""
     try:
         pairs = [(numbers(train), numbers(validation)) for train, validation in folds]
         covers = [*map(np.concatenate, pairs), np.concatenate([validation for _, validation in pairs])]

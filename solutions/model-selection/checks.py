@@ -106,7 +106,7 @@ def scores(truth, predicted):
 def leaked(run, fit):
     """Whether `no_leakage` has already charged for the rows of this fit."""
     test = run.partition("test")
-    return run.broke("no_leakage") and bool(fit and fit.rows and test and test.within(fit.rows))
+    return run.broke("no_leakage") and bool(fit and fit.rows and test and fit.rows.shared_with(test))
 
 
 @graded(1, weight=2)
@@ -142,13 +142,13 @@ def fifth_held_out(X_dev, X_test, y_dev, y_test, run):
 @graded(1, weight=2)
 def split_seed(y_test, run, solution):
     """The split is the one that seed 42 gives"""
-    other_share = len(y_test) != len(solution.y_test)
-    held = solution.run.partition("test")
-    assert (
-        same_numbers(y_test, solution.y_test)
-        or run.broke("split_disjoint")
-        or (other_share and (own := run.partition("test")) and (own.within(held) or held.within(own)))
-    ), "These are other test rows. Give `train_test_split` the rows in their own order, and seed 42."
+    if same_numbers(y_test, solution.y_test) or run.broke("split_disjoint"):
+        return
+    # With the right seed and another share, one set of test rows lies inside the other.
+    own, wanted = run.partition("test"), solution.run.partition("test")
+    assert own and (own.within(wanted) or wanted.within(own)), (
+        "These are other test rows. Give `train_test_split` the rows in their own order, and seed 42."
+    )
 
 
 @graded(2)
@@ -221,24 +221,15 @@ def search_in_each_fold(nested, y_dev, run, outer_splits=None):
     assert searches and all(fitted.is_a("BaseSearchCV") for fitted in searches), (
         "Cross-validate `search` itself, not a model that it has already chosen."
     )
-    options = possible_folds(run, y_dev, outer_splits)
-    if is_cross_validation(outer_splits, len(y_dev)):
-        options = [outer_splits]
     winners, truth = [run.fit_of(fitted) for fitted in searches], numbers(y_dev)
-    assert (
-        all(leaked(run, winner) for winner in winners)
-        or any(
-            len(folds) == len(winners)
-            and all(
-                trained_on([winner], truth[train]) for winner, (train, _) in zip(winners, folds, strict=True)
-            )
-            for folds in options
-        )
-        or (
-            run.broke("no_leakage")
-            and sum(winner.size for winner in winners) > (len(winners) - 1) * len(truth)
-        )
-    ), "Fit a fresh copy of the search on the training rows of each of `outer_splits`."
+    usable = is_cross_validation(outer_splits, len(y_dev))
+    for folds in [outer_splits] if usable else possible_folds(run, y_dev, outer_splits):
+        pairs = zip(winners, folds, strict=False)
+        if len(folds) == len(winners) and all(trained_on([fit], truth[train]) for fit, (train, _) in pairs):
+            return
+    assert any(leaked(run, winner) for winner in winners), (
+        "Fit a fresh copy of the search on the training rows of each of `outer_splits`."
+    )
 
 
 @graded(3, weight=5)
@@ -251,7 +242,7 @@ def outer_scores(outer_results, y_dev, run, outer_splits=None):
         scored = [made for made in run.predictions(3) if made.search is None and made.y is not None]
         options.append([[rmse(made.y, made.output) for made in scored]] * len(reported))
     assert reported and any(each_among(reported, errors) for errors in options), (
-        "These are not the RMSEs of your outer folds' predictions. Take them from `nested`, as positive numbers."
+        "These are not the RMSEs of your outer folds. Take them from `nested`, as positive numbers."
     )
 
 
