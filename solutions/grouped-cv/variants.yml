@@ -210,7 +210,7 @@ alternatives:
       - {replace: '"tree": DecisionTreeRegressor(random_state=0)', with: '"tree": make_pipeline(StandardScaler(), DecisionTreeRegressor(random_state=0))'}
       - {replace: 'param_name="max_depth"', with: 'param_name="step 1__max_depth"'}
       - replace: pred_test = final_model.predict(X_test)
-        with: pred_test = [value for at in range(0, len(X_test), 32) for value in final_model.predict(X_test[at : at + 32])]
+        with: pred_test = [value for at in range(0, len(X_test), 32) for value in final_model.predict(X_test[at:at + 32])]
       - replace: np.full(len(y_test), y_dev.mean())
         with: DummyRegressor().fit(X_dev, y_dev).predict(X_test)
 
