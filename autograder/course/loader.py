@@ -95,6 +95,8 @@ def _file_inside(folder: Path, name: str, key: str) -> Path:
     path = (folder / name).resolve()
     if not path.is_relative_to(folder.resolve()):
         raise CourseError(f"{CONFIG_NAME}: {key}: `{name}` is a link that leaves {folder}. Copy the file in.")
+    if path.is_dir():
+        raise CourseError(f"{CONFIG_NAME}: {key}: `{name}` is a folder. Name each file.")
     if not path.is_file():
         raise CourseError(f"{CONFIG_NAME}: {key}: there is no file {folder / name}.")
     return path

@@ -37,6 +37,8 @@ which you can leave in when you hand in:
     !unzip -n {id}.zip
     %cd {id}
     !{install}
+
+There, `grader.check` works as usual. To hand in, download the notebook as an .ipynb file.
 """
 
 _distributions = cache(importlib.metadata.packages_distributions)

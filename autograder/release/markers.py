@@ -23,6 +23,12 @@ _CLOSED_BY = {
     "BEGIN PLUGIN EXPORT": "END PLUGIN",
 }
 MARKERS = (*_TRAILING, *_CLOSED_BY, *dict.fromkeys(_CLOSED_BY.values()))
+_FIRST_WORDS = {
+    "BEGIN": "BEGIN SOLUTION",
+    "END": "END SOLUTION",
+    "HIDDEN": "IGNORE",
+    **dict.fromkeys(("SOLUTION", "SOLN", "SOL", "ANSWER"), "SOLUTION"),
+}
 
 _BRACKETS = r"\[(?:[^\[\]]|\[[^\[\]]*\])*\]"
 _NAME = rf"\*?\w+(?:\.\w+|{_BRACKETS})*"
@@ -81,22 +87,23 @@ def read_marker(line: Line) -> tuple[str, str | None]:
 
 
 def _resembles(comment: str) -> str | None:
+    """The marker that a comment seems to mean. Capitals make that likelier."""
     words = re.findall(r"[^\W_]+", comment)
-    if not words:
-        return None
     spelt = " ".join(words).upper()
-    shouted = words[0].isupper()
-    # In lower case, "seed" and "ignore" are everyday comments, and hide no answer.
-    candidates = [m for m in MARKERS if shouted or (m not in ("SEED", "IGNORE") and m[0] == spelt[0])]
-    near = difflib.get_close_matches(spelt, candidates, n=1, cutoff=0.65 if shouted else 0.85)
-    if near and near[0][0] == spelt[0] and (near[0] != "SEED" or len(spelt) <= len("SEED")):
-        return near[0]
+    if words and len(words[0]) > 1 and words[0].isupper():
+        near = difflib.get_close_matches(spelt, MARKERS, n=1, cutoff=0.75)
+        if near and (near[0] != "SEED" or len(spelt) <= len("SEED")):
+            return near[0]
+        if words[0] in _FIRST_WORDS or "SOLUTION" in words[:3]:
+            return _FIRST_WORDS.get(words[0], "BEGIN SOLUTION")
+    elif words:
+        # In lower case, "seed" and "ignore" are everyday comments, and so is "resolution".
+        alike = [marker for marker in MARKERS if marker not in ("SEED", "IGNORE") and marker[0] == spelt[0]]
+        if near := difflib.get_close_matches(spelt, alike, n=1, cutoff=0.85):
+            return near[0]
     if re.fullmatch(r"(START|STOP|BEGIN|END) (OF )?(SOLUTION|ANSWER)|SOLUTION (START|BEGIN|END)S?", spelt):
         return "END SOLUTION" if "END" in spelt or "STOP" in spelt else "BEGIN SOLUTION"
-    leading = {"BEGIN": "BEGIN SOLUTION", "END": "END SOLUTION", "SOLUTION": "SOLUTION", "HIDDEN": "IGNORE"}
-    if shouted and "SOLUTION" in words[:3]:
-        return leading.get(words[0], "BEGIN SOLUTION")
-    return leading.get(words[0]) or ("IGNORE" if spelt == "ASSIGNMENT CONFIG" else None)
+    return None
 
 
 def _indent(text: str) -> str:

@@ -15,9 +15,11 @@ from autograder.release.source import SourceCell, read_source, solution_path
 
 _HEADING = re.compile(r"(?P<level>#{1,6})[\s*_]*Task\s+(?P<id>[a-z0-9]+)\b", re.I)
 _IGNORED_CELL = re.compile(r"\s*(#\s*IGNORE|(?i:##\s*ignore\s*##))\s*")
+_CELL_MARKER = re.compile(r"\s*#\s*((BEGIN|END) (QUESTION|TESTS)|ASSIGNMENT CONFIG)\s*$", re.I)
 _BEGIN_ANSWER, _END_ANSWER = "<!-- BEGIN SOLUTION -->", "<!-- END SOLUTION -->"
 _LIKE_ANSWER_MARKER = re.compile(
-    r"<!-+\W*(\w+\W+)?sol\w*\W*>|<!-+\s*(begin|end)\b|^\W*(begin|end)\W*solution\W*$", re.I
+    r"<!-+\W*(\w+\W+)?sol\w*\W*>|<!-+\s*(begin|end)\b|^\W*(begin|end)\W*solution\W*$|^\*\*solution:?\*\*",
+    re.I,
 )
 
 
@@ -39,6 +41,9 @@ def read_parts(course: Course, assignment: Assignment) -> list[Part]:
     for cell in read_source(path):
         if _IGNORED_CELL.fullmatch(cell.lines[0].text):
             continue
+        for line in cell.lines:
+            if _CELL_MARKER.match(line.text):
+                raise line.error("Otter's cell markers are not used here. Tasks are `## Task N` headings.")
         if cell.kind == "code":
             parts.append(_code_part(cell, headed[-1] if headed else None))
         else:
@@ -122,8 +127,6 @@ def _text_parts(cell: SourceCell, assignment: Assignment, headed: list[str]) -> 
 
 
 def _refuse_stray_marker(line: Line, text: str) -> None:
-    if re.match(r"#\s*((BEGIN|END) (QUESTION|TESTS)|ASSIGNMENT CONFIG)", text, re.I):
-        raise line.error("Otter's cell markers are not used here. Tasks are `## Task N` headings.")
     if _LIKE_ANSWER_MARKER.search(text) or text.rpartition("#")[2].strip() in MARKERS:
         raise line.error(
             f"`{text}` is not a marker in a text cell. A model answer stands between the lines "

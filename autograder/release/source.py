@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import nbformat
+import yaml
 from nbformat import NotebookNode
 
 from autograder.errors import AutograderError, CourseError
+from autograder.intake.notebook import read_notebook
 from autograder.release.markers import Line
 
 
@@ -29,7 +32,14 @@ def solution_path(folder: Path) -> Path:
 def read_source(path: Path) -> list[SourceCell]:
     try:
         return _from_script(path) if path.suffix == ".py" else _from_notebook(path)
-    except (AutograderError, SyntaxError, ValueError, OSError) as error:
+    except (
+        AutograderError,
+        SyntaxError,
+        ValueError,
+        OSError,
+        yaml.YAMLError,
+        nbformat.ValidationError,
+    ) as error:
         raise CourseError(f"{path} cannot be read: {error}") from error
 
 
@@ -38,8 +48,7 @@ def _cell(cell: NotebookNode, lines: list[Line]) -> SourceCell:
 
 
 def _from_notebook(path: Path) -> list[SourceCell]:
-    import nbformat
-
+    read_notebook(path.read_bytes())  # It says what is wrong with a damaged file, but drops attachments.
     notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
     return [
         _cell(

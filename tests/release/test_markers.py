@@ -59,6 +59,8 @@ def test_each_marker(marked, solution, student):
         "end of loop",
         "RMSE",
         "SPEED",
+        "SELECTION",
+        "A solution",
     ],
 )
 def test_plain_comments_stay(comment):
@@ -71,6 +73,8 @@ def test_plain_comments_stay(comment):
         "x = 1  # SOLUTOIN",
         "x = 1  # solution",
         "x = 1  # SOLN",
+        "x = 1  # OLUTION",
+        "x = 1  # SEDE",
         "x = 1  # SOLUTION: the mean",
         "x = 1  # SOLUTION  # noqa",
         "x = 1  # SOLUTION NOPROMPT",
@@ -126,6 +130,7 @@ def released(root, solution):
         ("# %%\nerror", "error", "start a code cell above it"),
         (".mean())  # SOLUTION", ".mean())", "task 3 has no solution markers"),
         (".mean())  # SOLUTION", ".mean(  # SOLUTION\n))", "line 32: without its solution lines"),
+        ("How good is the line?", "**SOLUTION:** Good.", "is not a marker in a text cell"),
         ("## Task 3", "## Task 5", "line 29: the config has no task `5`"),
         ("## Task 2", "## Task 3", "line 20: task 3 is out of order"),
         ("# How good is the line?", "# # BEGIN QUESTION", "Otter's cell markers"),

@@ -23,7 +23,7 @@ mistakes:
   - name: no-scaling
     why: Leaves out the scaler.
     edits: [{replace: "make_pipeline(StandardScaler(), ", with: "make_pipeline("}]
-    caught_by: [best_model, cross_validated_error]
+    caught_by: best_model
     costs: [2]
   - name: early-look
     why: Scores the winner on the test rows in task 2.
