@@ -9,6 +9,7 @@ from autograder.judge.results import Answer, CheckResult, Finding, Moment, Resul
 from autograder.report.audit import render_audit
 from autograder.report.feedback import render_feedback
 from autograder.report.timeline import timeline_rows
+from tests.support.web import words
 
 ASSIGNMENT = Assignment.model_validate(
     {
@@ -65,10 +66,6 @@ def submission(text="words"):
         Cell(kind="code", number=2, task="2", source=text, status="error", error=error),
     ]
     return result, Evidence(Log(cells=cells))
-
-
-def words(page):
-    return " ".join(re.sub(r"<style>.*?</style>|<[^>]+>", " ", page, flags=re.S).split())
 
 
 def test_feedback_explains_points_errors_and_findings():

@@ -1,0 +1,97 @@
+"""The commands for the web pages."""
+
+import sys
+from typing import Annotated
+from urllib.parse import urlsplit
+
+import typer
+
+from autograder.cli._staff import Folder, Who, opened, signature
+from autograder.cli.ta import Workers
+from autograder.errors import AutograderError
+
+commands = typer.Typer()
+
+PORT = 8000
+_PANEL = "In the browser"
+Url = Annotated[
+    str | None,
+    typer.Option(help="The address that people reach the pages at, such as https://lab.example.org."),
+]
+
+
+def _site_url(url: str) -> str:
+    try:
+        parts = urlsplit(url.rstrip("/"))
+    except ValueError:
+        parts = urlsplit("")
+    if parts.scheme not in ("http", "https") or not parts.netloc or any(parts[2:]):
+        raise AutograderError(
+            "--url takes a scheme and a host with no path, such as https://lab.example.org."
+        )
+    return parts.geturl()
+
+
+@commands.command(rich_help_panel=_PANEL)
+def serve(
+    folder: Folder,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = PORT,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    url: Url = None,
+    link: Annotated[
+        bool, typer.Option(help="Print a staff link. Turn it off where the output goes to a log.")
+    ] = True,
+    workers: Workers = None,
+    sandbox: Annotated[
+        str | None, typer.Option(help="As for `grade`. A `none` given to `grade` does not carry over.")
+    ] = None,
+    who: Who = None,
+) -> None:
+    """Serve the gradebook in DIR: staff mark and review, and students hand in and read their feedback."""
+    try:
+        from autograder.web import server
+    except ModuleNotFoundError as error:
+        raise AutograderError(
+            f"The web pages need {error.name}. In the grader's folder, run: pip install '.[web]'"
+        ) from error
+
+    options = server.Options(
+        host, port, url and _site_url(url), sandbox, workers, signature(who) if link else None
+    )
+    with opened(folder) as book:
+        server.serve(book, options)
+
+
+@commands.command(rich_help_panel=_PANEL)
+def links(
+    folder: Folder,
+    staff: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A link for this member of staff.")
+    ] = None,
+    student: Annotated[str | None, typer.Option(metavar="ID", help="A link for this student.")] = None,
+    revoke: Annotated[bool, typer.Option("--revoke", help="End that person's link instead.")] = False,
+    url: Url = None,
+    who: Who = None,
+) -> None:
+    """Make personal links for `serve`. By default, print a CSV with one for each student who has had none."""
+    from autograder.web.access import Access, Role, link_address, staff_name
+
+    site_url, by = _site_url(url or f"http://127.0.0.1:{PORT}"), signature(who)
+    if staff is not None and student is not None:
+        raise AutograderError("Give --staff or --student, not both.")
+    with opened(folder) as book:
+        access = Access(book)
+        if staff is None and student is None:
+            if revoke:
+                raise AutograderError("Say whose link to revoke, with --staff or --student.")
+            if not (students := access.unlinked_students()):
+                raise AutograderError("No student lacks a link. Add a roster, or name one with --student.")
+            sys.stdout.buffer.write(access.student_sheet(students, site_url, who=by))
+            return
+        role: Role = "staff" if student is None else "student"
+        person = staff_name(staff or "") if student is None else book.students.named(student).id
+        if revoke:
+            access.revoke(role, person, who=by)
+            print("Revoked the link, and signed out everyone who had opened it.")
+        else:
+            print(link_address(site_url, access.issue(role, person, who=by)))

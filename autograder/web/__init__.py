@@ -1,0 +1,1 @@
+"""`autograder serve`: the gradebook in a browser, for staff and for students."""

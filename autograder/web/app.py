@@ -1,0 +1,60 @@
+"""Puts the routes behind the gate, and turns errors into pages."""
+
+import logging
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.datastructures import FormData
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from autograder.errors import AutograderError
+from autograder.gradebook.database import Conflict
+from autograder.web.gate import HEADERS, Gate, closed, notice
+from autograder.web.routes import entry, marking, overview, people, publish, review, student, submission
+from autograder.web.site import Site
+from autograder.web.visit import Visit
+
+ROUTERS = [
+    module.router for module in (entry, student, overview, submission, marking, review, people, publish)
+]
+_log = logging.getLogger(__name__)
+
+
+def create_app(site: Site) -> FastAPI:
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app.state.site = site
+    app.add_middleware(Gate, site=site)
+    for router in ROUTERS:
+        app.include_router(router)
+    for kind in (AutograderError, HTTPException, RequestValidationError, ClientDisconnect):
+        app.add_exception_handler(kind, _problem_page)
+    app.add_exception_handler(Exception, _fault_page)
+    return app
+
+
+def _problem_page(request: Request, error: Exception) -> Response:
+    visitor = getattr(request.state, "visitor", None)
+    if visitor is None:
+        return closed()
+    code, text = int(HTTPStatus.NOT_FOUND), "There is no such page."
+    if isinstance(error, HTTPException):
+        code, text = error.status_code, text if error.detail == "Not Found" else error.detail
+    elif isinstance(error, AutograderError):
+        if visitor.role == "student":
+            # These messages are written for staff, and can name a path or quote the solution.
+            _log.error("A student's request failed: %s", error)
+            return _fault_page(request, error)
+        code, text = (
+            HTTPStatus.CONFLICT if isinstance(error, Conflict) else HTTPStatus.BAD_REQUEST,
+            str(error),
+        )
+    return Visit(request, FormData()).page("problem.html", code, text=text, changing=request.method == "POST")
+
+
+def _fault_page(_request: Request, _error: Exception) -> Response:
+    text = "The fault is the server's. An upload counts only once it has a receipt, so check yours."
+    response = notice(HTTPStatus.INTERNAL_SERVER_ERROR, "Something went wrong", text)
+    response.headers.update(HEADERS)  # This handler runs outside the gate.
+    return response

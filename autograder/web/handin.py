@@ -1,0 +1,90 @@
+"""The rules for a student's upload: the deadline, the limits, and that it is a notebook at all."""
+
+import hashlib
+import io
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from http import HTTPStatus
+
+from autograder.course.config import Assignment
+from autograder.gradebook import deadlines
+from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.book import Gradebook
+from autograder.intake.choice import Fit, choose
+from autograder.intake.notebook import Unreadable, read_notebook
+from autograder.intake.tree import Entry
+from autograder.web.publication import is_published
+
+MOST_WAITING = 10
+"""One student's uploads that may await grading, so that nobody fills the queue."""
+
+
+class Refused(Exception):
+    """An upload that was not taken. Its message is written for the student."""
+
+    def __init__(self, message: str, status: HTTPStatus = HTTPStatus.BAD_REQUEST) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Window:
+    """Whether, and on what terms, a student can hand in now."""
+
+    due: datetime | None
+    closes: datetime | None
+    overdue: bool
+    attempts_left: int | None
+    shut: str
+    """Why they cannot, if so."""
+
+
+def window(book: Gradebook, student_id: str, now: datetime) -> Window:
+    student, assignment = book.students.get(student_id), book.assignment
+    due, closes = deadlines.due(assignment.deadline, student), deadlines.closes(assignment.deadline, student)
+    attempts = book.attempts.of(student_id)
+    # The grader's own fault uses up no attempt.
+    used = sum(attempt.origin == "upload" and attempt.status != "grader_error" for attempt in attempts)
+    left = None if assignment.limits.attempts is None else max(assignment.limits.attempts - used, 0)
+    extended = student.lateness_waived or bool(student.extended_to and now <= student.extended_to)
+    marked = any(attempt.status == "graded" and is_published(book, attempt.id) for attempt in attempts)
+    reasons = {
+        "Uploads have closed. Ask the course staff if you need an extension.": closes and now > closes,
+        "Your feedback is published, so uploads have closed.": marked and not extended,
+        "You have used all your attempts.": left == 0,
+        f"{MOST_WAITING} of your uploads still await grading. Try again when one is done.": (
+            sum(attempt.status == "pending" for attempt in attempts) >= MOST_WAITING
+        ),
+    }
+    shut = next((reason for reason, applies in reasons.items() if applies), "")
+    return Window(due, closes, bool(due and now > due), left, shut)
+
+
+def hand_in(book: Gradebook, student: str, filename: str, data: bytes) -> tuple[Attempt, bool]:
+    """The attempt, safe on disk, and whether it is new. The same file again, as by a double click, is not."""
+    now = datetime.now(UTC).replace(microsecond=0)
+    _require_notebook(book.assignment, filename, data)
+    sha256 = hashlib.sha256(data).hexdigest()
+    with book.transaction():
+        counted = book.attempts.counted(student)
+        if counted and counted.sha256 == sha256:
+            return counted, False
+        if shut := window(book, student, now).shut:
+            raise Refused(shut, HTTPStatus.FORBIDDEN)
+        return book.attempts.add(student, filename, data, now), True
+
+
+def _require_notebook(assignment: Assignment, filename: str, data: bytes) -> None:
+    """A file that cannot be graded is refused now, so that it neither spends an attempt nor displaces one."""
+    if len(data) > assignment.limits.upload_mb << 20:
+        message = f"The file is larger than the limit of {assignment.limits.upload_mb} MB."
+        raise Refused(message, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+    choice = choose(
+        [Entry((filename,), len(data), lambda: io.BytesIO(data))], assignment, lambda _: Fit.WORKED
+    )
+    if choice.refusal:
+        raise Refused(choice.refusal)
+    try:
+        read_notebook(choice.data)
+    except Unreadable as error:
+        raise Refused(f"{choice.filename}: {error}") from error

@@ -1,0 +1,97 @@
+"""Marking one written task across the class: whose turn it is, and what the marker sees beside the answer."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from autograder.evidence.events import Snapshot
+from autograder.evidence.model import Evidence
+from autograder.gradebook.book import Gradebook
+from autograder.gradebook.standing import Standing
+from autograder.web.overview import needs_mark, sorted_by
+from autograder.web.stamps import stamp
+
+PRESENCE_SECONDS = 300
+
+
+class Presence:
+    """Which answer each marker has open, so that two are not sent to the same one."""
+
+    def __init__(self) -> None:
+        self._open: dict[str, tuple[str, str, float]] = {}
+
+    def enter(self, who: str, task: str, student: str) -> None:
+        self._open[who] = task, student, time.monotonic()
+
+    def others(self, who: str, task: str) -> dict[str, str]:
+        """The other markers of this task, by the student whose answer they have open."""
+        return {
+            student: marker
+            for marker, (own_task, student, since) in self._open.copy().items()
+            if marker != who and own_task == task and time.monotonic() - since < PRESENCE_SECONDS
+        }
+
+
+@dataclass(frozen=True)
+class Pile:
+    """The answers to one task, in the order in which they are marked."""
+
+    task: str
+    standings: Sequence[Standing]
+
+    @property
+    def unmarked(self) -> list[Standing]:
+        return [standing for standing in self.standings if needs_mark(standing, self.task)]
+
+    def position(self, student: str) -> int | None:
+        return next((n for n, standing in enumerate(self.standings) if standing.student.id == student), None)
+
+    def next_unmarked(self, after: str | None, taken: Sequence[str]) -> Standing | None:
+        """Goes round once. An answer that another marker has open comes last."""
+        start = 0 if after is None else (self.position(after) or 0) + 1
+        onward = [s for s in (*self.standings[start:], *self.standings[:start]) if needs_mark(s, self.task)]
+        return min(onward, key=lambda standing: standing.student.id in taken, default=None)
+
+
+def pile_of(book: Gradebook, task: str, hide_names: bool) -> Pile:
+    standings = [
+        standing
+        for standing in book.standings()
+        if standing.automatic
+        and standing.status == "graded"
+        and any(t.id == task and (not t.skipped or task in standing.marks) for t in standing.automatic.tasks)
+    ]
+    if hide_names:
+        # A place in the alphabet would give a name away.
+        return Pile(task, sorted(standings, key=lambda standing: stamp(task, standing.student.id)))
+    return Pile(task, sorted_by(standings, "name", descending=False))
+
+
+def own_numbers(evidence: Evidence) -> dict[str, float]:
+    """The notebook's variables that hold one number, as each was last recorded."""
+    return {
+        name: value
+        for event in evidence.log.events
+        if isinstance(event, Snapshot)
+        for name, value in event.values.items()
+        if name.isidentifier() and isinstance(value, int | float) and not isinstance(value, bool)
+    }
+
+
+def saved_comments(book: Gradebook, task: str) -> dict[int, str]:
+    return dict(map(tuple, book.rows("SELECT id, text FROM web_comments WHERE task = ? ORDER BY id", task)))
+
+
+def save_comment(book: Gradebook, task: str, text: str, *, who: str) -> None:
+    with book.transaction():
+        if text and text not in saved_comments(book, task).values():
+            book.put("web_comments", task=task, text=text)
+            book.log(who, f"Kept a comment for reuse in task {task}: {text}")
+
+
+def forget_comment(book: Gradebook, task: str, comment: int, *, who: str) -> None:
+    """Marks that used it keep their words."""
+    with book.transaction():
+        if text := saved_comments(book, task).get(comment):
+            book.rows("DELETE FROM web_comments WHERE id = ?", comment)
+            book.log(who, f"Removed a reusable comment from task {task}: {text}")

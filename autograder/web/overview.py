@@ -1,0 +1,128 @@
+"""The class in figures, for the staff's first page."""
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from autograder.course.config import Assignment
+from autograder.gradebook.standing import Standing
+from autograder.judge.results import Result
+from autograder.report.wording import rule
+from autograder.web.stamps import stamp
+
+BINS = 10
+MOST_MISTAKES = 7
+
+
+class Mistake(NamedTuple):
+    kind: str
+    title: str
+    task: str = ""
+
+    @property
+    def key(self) -> str:
+        return stamp(*self)
+
+
+@dataclass(frozen=True)
+class Overview:
+    statuses: Counter[str]
+    unmarked: Counter[str]
+    """Answers that await a mark or a second look, by task."""
+    reviews: int
+    second_looks: int
+    outdated: int
+    totals: list[float]
+    histogram: list[int]
+    pass_rates: dict[str, dict[str, float]]
+    """The share who passed, by task and then by check."""
+    mistakes: list[tuple[Mistake, int]]
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.totals)
+
+    @property
+    def mean(self) -> float:
+        return statistics.fmean(self.totals)
+
+
+def summarise(assignment: Assignment, standings: Sequence[Standing]) -> Overview:
+    results = [s.result for s in standings if s.result and s.result.status == "graded"]
+    totals = [s.total for s in standings if s.total is not None]
+    bins = Counter(min(int(BINS * total / (assignment.max_score or 1)), BINS - 1) for total in totals)
+    passes: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    for task in (task for result in results for task in result.tasks if not task.skipped):
+        for check in task.checks:
+            passes[task.id][check.title].append(check.passed)
+    mistakes = Counter(mistake for result in results for mistake in set(mistakes_in(result)))
+    return Overview(
+        statuses=Counter(standing.status for standing in standings),
+        unmarked=Counter(task for s in standings for task in s.answer_keys if needs_mark(s, task)),
+        reviews=sum(finding.status == "review" for result in results for finding in result.invariants),
+        second_looks=sum(bool(standing.flags) for standing in standings),
+        outdated=sum(map(is_outdated, standings)),
+        totals=totals,
+        histogram=[bins[number] for number in range(BINS)],
+        pass_rates={
+            task: {title: sum(passed) / len(passed) for title, passed in passes[task].items()}
+            for task in assignment.task_ids
+            if task in passes
+        },
+        mistakes=sorted(mistakes.items(), key=lambda pair: (-pair[1], pair[0].kind != "Rule", pair[0]))[
+            :MOST_MISTAKES
+        ],
+    )
+
+
+def mistakes_in(result: Result) -> Iterator[Mistake]:
+    """Each broken rule, and of each task its first fault only, since the others often follow from it."""
+    yield from (Mistake("Rule", rule(f.id).title) for f in result.invariants if f.status == "fail")
+    for task in result.tasks:
+        failed = next((check for check in task.checks if not check.passed), None)
+        if task.skipped:
+            continue
+        if task.error:
+            yield Mistake("Error", task.error.name, task.id)
+        elif failed:
+            yield Mistake("Check", failed.title, task.id)
+
+
+def needs_mark(standing: Standing, task: str) -> bool:
+    tasks = standing.result.tasks if standing.result and standing.status == "graded" else []
+    stale = task in standing.flags and task not in standing.overrides
+    return stale or any(scored.id == task and scored.score is None for scored in tasks)
+
+
+def is_outdated(standing: Standing) -> bool:
+    attempt = standing.attempt
+    return bool(attempt and attempt.status != "pending" and attempt.score_key != standing.terms.score_key)
+
+
+def matches(standing: Standing, wanted: str) -> bool:
+    """`wanted` is a status, `flagged`, or a mistake's key."""
+    if wanted == standing.status or (wanted == "flagged" and standing.flags):
+        return True
+    return bool(standing.result and any(mistake.key == wanted for mistake in mistakes_in(standing.result)))
+
+
+def sorted_by(standings: Sequence[Standing], column: str, descending: bool) -> list[Standing]:
+    """`column` is `name`, `status`, `total` or `task-N`. Those with no score come last, either way."""
+
+    def name(standing: Standing) -> str:
+        return (standing.student.name or standing.student.id).casefold()
+
+    def score(standing: Standing) -> float | None:
+        if column == "total":
+            return standing.total
+        tasks = standing.result.tasks if standing.result else []
+        return next((task.score for task in tasks if f"task-{task.id}" == column), None)
+
+    by_name = sorted(standings, key=name, reverse=descending and column == "name")
+    if column == "status":
+        return sorted(
+            by_name, key=lambda s: (s.status == "graded", s.status, not s.holds), reverse=descending
+        )
+    return sorted(by_name, key=lambda s: (score(s) is None, (score(s) or 0) * (-1 if descending else 1)))

@@ -1,0 +1,45 @@
+"""The templates and static files of the web pages."""
+
+import hashlib
+from datetime import UTC, datetime
+from importlib.resources import files
+from urllib.parse import urlencode
+
+from markupsafe import Markup
+
+from autograder.gradebook.deadlines import lateness
+from autograder.gradebook.rulings import finding_key
+from autograder.report.environment import STYLESHEET, make_environment
+from autograder.report.wording import STATUSES
+from autograder.web.stamps import stamp
+
+_static = files("autograder.web") / "static"
+STATIC = {
+    "site.css": (STYLESHEET + (_static / "site.css").read_text("utf-8"), "text/css"),
+    "site.js": ((_static / "site.js").read_text("utf-8"), "text/javascript"),
+    "marking.js": ((_static / "marking.js").read_text("utf-8"), "text/javascript"),
+}
+"""By name: the content and its media type."""
+
+
+def student_url(student: str) -> str:
+    """An id can hold any character, so it goes in the query and not the path."""
+    return f"/staff/student?{urlencode({'id': student})}"
+
+
+def _when(moment: datetime) -> Markup:
+    """The page's script turns it into the reader's own time zone."""
+    return Markup('<time datetime="{}">{}</time>').format(
+        moment.isoformat(), f"{moment:%d %b %Y, %H:%M:%S %Z}"
+    )
+
+
+templates = make_environment("autograder.web")
+templates.filters.update(
+    when=_when, student_url=student_url, stamp=stamp, finding_key=finding_key, lateness=lateness
+)
+templates.globals.update(
+    STATUSES={**STATUSES, "missing": "Nothing handed in", "pending": "Being graded"},
+    UTC=UTC,
+    STATIC_VERSION=hashlib.sha256(repr(STATIC).encode()).hexdigest()[:12],
+)

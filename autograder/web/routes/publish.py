@@ -1,0 +1,72 @@
+"""Publishing feedback, and the exports."""
+
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from fastapi import APIRouter, Response
+
+from autograder.errors import AutograderError
+from autograder.export.bundle import export_class
+from autograder.export.marks_sheet import marks_csv
+from autograder.export.outputs import SCORES, scores_csv
+from autograder.export.totals import Unfinished, class_totals
+from autograder.release.archive import zip_bytes
+from autograder.web import publication
+from autograder.web.visit import Admitted, download
+
+router = APIRouter(prefix="/staff/publish")
+_UNFINISHED: dict[str, Unfinished] = {"skip": "skip", "include": "include"}
+
+
+@router.get("")
+def publish_page(visit: Admitted) -> Response:
+    book = visit.book
+    totals = class_totals(book, "include").values()
+    handed_in = [student.counted for student in book.students.all() if student.counted]
+    return visit.page(
+        "publish.html",
+        published=book.published,
+        handed_in=len(handed_in),
+        since=sum(not publication.is_published(book, attempt) for attempt in handed_in),
+        unfinished=sum(bool(total.holds) for total in totals),
+        holds=Counter(hold for total in totals for hold in total.holds),
+    )
+
+
+@router.post("")
+def publish(visit: Admitted) -> Response:
+    publication.publish(visit.book, who=visit.who)
+    return visit.done("/staff/publish", "Published. Students now see their scores and feedback.")
+
+
+@router.post("/withdraw")
+def withdraw(visit: Admitted) -> Response:
+    visit.book.publish(False, who=visit.who)
+    return visit.done("/staff/publish", "Withdrawn. Students no longer see scores.")
+
+
+@router.get("/scores.csv")
+def scores(visit: Admitted) -> Response:
+    return download(SCORES, scores_csv(visit.book))
+
+
+@router.get("/marks.csv")
+def marks(visit: Admitted) -> Response:
+    return download("marks.csv", marks_csv(visit.book))
+
+
+@router.post("/export")
+def export(visit: Admitted) -> Response:
+    book, unfinished = visit.book, _UNFINISHED.get(visit.text("unfinished"), "refuse")
+    if unfinished == "refuse" and any(total.holds for total in class_totals(book, "include").values()):
+        raise AutograderError(
+            "Some totals are not final. Finish them, or choose what the export does with them."
+        )
+    with visit.saved_sheet("sheet") as sheet, tempfile.TemporaryDirectory() as out:
+        column = visit.text("column").strip() or None
+        exported = export_class(book, Path(out), sheet, column=column, unfinished=unfinished, who=visit.who)
+        files = {path.name: path.read_bytes() for path in exported.files}
+    if exported.notes:
+        files["READ-ME-FIRST.txt"] = "\n".join([*exported.notes, ""]).encode()
+    return download(f"{book.assignment.id}-export.zip", zip_bytes(files))

@@ -1,0 +1,90 @@
+"""Runs the web server and the background grading together."""
+
+import logging
+import signal
+import socket
+from contextlib import suppress
+from dataclasses import dataclass
+from ipaddress import ip_address
+
+import uvicorn
+
+from autograder.errors import AutograderError
+from autograder.gradebook.book import Gradebook
+from autograder.grading.opening import follow_course
+from autograder.web.access import Access, link_address, staff_name
+from autograder.web.app import create_app
+from autograder.web.site import Site
+from autograder.web.worker import Worker
+
+SHUTDOWN_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Options:
+    host: str
+    port: int
+    url: str | None
+    sandbox: str | None
+    workers: int | None
+    link_for: str | None
+    """Who gets the staff link that is printed, if one is."""
+
+
+def serve(book: Gradebook, options: Options) -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    with _listen(options.host, options.port) as listener:
+        _follow(book)
+        access = Access(book)
+        host, port = listener.getsockname()[:2]
+        address = ip_address(host)
+        reachable = "localhost" if address.is_unspecified else f"[{host}]" if address.version == 6 else host
+        url = options.url or f"http://{reachable}:{port}"
+        lines = [f"Serving {book.assignment.id} at {url}. Ctrl-C stops it."]
+        if not address.is_loopback and not url.startswith("https:"):
+            lines.append(
+                "Other machines can connect, and links would cross the network unencrypted. Add TLS."
+            )
+        if options.sandbox == "none":
+            lines.append("The sandbox is off: whatever a student uploads runs with your own rights.")
+        if options.link_for:
+            name = staff_name(options.link_for)
+            secret = access.issue("staff", name, who=name, sign_out=False)
+            lines.append(f"Staff link for {name} (keep it to yourself):\n\n  {link_address(url, secret)}\n")
+        print(*lines, sep="\n", flush=True)
+
+        worker = Worker(book.folder, options.sandbox, options.workers)
+        config = uvicorn.Config(
+            create_app(Site(book, access, worker, options.url)),
+            access_log=False,  # A link's path is its secret.
+            log_level="warning",
+            lifespan="off",
+            ws="none",
+            server_header=False,
+            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+        )
+        # uvicorn raises the signal again once it has stopped, and the kernels must still be closed then.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        worker.start()
+        try:
+            with suppress(KeyboardInterrupt):
+                uvicorn.Server(config).run([listener])
+        finally:
+            worker.stop()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise AutograderError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try --port."
+        ) from error
+
+
+def _follow(book: Gradebook) -> None:
+    """Marking needs no course, so a fault in it does not keep the server from starting."""
+    try:
+        follow_course(book)
+    except AutograderError as error:
+        print(f"The course cannot be read, so uploads will wait ungraded. {error}")

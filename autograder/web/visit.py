@@ -1,0 +1,125 @@
+"""One admitted request: who made it, its form, and the ways to answer it."""
+
+import hmac
+import tempfile
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http import HTTPStatus
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import Depends, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from starlette.datastructures import FormData, UploadFile
+
+from autograder.errors import AutograderError
+from autograder.gradebook.book import Gradebook
+from autograder.intake.sheets import parse_number
+from autograder.web.access import Visitor
+from autograder.web.rendering import templates
+from autograder.web.site import Site
+
+LONGEST_FILE_NAME = 150
+MOST_FIELDS = {"staff": 20_000, "student": 10}
+"""A review can tick every student of a large class."""
+
+
+@dataclass(frozen=True)
+class Visit:
+    request: Request
+    form: FormData
+
+    @property
+    def site(self) -> Site:
+        site: Site = self.request.app.state.site
+        return site
+
+    @property
+    def visitor(self) -> Visitor:
+        visitor: Visitor = self.request.state.visitor
+        return visitor
+
+    @property
+    def book(self) -> Gradebook:
+        return self.site.book
+
+    @property
+    def who(self) -> str:
+        return self.visitor.person
+
+    @property
+    def site_url(self) -> str:
+        return self.site.url or str(self.request.base_url).rstrip("/")
+
+    def texts(self, name: str) -> list[str]:
+        return [value.replace("\r\n", "\n") for value in self.form.getlist(name) if isinstance(value, str)]
+
+    def text(self, name: str) -> str:
+        return "".join(self.texts(name)[:1])
+
+    def number(self, name: str) -> float | None:
+        """None for an empty field."""
+        typed = self.text(name).strip().replace("−", "-")
+        number = parse_number(typed)
+        if typed and number is None:
+            raise AutograderError(f"{typed!r} is not a number.")
+        return number
+
+    def file(self, name: str) -> tuple[str, bytes] | None:
+        """Its name, less folders and control characters, and its content."""
+        upload = self.form.get(name)
+        if not isinstance(upload, UploadFile) or not upload.filename:
+            return None
+        shown = "".join(filter(str.isprintable, PureWindowsPath(upload.filename).name))
+        return shown[-LONGEST_FILE_NAME:] or name, upload.file.read()
+
+    @contextmanager
+    def saved_sheet(self, name: str) -> Iterator[Path | None]:
+        """For the readers of CSV files, which take a path."""
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, f"{name}.csv")
+            if upload := self.file(name):
+                path.write_bytes(upload[1])
+            yield path if upload else None
+
+    def page(self, template: str, code: int = HTTPStatus.OK, /, **values: Any) -> Response:
+        html = templates.get_template(template).render(
+            visitor=self.visitor,
+            assignment=self.book.assignment,
+            path=self.request.scope["path"],
+            flash=self.site.flashes.pop(self.visitor.session, ""),
+            **values,
+        )
+        return HTMLResponse(html.encode(errors="replace"), code)
+
+    def done(self, address: str, flash: str = "") -> Response:
+        self.site.flashes[self.visitor.session] = flash
+        return RedirectResponse(address, HTTPStatus.SEE_OTHER)
+
+
+def download(name: str, content: bytes) -> Response:
+    """Whatever it holds, no browser shows or runs it as part of this site."""
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
+    return Response(
+        content, media_type="application/octet-stream", headers={"Content-Disposition": disposition}
+    )
+
+
+async def _visit(request: Request) -> AsyncIterator[Visit]:
+    if request.method != "POST":
+        yield Visit(request, FormData())
+        return
+    async with request.form(max_files=1, max_fields=MOST_FIELDS[request.state.visitor.role]) as form:
+        visit = Visit(request, form)
+        if not hmac.compare_digest(visit.text("token").encode(), visit.visitor.form_token.encode()):
+            raise HTTPException(
+                HTTPStatus.FORBIDDEN,
+                "This form is from an earlier sign-in or another site. Load its page again.",
+            )
+        yield visit
+
+
+Admitted = Annotated[Visit, Depends(_visit)]
+"""The argument of every route. For a POST, it checks the form's token."""

@@ -1,0 +1,88 @@
+"""The web pages for tests: in this process with nothing graded, or as the real command on loopback."""
+
+import html
+import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from fastapi.testclient import TestClient
+
+from autograder.web.access import Access
+from autograder.web.app import create_app
+from autograder.web.site import Site
+from autograder.web.worker import Worker
+
+PATIENCE_SECONDS = 600
+
+
+def new_site(book, url=None):
+    """Its worker is not started."""
+    return Site(book, Access(book), Worker(book.folder), url)
+
+
+def fields(page, action):
+    """The hidden fields of the page's first form that posts to `action`."""
+    form = re.search(rf'<form method="post" action="{re.escape(html.escape(action))}".*?</form>', page, re.S)
+    return {k: html.unescape(v) for k, v in re.findall(r'type="hidden" name="(.*?)" value="(.*?)"', form[0])}
+
+
+def words(page):
+    return " ".join(html.unescape(re.sub(r"<style>.*?</style>|<[^>]+>", " ", page, flags=re.S)).split())
+
+
+class Person:
+    """An HTTP client that has opened a link."""
+
+    def __init__(self, client, link):
+        self.client, self.link, self.get = client, link, client.get
+        self.token = re.search(r'name="token" value="(\w+)"', client.get(link).text)[1]
+
+    @classmethod
+    def of(cls, site, role, person):
+        return cls(TestClient(create_app(site)), f"/link/{site.access.issue(role, person, who='test')}")
+
+    def read(self, address):
+        response = self.get(address)
+        assert response.status_code == 200, response.text
+        return words(response.text)
+
+    def post(self, address, files=None, **data):
+        return self.client.post(address, data={"token": self.token, **data}, files=files)
+
+    def upload(self, content, name="tiny.ipynb"):
+        return self.post("/me/attempts", files={"notebook": (name, content)})
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen
+    staff_link: str
+
+    @property
+    def url(self):
+        return self.staff_link.partition("/link/")[0]
+
+
+@contextmanager
+def serving(folder, *options):
+    """`autograder serve` on a free port. Its output after the link is left in `process.stdout`."""
+    command = [sys.executable, "-m", "autograder", "serve", folder, "--port", "0", "--who", "ta-1", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+        try:
+            said = ""
+            while "/link/" not in said:
+                said += (line := process.stdout.readline())
+                assert line, said
+            yield Server(process, said.split()[-1])
+        finally:
+            process.terminate()
+
+
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
