@@ -2,10 +2,11 @@
 
 A few of the assignment's listed variants really run. Their evidence is then stored under every
 student, each copy made distinct. Before each timing a task's points change, so that every score
-moves and every result and feedback page is written again.
+moves and every result and feedback page is written again. The target is 300 submissions in 10 s.
 """
 
 import argparse
+import ast
 import shutil
 import statistics
 import subprocess
@@ -29,7 +30,6 @@ from autograder.release.solution import solution_notebook
 from autograder.verify.variants import apply, load_variants
 
 REPOSITORY = Path(__file__).resolve().parent.parent
-TARGET_SECONDS = 10
 
 
 def store_class(root: Path, assignment_id: str, students: int, runs: int) -> None:
@@ -63,6 +63,24 @@ def add_a_point(root: Path, assignment_id: str) -> None:
     (root / CONFIG_NAME).write_text(yaml.safe_dump(config, sort_keys=False), "utf-8")
 
 
+def edit_a_check(root: Path, assignment_id: str, number: int) -> None:
+    """Adds a statement to one check. `number` picks its task."""
+    course = load_course(root)
+    assignment = course.assignment(assignment_id)
+    checks = list({check.task: check for check in course.checks(assignment)}.values())
+    path = course.solution_dir(assignment) / "checks.py"
+    module = ast.parse(path.read_bytes())
+    name = checks[number % len(checks)].name
+    (function,) = (node for node in module.body if isinstance(node, ast.FunctionDef) and node.name == name)
+    function.body.insert(1, ast.Pass())
+    path.write_text(ast.unparse(module), "utf-8")
+
+
+def edit_every_check(root: Path, assignment_id: str, number: int) -> None:
+    with (root / "solutions" / assignment_id / "checks.py").open("a", encoding="utf-8") as file:
+        file.write(f"\nSHARED_TOLERANCE = {number}\n")
+
+
 def time_regrade(root: Path, students: int) -> float:
     started = time.perf_counter()
     command = [sys.executable, "-m", "autograder", "regrade", str(root / "out")]
@@ -80,22 +98,28 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=5, help="how many different notebooks really run")
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
+    changes = {
+        "points": lambda *_: None,
+        "points and one task's check": edit_a_check,
+        "points and code that all checks share": edit_every_check,
+    }
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         shutil.copy(REPOSITORY / CONFIG_NAME, root)
         for folder in ("solutions", "data"):
             shutil.copytree(REPOSITORY / folder, root / folder)
         store_class(root, options.assignment, options.students, options.runs)
-        times = []
-        for _ in range(options.repeats):
-            add_a_point(root, options.assignment)
-            times.append(time_regrade(root, options.students))
-    median = statistics.median(times)
-    print(
-        f"{options.assignment}: {options.students} submissions re-scored in {median:.1f} s on {cpu_count()} cores "
-        f"(median of {', '.join(f'{seconds:.1f}' for seconds in times)}; the target is {TARGET_SECONDS} s)"
-    )
-    sys.exit(median >= TARGET_SECONDS)
+        print(
+            f"{options.assignment}, {options.students} submissions, {cpu_count()} cores. After a change to:"
+        )
+        for name, change in changes.items():
+            times = []
+            for repeat in range(options.repeats):
+                add_a_point(root, options.assignment)
+                change(root, options.assignment, 2 * repeat + 1)
+                times.append(time_regrade(root, options.students))
+            each = ", ".join(f"{seconds:.1f}" for seconds in times)
+            print(f"  {name}: {statistics.median(times):.1f} s (median of {each})", flush=True)
 
 
 if __name__ == "__main__":

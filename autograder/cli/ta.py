@@ -85,9 +85,11 @@ def status(
     ] = None,
 ) -> None:
     """Show the scores, who is missing, and what awaits a person."""
+    from autograder.export.outputs import write_outputs
     from autograder.grading import display
 
     with opened(folder) as book:
+        write_outputs(book)
         if student:
             display.show_student(book, book.standing(book.students.named(student).id))
         else:

@@ -14,7 +14,18 @@ from autograder.intake.identity import Identity
 from autograder.intake.people import is_canvas_sheet, people_in
 from autograder.intake.sheets import Row, Sheet, csv_bytes, heading, parse_number, read_sheet
 
-_CANVAS_ID = re.compile(r"\s*\(\d+\)$")
+_CANVAS_ID = re.compile(r"\s*\(\d+\)\s*$")
+_CANVAS_IDENTITY = {
+    "student",
+    "lastname",
+    "firstname",
+    "id",
+    "sisuserid",
+    "sisloginid",
+    "integrationid",
+    "rootaccount",
+    "section",
+}
 
 
 @dataclass
@@ -83,6 +94,13 @@ def _number(points: float, like: str) -> str:
     return text.replace(".", ",") if "," in like else text
 
 
+def _maximum(sheet: Sheet, row: Row, column: int | None) -> float | None:
+    most = parse_number(row[column])
+    if most is None and row[column]:
+        raise AutograderError(f"{sheet.at(row)}: the maximum, {row[column]!r}, is not a number.")
+    return most
+
+
 def _named_column(sheet: Sheet, name: str) -> int:
     for spell in (str.strip, heading, lambda text: heading(_CANVAS_ID.sub("", text))):
         if len(found := [n for n, cell in enumerate(sheet.header) if spell(cell) == spell(name)]) == 1:
@@ -96,14 +114,14 @@ class _Canvas:
 
     def __init__(self, sheet: Sheet, assignment: Assignment, column: str | None) -> None:
         self.sheet = sheet
-        self.possible = next((row for row in sheet.rows if heading(row[0]) == "pointspossible"), None)
+        self.possible = next((row for row in sheet.rows if "pointspossible" in map(heading, row.cells)), None)
         self.grade = _named_column(sheet, column) if column else self._column_of(assignment)
 
     def _column_of(self, assignment: Assignment) -> int:
         titles = {
             position: heading(_CANVAS_ID.sub("", cell))
             for position, cell in enumerate(self.sheet.header)
-            if position > (self.sheet.column("section") or 0)
+            if heading(cell) not in _CANVAS_IDENTITY
             and not (self.possible and "read only" in self.possible[position])
         }
         names = {heading(assignment.title), heading(assignment.id)} - {""}
@@ -123,7 +141,7 @@ class _Canvas:
         return list(people_in(self.sheet))
 
     def maximum(self, row: Row) -> float | None:
-        return parse_number(self.possible[self.grade]) if self.possible else None
+        return _maximum(self.sheet, self.possible, self.grade) if self.possible else None
 
     def fill(self, row: Row, points: float, total: Total) -> str:
         if row[self.grade].upper() == "EX":
@@ -154,7 +172,7 @@ class _Moodle:
         return list(people_in(Sheet(self.sheet.name, header, self.sheet.rows, self.sheet.delimiter)))
 
     def maximum(self, row: Row) -> float | None:
-        return parse_number(row[self.most])
+        return _maximum(self.sheet, row, self.most)
 
     def fill(self, row: Row, points: float, total: Total) -> str:
         most = self.maximum(row) or points

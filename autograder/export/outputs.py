@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from filelock import FileLock
 
+from autograder.errors import AutograderError
+from autograder.evidence.model import Evidence, Log
 from autograder.evidence.store import EvidenceError
 from autograder.files import write_whole
-from autograder.gradebook.attempts import STORE
+from autograder.gradebook.attempts import STORE, Outcome
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.standing import Standing
+from autograder.gradebook.students import Student
 from autograder.intake.sheets import csv_bytes
 from autograder.judge.results import Result
 from autograder.report.feedback import render_feedback
@@ -20,39 +24,52 @@ SCORES, RESULT, FEEDBACK = "scores.csv", "result.json", "feedback.html"
 def write_outputs(book: Gradebook) -> None:
     """Write what is out of date or gone. Call it after changing the gradebook."""
     for student in book.students.all():
-        if student.folder and (
-            student.written < student.changes
-            or not all((book.folder / student.folder / name).exists() for name in (RESULT, FEEDBACK))
-        ):
+        if _is_due(book, student):
             write_student(book, student.id)
     with _writing(book):
-        write_whole(book.folder / SCORES, scores_csv(book))
+        _write(book.folder / SCORES, scores_csv(book))
 
 
-def write_student(book: Gradebook, student: str) -> None:
+def write_student(book: Gradebook, student: str, latest: Outcome | None = None) -> None:
     with _writing(book):
         standing = book.standing(student)
-        if standing.result is None or standing.student.folder is None:
+        if standing.result is None or not _is_due(book, standing.student):
             return
-        folder = book.folder / standing.student.folder
-        if (
-            standing.student.written == standing.student.changes
-            and (folder / FEEDBACK).exists()
-            and (folder / RESULT).exists()
-        ):
-            return
-        write_whole(folder / RESULT, standing.result.model_dump_json(indent=1).encode())
-        write_whole(folder / FEEDBACK, feedback_page(book, standing, standing.result))
+        folder = book.folder / str(standing.student.folder)
+        _write(folder / RESULT, standing.result.model_dump_json(indent=1).encode())
+        _write(folder / FEEDBACK, feedback_page(book, standing, standing.result, latest))
         book.rows("UPDATE students SET written = ? WHERE id = ?", standing.student.changes, student)
 
 
-def feedback_page(book: Gradebook, standing: Standing, result: Result) -> bytes:
-    evidence = None
-    if standing.attempt:
-        result = result.model_copy(update={"notes": [*filter(None, [standing.attempt.note]), *result.notes]})
+def _is_due(book: Gradebook, student: Student) -> bool:
+    if student.folder is None:
+        return False
+    paths = (book.folder / student.folder / name for name in (RESULT, FEEDBACK))
+    return student.written < student.changes or not all(path.exists() for path in paths)
+
+
+def _write(path: Path, data: bytes) -> None:
+    try:
+        write_whole(path, data)
+    except OSError as error:
+        raise AutograderError(
+            f"{path} cannot be written: {error.strerror}. The gradebook itself is up to date. "
+            "If a spreadsheet has the file open, close it and run `autograder status`."
+        ) from error
+
+
+def feedback_page(
+    book: Gradebook, standing: Standing, result: Result, latest: Outcome | None = None
+) -> bytes:
+    evidence, attempt = None, standing.attempt
+    if attempt and latest and latest.cells and latest.evidence == attempt.evidence:
+        evidence = Evidence(Log(cells=list(latest.cells)))
+    elif attempt:
         # The scores stand without it, and `regrade` makes it again.
         with suppress(EvidenceError):
-            evidence = book.attempts.evidence(standing.attempt)
+            evidence = book.attempts.evidence(attempt)
+    if attempt and attempt.note:
+        result = result.model_copy(update={"notes": [attempt.note, *result.notes]})
     name = standing.student.name or standing.student.id
     page = render_feedback(name, standing.terms.assignment, result, evidence, standing.comments)
     return page.encode(errors="replace")

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -11,6 +12,7 @@ from pydantic import BaseModel
 
 from autograder.errors import AutograderError
 from autograder.evidence import store
+from autograder.evidence.cells import Cell
 from autograder.evidence.model import Evidence
 from autograder.files import write_whole
 from autograder.gradebook.database import GRADER, Database, now
@@ -62,6 +64,8 @@ class Outcome:
     result: Result
     evidence: str | None = None
     run_key: str = ""
+    cells: Sequence[Cell] = ()
+    """The evidence's, which spares the feedback page from reading it again."""
 
 
 def _notebook_path(folder: Path, sha256: str) -> Path:

@@ -2,25 +2,29 @@
 
 import io
 import logging
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
-from itertools import islice
+import sys
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from joblib import cpu_count
 from nbformat import NotebookNode
 
+from autograder.evidence.model import Evidence
 from autograder.evidence.store import EvidenceError
 from autograder.export.outputs import write_outputs, write_student
 from autograder.gradebook.attempts import Attempt, Outcome, keep_evidence
 from autograder.gradebook.book import Gradebook
 from autograder.grading.opening import CannotRun
 from autograder.grading.scheme import Scheme
+from autograder.grading.workers import in_forks, in_threads
 from autograder.intake.choice import choose
 from autograder.intake.notebook import Unreadable, read_notebook
 from autograder.intake.tree import Entry
-from autograder.judge.results import Result
+from autograder.judge.results import Result, Status
+
+WORTH_FORKING = 16
 
 _log = logging.getLogger(__name__)
 _log.addHandler(logging.NullHandler())
@@ -36,76 +40,100 @@ def grade_pending(book: Gradebook, scheme: Scheme, workers: int | None = None) -
 
 
 def grade_attempts(
-    book: Gradebook, scheme: Scheme, attempts: Sequence[int], workers: int | None = None, rerun: bool = False
-) -> Generator[tuple[Attempt, bool], None, None]:
-    """Yields each attempt as its result is stored, and whether it ran. The caller holds the grading lock."""
+    book: Gradebook,
+    scheme: Scheme,
+    attempts: Sequence[int],
+    workers: int | None = None,
+    *,
+    rerun: bool = False,
+    may_fork: bool = False,
+) -> Generator[bool, None, None]:
+    """Yields, as each result is stored, whether its notebook ran. The caller holds the grading lock.
+
+    Only a process with no busy threads of its own `may_fork`, which re-scores on all cores.
+    """
+
+    def record(attempt: Attempt, outcome: Outcome) -> None:
+        book.attempts.record(attempt, outcome, scheme.score_key)
+        write_student(book, attempt.student, outcome)
+
     if attempts:
         scheme.prepare()
+    assessor, workers = _Assessor(scheme, book.folder), workers or cpu_count()
+    stored = [] if rerun else [a.id for a in map(book.attempts.get, attempts) if a.evidence]
+    to_run = set(attempts) - set(stored)
 
-    def assess(attempt: Attempt) -> tuple[Outcome, bool]:
-        return _assess(scheme, book.folder, attempt, rerun)
-
-    for attempt, (outcome, ran) in _in_threads(
-        assess, map(book.attempts.get, attempts), workers or cpu_count()
-    ):
-        book.attempts.record(attempt, outcome, scheme.score_key)
-        write_student(book, attempt.student)
-        yield attempt, ran
-
-
-def _assess(scheme: Scheme, folder: Path, attempt: Attempt, rerun: bool) -> tuple[Outcome, bool]:
-    most = scheme.assignment.max_score
-    if attempt.refusal:
-        return Outcome(Result(status="unreadable", reason=attempt.refusal, max_score=most)), False
-    evidence, place, key, ran = None, attempt.evidence, attempt.run_key, False
-    try:
-        with suppress(EvidenceError):
-            evidence = None if rerun or attempt.status == "grader_error" else attempt.load_evidence(folder)
-        if evidence is None or not scheme.suffices(evidence) or key != scheme.run_key(evidence):
-            try:
-                notebook = _notebook(scheme, folder, attempt)
-            except Unreadable as error:
-                return Outcome(Result(status="unreadable", reason=str(error), max_score=most)), False
-            if not attempt.accepted and (rejection := scheme.rejection(notebook)):
-                return Outcome(rejection), False
-            evidence, ran = scheme.run(notebook, attempt.student), True
-            place, key = keep_evidence(folder, evidence), scheme.run_key(evidence)
-        return Outcome(scheme.judge(evidence), place, key), ran
-    except CannotRun:
-        raise
-    except Exception as error:
-        _log.exception("Attempt %s of %r met a fault of the grader", attempt.number, attempt.student)
-        reason = f"{type(error).__name__}: {error}"
-        return Outcome(Result(status="grader_error", reason=reason, max_score=most), place, key), ran
+    forks = may_fork and sys.platform == "linux" and workers > 1 and len(stored) >= WORTH_FORKING
+    earlier = ((attempt, book.attempts.result(attempt)) for attempt in map(book.attempts.get, stored))
+    rescored = (
+        in_forks(assessor.rescore, earlier, workers) if forks else in_threads(assessor.rescore, earlier, 1)
+    )
+    for (attempt, _), outcome in rescored:
+        if outcome is None:
+            to_run.add(attempt.id)
+        else:
+            record(attempt, outcome)
+            yield False
+    for attempt, outcome in in_threads(assessor.run, map(book.attempts.get, sorted(to_run)), workers):
+        record(attempt, outcome)
+        yield outcome.evidence is not None
 
 
-def _notebook(scheme: Scheme, folder: Path, attempt: Attempt) -> NotebookNode:
-    """An upload is stored as it came, so that its receipt can be checked, and may be a zip."""
-    data = attempt.notebook_path(folder).read_bytes()
-    if attempt.origin == "upload":
-        choice = choose(
-            [Entry((attempt.filename,), len(data), lambda: io.BytesIO(data))], scheme.assignment, scheme.fit
+@dataclass(frozen=True)
+class _Assessor:
+    scheme: Scheme
+    folder: Path
+
+    def rescore(self, stored: tuple[Attempt, Result | None]) -> Outcome | None:
+        """None if the notebook must run again."""
+        attempt, before = stored
+        try:
+            evidence = attempt.load_evidence(self.folder)
+        except EvidenceError:
+            return None
+        if not (before and evidence and self._stands(attempt, evidence)):
+            return None
+        try:
+            result = self.scheme.rejudge(evidence, before, attempt.score_key)
+        except Exception as error:
+            result = self._fault(attempt, error)
+        return Outcome(result, attempt.evidence, attempt.run_key, evidence.log.cells)
+
+    def run(self, attempt: Attempt) -> Outcome:
+        place, key = attempt.evidence, attempt.run_key
+        try:
+            notebook = self._notebook(attempt)
+            if not attempt.accepted and (rejection := self.scheme.rejection(notebook)):
+                return Outcome(rejection)
+            evidence = self.scheme.run(notebook, attempt.student)
+            place, key = keep_evidence(self.folder, evidence), self.scheme.run_key(evidence)
+            return Outcome(self.scheme.judge(evidence), place, key, evidence.log.cells)
+        except Unreadable as error:
+            return Outcome(self._unscored("unreadable", str(error)))
+        except CannotRun:
+            raise
+        except Exception as error:
+            return Outcome(self._fault(attempt, error), place, key)
+
+    def _stands(self, attempt: Attempt, evidence: Evidence) -> bool:
+        return self.scheme.suffices(evidence) and attempt.run_key == self.scheme.run_key(evidence)
+
+    def _notebook(self, attempt: Attempt) -> NotebookNode:
+        refusal, data = attempt.refusal, attempt.notebook_path(self.folder).read_bytes()
+        if attempt.origin == "upload":
+            # It is stored as it came, so that its receipt can be checked, and may be a zip.
+            entry = Entry((attempt.filename,), len(data), partial(io.BytesIO, data))
+            choice = choose([entry], self.scheme.assignment, self.scheme.fit)
+            refusal, data = choice.refusal, choice.data
+        if refusal:
+            raise Unreadable(refusal)
+        return read_notebook(data)
+
+    def _fault(self, attempt: Attempt, error: Exception) -> Result:
+        _log.error(
+            "Attempt %s of %r met a fault of the grader", attempt.number, attempt.student, exc_info=error
         )
-        if choice.refusal:
-            raise Unreadable(choice.refusal)
-        return read_notebook(choice.data)
-    return read_notebook(data)
+        return self._unscored("grader_error", f"{type(error).__name__}: {error}")
 
-
-def _in_threads(
-    work: Callable[[Attempt], tuple[Outcome, bool]], attempts: Iterator[Attempt], workers: int
-) -> Iterator[tuple[Attempt, tuple[Outcome, bool]]]:
-    """In the order in which they finish. Only a few are under way, however long the queue."""
-    pool = ThreadPoolExecutor(workers)
-    running: dict[Future[tuple[Outcome, bool]], Attempt] = {}
-    try:
-        while True:
-            for attempt in islice(attempts, 2 * workers - len(running)):
-                running[pool.submit(work, attempt)] = attempt
-            if not running:
-                return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                yield running.pop(future), future.result()
-    finally:
-        # After Ctrl-C, closing the executor is what ends the notebooks that still run.
-        pool.shutdown(wait=False, cancel_futures=True)
+    def _unscored(self, status: Status, reason: str) -> Result:
+        return Result(status=status, reason=reason, max_score=self.scheme.assignment.max_score)

@@ -3,6 +3,7 @@
 import threading
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 import platformdirs
 from nbformat import NotebookNode
@@ -16,10 +17,11 @@ from autograder.evidence.model import Evidence
 from autograder.evidence.questions import answered
 from autograder.execute import Job
 from autograder.grading import keys
+from autograder.grading.check_keys import task_keys
 from autograder.grading.recognition import Recogniser
+from autograder.grading.rescoring import Basis, Rejudge
 from autograder.grading.scheme import Runner
 from autograder.intake.choice import Fit
-from autograder.judge.judge import Judge
 from autograder.judge.results import Result
 from autograder.release.solution import solution_notebook, student_notebook
 
@@ -34,33 +36,28 @@ class Grader:
         self._files = course.files(assignment)
         self._public_checks = course.public_checks(assignment)
         self._solution_notebook = solution_notebook(course, assignment)
+        self._handout = [cell.source for cell in student_notebook(course, assignment).cells]
         self._recogniser = Recogniser(course, assignment)
         self._preparing = threading.Lock()
-        self._judge: Judge | None = None
+        self._judge: Rejudge | None = None
 
         outline = [(t.id, t.requires, bool(t.written and t.written.saved_output)) for t in assignment.tasks]
         self._conditions = keys.digest(
             outline, keys.files_digest(self._files), self._public_checks, keys.runtime_versions()
         )
-        self.score_key = keys.digest(
-            self._conditions,
-            assignment.model_dump(mode="json", exclude={"deadline": True, "limits": {"attempts"}}),
-            self._solution_notebook,
-            keys.files_digest({"checks": course.solution_dir(assignment) / "checks.py"}),
-            keys.source_digest("judge"),
-        )
+        self._basis = self._result_basis()
+        self.score_key = self._basis.model_dump_json()
 
     def grade(self, notebook: NotebookNode, student: str) -> tuple[Result, Evidence]:
         self.prepare()
         evidence = self.run(notebook, student)
         return self.judge(evidence), evidence
 
-    def prepare(self) -> Judge:
+    def prepare(self) -> Rejudge:
         with self._preparing:
             if self._judge is None:
                 data = self.course.data_files(self.assignment)
-                handout = [cell.source for cell in student_notebook(self.course, self.assignment).cells]
-                judge = Judge(self.assignment, data, self.checks, self.solution, handout=handout)
+                judge = Rejudge(self.assignment, data, self.checks, self.solution, handout=self._handout)
                 if faults := _faults(self.solution, judge(self.solution)):
                     raise CourseError(
                         f"Nothing was graded, as the solution of {self.assignment.id} is at fault."
@@ -118,6 +115,33 @@ class Grader:
 
     def judge(self, evidence: Evidence) -> Result:
         return self.prepare()(evidence)
+
+    def rejudge(self, evidence: Evidence, before: Result, score_key: str) -> Result:
+        if before.status != "graded" or self._basis.method not in score_key:
+            return self.judge(evidence)
+        same = Basis.model_validate_json(score_key).checks.items() & self._basis.checks.items()
+        return self.prepare().again(evidence, before, unchanged=dict(same))
+
+    def _result_basis(self) -> Basis:
+        config = self.assignment.model_dump(mode="json", exclude={"deadline": True, "limits": {"attempts"}})
+        prices: Any = {"__all__": {"points": True, "title": True, "written": {"rubric"}}}
+        method = keys.digest(
+            self._conditions,
+            self.assignment.model_dump(
+                mode="json", exclude={"deadline": True, "limits": True, "tasks": prices}
+            ),
+            [task.points > 0 for task in self.assignment.tasks],
+            self._solution_notebook,
+            self._handout,
+            keys.source_digest("judge", "evidence", "checks.py"),
+        )
+        source = (self.course.solution_dir(self.assignment) / "checks.py").read_bytes()
+        # A check can read any of the solution's values that some check asks for.
+        asked = {task: questions.names for task, questions in self.questions.items()}
+        checks = {
+            task: keys.digest(key, asked) for task, key in sorted(task_keys(source, self.checks).items())
+        }
+        return Basis(whole=keys.digest(config, source.hex()), method=method, checks=checks)
 
 
 def _faults(evidence: Evidence, result: Result) -> list[str]:

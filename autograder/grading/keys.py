@@ -25,7 +25,7 @@ _NUMERICAL = (
 
 
 def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]
 
 
 def files_digest(files: Mapping[str, Path]) -> str:
@@ -37,10 +37,10 @@ def files_digest(files: Mapping[str, Path]) -> str:
 
 
 @cache
-def source_digest(*packages: str) -> str:
+def source_digest(*parts: str) -> str:
     """Of parts of the grader itself, which an install from git can change under one version number."""
-    paths = (path for package in packages for path in (_PACKAGE / package).rglob("*.py"))
-    return files_digest({path.relative_to(_PACKAGE).as_posix(): path for path in paths})
+    files = {path.relative_to(_PACKAGE).as_posix(): path for path in _PACKAGE.rglob("*.py")}
+    return files_digest({name: path for name, path in files.items() if name.startswith(parts)})
 
 
 @cache

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 
+from autograder.course.data import DataUnavailable
 from autograder.course.loader import load_course
 from autograder.errors import AutograderError
 from autograder.evidence.model import Evidence
@@ -73,6 +74,13 @@ def scheme_of(book: Gradebook) -> AbstractContextManager[Scheme]:
 
 def follow_course(book: Gradebook) -> None:
     """Take over a changed deadline and notice changed checks, if the course is on this machine."""
-    if book.setup.source.exists():
+    if not book.setup.source.exists():
+        return
+    try:
         with scheme_of(book) as scheme:
             book.configure(scheme.assignment, book.setup, scheme.score_key)
+    except DataUnavailable:
+        deadline = load_course(book.setup.source).assignment(book.assignment.id).deadline
+        book.configure(
+            book.assignment.model_copy(update={"deadline": deadline}), book.setup, book.setting("score_key")
+        )

@@ -44,3 +44,6 @@ class Scheme(Protocol):
         """Whether the evidence holds all that `judge` reads."""
 
     def judge(self, evidence: Evidence) -> Result: ...
+
+    def rejudge(self, evidence: Evidence, before: Result, score_key: str) -> Result:
+        """The same as `judge`. It may save time with `before`, this evidence's result under `score_key`."""

@@ -122,17 +122,19 @@ def _work_through(
 ) -> int:
     """Returns how many notebooks ran."""
     ran, console = 0, Console(stderr=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
     if attempts:
         if book.setup.sandbox == "none":
             display.say("The sandbox is off: students' code runs with your own rights.")
         with (
-            Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console) as progress,
-            closing(grade_attempts(book, scheme, attempts, workers, rerun)) as graded,
+            # Redirected streams would hand the console's lock to forked workers.
+            Progress(*columns, console=console, redirect_stdout=False, redirect_stderr=False) as progress,
+            closing(grade_attempts(book, scheme, attempts, workers, rerun=rerun, may_fork=True)) as graded,
         ):
             bar = progress.add_task("Preparing", total=len(attempts))
             scheme.prepare()
             progress.update(bar, description="Grading")
-            for _, did_run in graded:
+            for did_run in graded:
                 ran += did_run
                 progress.advance(bar)
     write_outputs(book)

@@ -31,11 +31,9 @@ _PERSON = {
 
 
 def is_canvas_sheet(sheet: Sheet) -> bool:
-    return None not in (
-        sheet.column("student", "last name"),
-        sheet.column("id"),
-        sheet.column("section"),
-    ) and (sheet.column("student") == 0 or sheet.column("last name") == 0)
+    """A registrar's list may have a name, an id and a section too, but not under these very headings."""
+    named = {"student"} if "LastName" not in sheet.header else {"lastname"}
+    return named | {"id", "section"} <= set(map(heading, sheet.header))
 
 
 def people_in(sheet: Sheet) -> Iterator[tuple[Row, Identity]]:
@@ -51,7 +49,9 @@ def people_in(sheet: Sheet) -> Iterator[tuple[Row, Identity]]:
     )
     named = name is not None or last is not None
     for row in sheet.rows:
-        held = {kind: row[column] for kind, column in ids.items() if row[column]}
+        held = {
+            kind: re.sub(r"^(\d+)\.0$", r"\1", row[column]) for kind, column in ids.items() if row[column]
+        }
         if "moodle" in held:
             held["moodle"] = re.sub(r"^\D+(?=\d+$)", "", held["moodle"])
         if row[student] and not canvas and (named or not held):
@@ -103,4 +103,6 @@ def read_times(path: Path, zone: tzinfo | None) -> list[tuple[Identity, datetime
             times += [(person, parse_time(text, zone, day_first))] if text else []
         except AutograderError as error:
             raise AutograderError(f"{sheet.at(row)}: {error}") from error
+    if not times:
+        raise AutograderError(f"{path} gives no student a time.")
     return times

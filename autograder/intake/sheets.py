@@ -63,6 +63,8 @@ def read_sheet(path: Path, is_header: Callable[[set[str]], int], needs: str) -> 
         raise AutograderError(f"{path} is larger than the limit of {MAX_MB} MB.")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise AutograderError(f"{path} is a workbook. Save it as CSV.")
+    if not data:
+        raise AutograderError(f"{path} is empty.")
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     csv.field_size_limit(MAX_MB << 20)
     readings = [

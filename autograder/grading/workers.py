@@ -1,0 +1,70 @@
+"""Spreads a queue of work over the cores, with only a few items under way however long it is."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
+from itertools import islice
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Done = TypeVar("Done")
+
+_inherited: list[Callable[[Any], Any]] = []
+"""In a forked worker, its work. Graded checks cannot be pickled, so they come through the fork."""
+
+
+def in_threads(
+    work: Callable[[Item], Done], items: Iterator[Item], workers: int
+) -> Iterator[tuple[Item, Done]]:
+    """For work that waits on a sandbox. Results come in the order in which they finish."""
+    return _stream(ThreadPoolExecutor(workers), work, items, 2 * workers)
+
+
+def in_forks(
+    work: Callable[[Item], Done], items: Iterator[Item], workers: int
+) -> Iterator[tuple[Item, Done]]:
+    """For work that holds the interpreter's lock. The workers are trusted, and never run a student's code."""
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _begin, (work,))
+    return _stream(pool, _do_inherited, items, 4 * workers)
+
+
+def _begin(work: Callable[[Any], Any]) -> None:
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    _inherited.append(work)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _do_inherited(item: Any) -> Any:
+    return _inherited[0](item)
+
+
+def _stream(
+    pool: Executor, work: Callable[[Item], Done], items: Iterator[Item], most: int
+) -> Iterator[tuple[Item, Done]]:
+    running: dict[Future[Done], Item] = {}
+    try:
+        while True:
+            for item in islice(items, most - len(running)):
+                running[pool.submit(work, item)] = item
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+    finally:
+        # After Ctrl-C, closing the executor is what ends the notebooks that still run.
+        pool.shutdown(wait=not running, cancel_futures=True)
