@@ -3,20 +3,14 @@ import zipfile
 
 import nbformat
 import pytest
-from typer.testing import CliRunner
 
-from autograder.cli import build_app
 from autograder.errors import AutograderError
 from autograder.release.folder import released_files
 from autograder.release.handout import write_handout
 from autograder.release.solution import worked_notebook
 from autograder.student.progress import open_work, unanswered
+from tests.support.command import autograder
 from tests.support.course import make_course
-
-
-def autograder(*arguments):
-    result = CliRunner().invoke(build_app(), list(arguments), catch_exceptions=False)
-    return result.exit_code, " ".join(result.output.split())
 
 
 @pytest.fixture

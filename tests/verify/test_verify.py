@@ -6,18 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
-from autograder.cli import build_app
 from autograder.errors import AutograderError
+from tests.support.command import autograder
 from tests.support.course import CHECKS, SOLUTION, VARIANTS, make_course
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="The default sandbox needs Linux.")
-
-
-def autograder(*arguments):
-    result = CliRunner().invoke(build_app(), list(map(str, arguments)), catch_exceptions=False)
-    return result.exit_code, " ".join(result.output.split())
 
 
 def test_a_sound_assignment_passes(tmp_path):
