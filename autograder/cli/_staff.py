@@ -1,12 +1,15 @@
 """Arguments and steps that the TA's commands share."""
 
 import getpass
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from autograder.errors import AutograderError
 
 if TYPE_CHECKING:
     from autograder.gradebook.book import Gradebook
@@ -31,10 +34,21 @@ def signature(who: str | None) -> str:
 
 
 @contextmanager
+def storage_faults() -> Iterator[None]:
+    """A full disk or a folder that may not be written is the user's to put right."""
+    try:
+        yield
+    except (AutograderError, BrokenPipeError):
+        raise
+    except (sqlite3.OperationalError, OSError) as error:
+        raise AutograderError(f"{error}. What was stored before is safe: run the command again.") from error
+
+
+@contextmanager
 def opened(folder: Path) -> "Iterator[Gradebook]":
     from autograder.gradebook.book import Gradebook
 
-    with Gradebook.open(folder) as book:
+    with storage_faults(), Gradebook.open(folder) as book:
         yield book
 
 

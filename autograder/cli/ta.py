@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from autograder.cli import CourseOption
-from autograder.cli._staff import Folder, Who, Zone, changing, opened, signature
+from autograder.cli._staff import Folder, Who, Zone, changing, opened, signature, storage_faults
 from autograder.errors import AutograderError
 
 commands = typer.Typer()
@@ -47,7 +47,8 @@ def grade(
     files = ClassFiles(
         path, read_roster(roster) if roster else (), read_times(times, time_zone(timezone)) if times else ()
     )
-    grade_class(setup, assignment, files, out, workers, signature(who))
+    with storage_faults():
+        grade_class(setup, assignment, files, out, workers, signature(who))
 
 
 @commands.command(rich_help_panel=_PANEL)

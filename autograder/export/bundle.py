@@ -13,7 +13,6 @@ from autograder.files import write_whole
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.folders import free_folder
 from autograder.gradebook.standing import OverriddenResult, Standing
-from autograder.intake import lms
 
 
 @dataclass
@@ -91,9 +90,10 @@ def _upload_name(book: Gradebook, standing: Standing, filled: Filled | None) -> 
     ids = dict(book.students.handles.of(student.id))
     if filled and student.id in filled.people:
         ids |= dict(filled.people[student.id].handles)
-    uploads = [lms.canvas_name(attempt.filename) for attempt in book.attempts.of(student.id)]
-    if "canvas" in ids and (uploaded := next(filter(None, reversed(uploads)), None)):
-        return f"{uploaded.prefix}{FEEDBACK}"
+    uploads = [attempt.canvas for attempt in book.attempts.of(student.id)]
+    for uploaded in reversed(uploads):
+        if uploaded and ("canvas", ids.get("canvas")) in uploaded.person.handles:
+            return f"{uploaded.prefix}{FEEDBACK}"
     if ids.get("moodle", "").isdigit():
         name = free_folder((student.name or "Participant").replace("_", " ").lstrip("~."), lambda _: False)
         return f"{name.replace('_', ' ')}_{ids['moodle']}_assignsubmission_file_{FEEDBACK}"

@@ -21,6 +21,10 @@ from autograder.report.feedback import render_feedback
 SCORES, RESULT, FEEDBACK = "scores.csv", "result.json", "feedback.html"
 
 
+class Unwritable(AutograderError, OSError):
+    """A file made from the gradebook could not be written."""
+
+
 def write_outputs(book: Gradebook) -> None:
     """Write what is out of date or gone. Call it after changing the gradebook."""
     for student in book.students.all():
@@ -52,7 +56,7 @@ def _write(path: Path, data: bytes) -> None:
     try:
         write_whole(path, data)
     except OSError as error:
-        raise AutograderError(
+        raise Unwritable(
             f"{path} cannot be written: {error.strerror}. The gradebook itself is up to date. "
             "If a spreadsheet has the file open, close it and run `autograder status`."
         ) from error

@@ -17,6 +17,7 @@ from autograder.evidence.model import Evidence
 from autograder.files import write_whole
 from autograder.gradebook.database import GRADER, Database, now
 from autograder.gradebook.students import Students
+from autograder.intake.lms import CanvasName, canvas_name
 from autograder.judge.results import Result, Status
 
 STORE = ".store"
@@ -49,6 +50,11 @@ class Attempt(BaseModel):
     """Its place, relative to the gradebook's folder."""
     run_key: str
     score_key: str
+
+    @property
+    def canvas(self) -> CanvasName | None:
+        """What Canvas put in the file's name. An upload's name is the student's own, and says nothing."""
+        return canvas_name(self.filename) if self.origin == "intake" else None
 
     def notebook_path(self, folder: Path) -> Path:
         return _notebook_path(folder, self.sha256)

@@ -7,6 +7,7 @@ from autograder.gradebook.database import Database
 from autograder.intake.identity import Identity, name_spellings, plain_id
 
 _EXACT = ("file", "canvas", "moodle", "sid", "login", "email", "gradescope")
+"""Surest first. The last changes when a student hands in again, so it tells no two people apart."""
 # One sheet's `id` is another's login, or the name of a file.
 _INTERCHANGEABLE = ("alias", "sid", "login", "email")
 _LMS = ("canvas", "moodle")
@@ -50,9 +51,9 @@ class Handles:
 
     def by_id(self, person: Identity) -> str | None:
         given = dict(person.handles)
-        for kind in (kind for kind in _EXACT if kind in given):
-            found = self._having([given[kind]], [kind])
-            if len(found) == 1 and (kind != "email" or not self._differs(min(found), person)):
+        for rank, kind in enumerate(_EXACT):
+            found = self._having([given[kind]], [kind]) if kind in given else set()
+            if len(found) == 1 and not self._differs(min(found), person, _EXACT[:rank]):
                 return min(found)
         return None
 
@@ -81,8 +82,8 @@ class Handles:
         query = "SELECT student, kind FROM handles WHERE value = ?"
         return {row[0] for value in values for row in self._db.rows(query, value) if row[1] in kinds}
 
-    def _differs(self, student: str, person: Identity) -> bool:
+    def _differs(self, student: str, person: Identity, kinds: Collection[str] = _EXACT[:-1]) -> bool:
         """Whether they hold different ids of one kind, which makes them two people."""
         held, given = self.of(student), person.handles
-        shared = {kind for kind, _ in held} & {kind for kind, _ in given} & set(_EXACT) - {"gradescope"}
+        shared = {kind for kind, _ in held} & {kind for kind, _ in given} & set(kinds)
         return bool(shared - {kind for kind, _ in held & given})

@@ -1,11 +1,9 @@
 """Grades the gradebook's outstanding attempts. Workers run and judge; only the caller records."""
 
-import io
 import logging
 import sys
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from joblib import cpu_count
@@ -13,30 +11,20 @@ from nbformat import NotebookNode
 
 from autograder.evidence.model import Evidence
 from autograder.evidence.store import EvidenceError
-from autograder.export.outputs import write_outputs, write_student
+from autograder.export.outputs import write_student
 from autograder.gradebook.attempts import Attempt, Outcome, keep_evidence
 from autograder.gradebook.book import Gradebook
 from autograder.grading.opening import CannotRun
 from autograder.grading.scheme import Scheme
 from autograder.grading.workers import in_forks, in_threads
-from autograder.intake.choice import choose
+from autograder.intake.choice import notebook_in
 from autograder.intake.notebook import Unreadable, read_notebook
-from autograder.intake.tree import Entry
 from autograder.judge.results import Result, Status
 
 WORTH_FORKING = 16
 
 _log = logging.getLogger(__name__)
 _log.addHandler(logging.NullHandler())
-
-
-def grade_pending(book: Gradebook, scheme: Scheme, workers: int | None = None) -> int:
-    """Grade what is pending or out of date, once no other process is grading. Returns how many that was."""
-    with book.grading_lock():
-        book.configure(scheme.assignment, book.setup, scheme.score_key)
-        count = sum(1 for _ in grade_attempts(book, scheme, book.attempts.outstanding(), workers))
-        write_outputs(book)
-    return count
 
 
 def grade_attempts(
@@ -119,14 +107,11 @@ class _Assessor:
         return self.scheme.suffices(evidence) and attempt.run_key == self.scheme.run_key(evidence)
 
     def _notebook(self, attempt: Attempt) -> NotebookNode:
-        refusal, data = attempt.refusal, attempt.notebook_path(self.folder).read_bytes()
+        if attempt.refusal:
+            raise Unreadable(attempt.refusal)
+        data = attempt.notebook_path(self.folder).read_bytes()
         if attempt.origin == "upload":
-            # It is stored as it came, so that its receipt can be checked, and may be a zip.
-            entry = Entry((attempt.filename,), len(data), partial(io.BytesIO, data))
-            choice = choose([entry], self.scheme.assignment, self.scheme.fit)
-            refusal, data = choice.refusal, choice.data
-        if refusal:
-            raise Unreadable(refusal)
+            return notebook_in(attempt.filename, data, self.scheme.assignment, self.scheme.fit)
         return read_notebook(data)
 
     def _fault(self, attempt: Attempt, error: Exception) -> Result:

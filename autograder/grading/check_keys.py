@@ -1,4 +1,4 @@
-"""A digest of each task's checks, so that after an edit only the tasks that it can touch are checked again."""
+"""A digest of each task's checks, so that an edit sends only the tasks it can touch to be checked again."""
 
 import ast
 import re
@@ -7,11 +7,12 @@ from collections.abc import Iterable, Sequence
 from autograder.course.checks import Check
 from autograder.grading.keys import digest
 
-_COMPUTES_ONLY = frozenset(
-    ["autograder", "collections", "dataclasses", "functools", "itertools", "math", "numpy", "operator", "pandas", "re", "scipy", "sklearn", "statistics", "string", "typing"]
-)
+_COMPUTES_ONLY = {
+    *("autograder", "numpy", "pandas", "scipy", "sklearn", "collections", "dataclasses", "functools"),
+    *("itertools", "math", "operator", "re", "statistics", "string", "typing"),
+}
 _REACHES_OUT = re.compile(
-    r"open|globals|vars|locals|eval|exec|__file__|__import__|__globals__|(read|load|fetch)\w*|\w*from(txt|file)"
+    r"open|globals|vars|locals|eval|exec|__(file|import|globals)__|(read|load|fetch)\w*|\w*from(txt|file)"
 )
 
 

@@ -70,6 +70,16 @@ def choose(entries: Sequence[Entry], assignment: Assignment, fit: Callable[[Note
         return Choice(best.path, note=note, refusal=f"{best.name or best.parts[-2]}: {error}")
 
 
+def notebook_in(
+    filename: str, data: bytes, assignment: Assignment, fit: Callable[[NotebookNode], Fit]
+) -> NotebookNode:
+    """The notebook in one uploaded file, which may be a zip. Raises `Unreadable`."""
+    choice = choose([Entry((filename,), len(data), lambda: io.BytesIO(data))], assignment, fit)
+    if choice.refusal:
+        raise Unreadable(choice.refusal)
+    return read_notebook(choice.data)
+
+
 def _candidates(entries: Iterable[Entry], limit: int, nesting: int) -> Iterator[Entry]:
     for entry in entries:
         if entry.name.casefold().endswith(".zip") and nesting:

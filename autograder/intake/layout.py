@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
@@ -46,8 +46,12 @@ def open_layout(path: Path, assignment: str, marker: str) -> Iterator[Layout]:
             entries = [replace(file_entry(path.resolve()), parts=file_entry(path).parts)]
             _require_openable(path)
         layout = _arrange(entries, assignment, alone=not path.is_dir())
-        if len(layout.deliveries) == 1:
-            layout = _inside_archive(layout, assignment, stack) or layout
+        found, lone = [], len(layout.deliveries) == 1
+        for delivery in layout.deliveries:
+            inner = _class_in_zip(delivery, assignment, stack, lone, named=not path.is_dir())
+            found += inner.deliveries if inner else [delivery]
+            layout.ignored += inner.ignored if inner else []
+        layout.deliveries = _merged(found)
         if not layout.deliveries:
             raise AutograderError(f"{path} holds no submissions: no notebooks, zips or students' folders.")
         yield layout
@@ -64,26 +68,32 @@ def _require_openable(path: Path) -> None:
             raise AutograderError(f"{path}: {error}") from error
 
 
-def _inside_archive(layout: Layout, assignment: str, stack: ExitStack) -> Layout | None:
-    """The class in a lone zip. None if that zip is one student's."""
-    (delivery,) = layout.deliveries
+def _class_in_zip(
+    delivery: Delivery, assignment: str, stack: ExitStack, lone: bool, named: bool
+) -> Layout | None:
+    """The class, if this is a zip of one. `lone` if nothing lies beside it, `named` if it is the PATH itself."""
     if len(delivery.entries) != 1 or "file" not in delivery.person.ids:
         return None
     (entry,) = delivery.entries
-    if entry.refusal or not entry.name.casefold().endswith(".zip"):
+    if entry.refusal or not entry.name.casefold().endswith(".zip") or (len(entry.parts) > 1 and not lone):
         return None
-    try:
-        entries = list(zip_entries(stack.enter_context(open_zip(stack.enter_context(entry.open())))))
-    except (Unreadable, OSError):
-        return None
-    inner = _arrange(entries, assignment)
-    if any("file" not in found.person.ids for found in inner.deliveries):
-        return inner
+    # A fault in a zip that lies among others is for that student alone.
+    with ExitStack() as reading, suppress(Unreadable if lone else AutograderError, OSError):
+        entries = list(zip_entries(reading.enter_context(open_zip(reading.enter_context(entry.open())))))
+        inner = _arrange(entries, assignment)
+        from_lms = any("file" not in found.person.ids for found in inner.deliveries)
+        if from_lms or (lone and _is_class(inner, entries, assignment, named)):
+            stack.push(reading.pop_all())
+            return inner
+    return None
+
+
+def _is_class(inner: Layout, entries: Sequence[Entry], assignment: str, named: bool) -> bool:
     flat = [entry.name for entry in entries if len(entry.parts) == 1]
     if "__zip_filename__" in flat or any(_named_after(name, assignment) for name in flat):
-        return None
+        return False
     holding = [found for found in inner.deliveries if any(map(_holds_notebook, found.entries))]
-    return inner if len(holding) > 1 or any("/" in found.entries[0].path for found in holding) else None
+    return len(holding) > 1 or (named and any(len(found.entries[0].parts) > 1 for found in holding))
 
 
 def _arrange(entries: Sequence[Entry], assignment: str, alone: bool = False) -> Layout:
@@ -160,8 +170,10 @@ def _is_students(folder: Sequence[Entry], assignment: str) -> bool:
     if "submissions" in name.casefold() or name.casefold() == assignment.casefold():
         return False
     others = any(len(e.parts) > 2 and e.parts[1] != CHECKPOINTS and _holds_notebook(e) for e in folder)
-    lone = len({stem(file) for file in notebooks}) == 1
-    return not others and (lone or any(_named_after(file, assignment) for file in notebooks))
+    subfolders = {entry.parts[1] for entry in folder if len(entry.parts) > 2} - {CHECKPOINTS}
+    if any(_named_after(file, assignment) for file in notebooks):
+        return len(subfolders) < 2 or not others
+    return not others and len({stem(file) for file in notebooks}) == 1
 
 
 def _named_after(filename: str, assignment: str) -> bool:

@@ -67,15 +67,15 @@ def canvas_name(filename: str) -> CanvasName | None:
 
 
 def is_canvas(filenames: Sequence[str]) -> bool:
-    """Names such as `lab_3_2027_one.ipynb` fit the pattern too, but their numbers repeat."""
+    """Names such as `lab_3_2027_one.ipynb` fit the pattern too, but one of their numbers repeats."""
     names = [name for name in map(canvas_name, filenames) if name]
     attachments = [name.attachment for name in names if name.attachment]
     users = {name.user for name in names}
-    shares_prefix = len(users) > 2 and len({name.name for name in names}) == 1 and bool(names[0].name)
+    notebooks = sum(".ipynb" in name.casefold() for name in filenames if canvas_name(name))
     return (
         len(set(attachments)) == len(attachments)
         and len({(name.user, name.name) for name in names}) == len(users)
-        and not shares_prefix
+        and (len(users) > 1 or notebooks < 3)
     )
 
 

@@ -42,7 +42,9 @@ def timed(tmp_path):
 
 def from_canvas(book, prefix, mark=2):
     name = f"{prefix}_tiny.ipynb"
-    return hand_in(book, canvas_name(name).person, filename=name, mark=mark, late=canvas_name(name).late)
+    return hand_in(
+        book, canvas_name(name).person, filename=name, mark=mark, origin="intake", late=canvas_name(name).late
+    )
 
 
 def sheet(book, text):
@@ -70,6 +72,13 @@ def test_a_canvas_gradebook_is_filled_by_id(book):
     assert (book.folder / "upload-canvas.csv").read_text() == expected
     assert "entered by hand: gonestudent_105" in said and "Filled in 2 grades" in said
     assert "onestudent_LATE_102_9002_feedback.html" in feedback(book)
+
+
+def test_an_uploads_name_cannot_send_feedback_to_someone_else(book):
+    from_canvas(book, "onestudent_101_9001")
+    hand_in(book, canvas_name("onestudent_101_9001_x").person, filename="other_102_9002_tiny.ipynb")
+    cli("export", book.folder)
+    assert list(feedback(book)) == ["onestudent_101_9001_feedback.html"]
 
 
 def test_a_canvas_column_is_never_guessed(book):

@@ -6,7 +6,7 @@ import pytest
 
 from autograder.errors import AutograderError, CourseError
 from autograder.gradebook.book import Gradebook
-from autograder.grading.batch import grade_pending
+from autograder.grading.batch import grade_attempts
 from autograder.grading.grader import Grader
 from autograder.grading.opening import scheme_of
 from autograder.intake.notebook import read_notebook
@@ -133,8 +133,8 @@ def test_an_upload_is_graded_from_the_folder_alone(course, runs, tmp_path):
     cli("roster", tmp_path / "out", tmp_path / "roster.csv", "--assignment", "tiny", "--course", course.root)
     with Gradebook.open(tmp_path / "out") as book, scheme_of(book) as scheme:
         book.attempts.add("501", "tiny-submission.zip", zipped({"tiny.ipynb": submission(course, LEAK)}))
-        assert [grade_pending(book, scheme), grade_pending(book, scheme)] == [1, 0]
-    assert scores(tmp_path) == {"501": "8"}
+        assert list(grade_attempts(book, scheme, book.attempts.outstanding())) == [True]
+    assert result(tmp_path, "501")["score"] == 8
 
 
 def test_unseeded_code_repeats_for_one_student_and_differs_between_two(course, runs):

@@ -74,6 +74,10 @@ LAYOUTS = {
         {"lab_3_2027_one.ipynb": ONE, "lab_3_2027_two.ipynb": TWO},
         {"lab_3_2027_one": ONE, "lab_3_2027_two": TWO},
     ),
+    "one number for the lab and one for the student": (
+        {f"lab_3_{1000 + n}_work.ipynb": ONE for n in range(3)},
+        {f"lab_3_{1000 + n}_work": ONE for n in range(3)},
+    ),
     "moodle": (
         {
             "Student One_71_assignsubmission_file/tiny.ipynb": ONE,
@@ -122,12 +126,19 @@ def test_each_layout_is_recognised(tmp_path, layout, packed, wrapper):
         ({"submissions/one.ipynb": ONE}, "", "one"),
         ({"one.zip": zipped({"homework.ipynb": ONE})}, "one.zip", "one"),
         ({"one.zip": zipped({"tiny/tiny.ipynb": ONE, "tiny/data/a.csv": "a"})}, "one.zip", "one"),
+        ({"one/work.zip": zipped({"work/homework.ipynb": ONE})}, "", "one"),
+        ({"one/tiny.ipynb": ONE, "one/old/tiny.ipynb": TWO}, "", "one"),
         ({"download.zip": zipped({"one_101_9001_tiny.ipynb": ONE})}, "", "one_101"),
         ({"one.ipynb": ONE, "out/gradebook.sqlite": b"", "out/one/feedback.html": b""}, "", "one"),
     ],
 )
 def test_a_class_of_one(tmp_path, files, path, student):
     assert taken(write_files(tmp_path, files) / path) == {student: ONE}
+
+
+def test_a_download_beside_a_notebook_that_came_by_mail(tmp_path):
+    write_files(tmp_path, {"submissions.zip": zipped({"one_101_9001_tiny.ipynb": ONE}), "two.ipynb": TWO})
+    assert taken(tmp_path) == {"one_101": ONE, "two": TWO}
 
 
 def test_gradescope_gives_the_time(tmp_path):
