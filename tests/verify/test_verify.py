@@ -19,7 +19,7 @@ def test_a_sound_assignment_passes(tmp_path):
     code, said = autograder("verify", "--course", tmp_path)
     assert code == 0, said
     assert "tiny is sound: all 9 runs passed" in said
-    assert "fit-on-everything caught 8/10 2 no_leakage ok" in said
+    assert "fit-on-everything a loss 8/10 2 no_leakage ok" in said
     assert "No listed mistake fails these checks, only blank work: quarter_held_out, slopes_fit" in said
 
 
