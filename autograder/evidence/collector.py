@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from pydantic import JsonValue, TypeAdapter
 
-from autograder.evidence.events import Event, Figure, Fit, Gap, Predict, Score, Split, Transform
+from autograder.evidence.events import Event, Figure, Fit, Gap, Load, Predict, Score, Split, Transform
 from autograder.evidence.model import DTYPES, Evidence, Table
 from autograder.recorder import wire
 
@@ -145,7 +145,7 @@ class Collector:
 
     def _check_event(self, event: Event) -> None:
         log, arrays = self.evidence.log, self.evidence.arrays
-        if isinstance(event, Fit | Transform | Predict | Score | Split):
+        if isinstance(event, Fit | Transform | Predict | Score | Split | Load):
             keys = (getattr(event, name, None) for name in ("rows", "target", "output", "predicted"))
             _require(all(key is None or key in log.tables for key in keys))
         if isinstance(event, Fit):

@@ -82,6 +82,23 @@ class Split(Stamped):
     within: str | None = None
 
 
+class Load(Stamped):
+    """A table as a reader or a data set function returned it."""
+
+    kind: Literal["load"] = "load"
+    name: str
+    rows: str
+    target: str | None = None
+
+
+class Selection(Stamped):
+    """The columns that a fitted feature selector keeps."""
+
+    kind: Literal["selection"] = "selection"
+    fit: str
+    columns: list[int]
+
+
 class Series(Record):
     kind: Literal["points", "line", "bars", "band", "field"]
     x: str | None = None
@@ -132,6 +149,6 @@ class Gap(Stamped):
 
 
 Event = Annotated[
-    Fit | Transform | Predict | Score | Split | Figure | Snapshot | PublicCheck | Gap,
+    Fit | Transform | Predict | Score | Split | Load | Selection | Figure | Snapshot | PublicCheck | Gap,
     Field(discriminator="kind"),
 ]

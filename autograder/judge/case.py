@@ -15,7 +15,8 @@ from autograder.evidence.events import Snapshot, Stamped
 from autograder.evidence.model import Array, Evidence
 from autograder.evidence.values import Values
 from autograder.judge.flow import Flow
-from autograder.judge.partitions import PartitionFinder, Parts, look_up
+from autograder.judge.partitions import PartitionFinder, Parts
+from autograder.judge.paths import look_up
 from autograder.judge.steps import Fitting, Step
 from autograder.judge.tracing.origins import Origin
 from autograder.recorder.matrix import to_matrix

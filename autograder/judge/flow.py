@@ -61,9 +61,10 @@ class Flow:
         self._lineages.of(features, trace, at)
         return trace.rows
 
-    def rows_of(self, table: str | None, target: str | None = None) -> Rows | None:
-        trace = self._trace(table, target)
-        return trace.rows if trace else None
+    def suspect(self, features: Array, target: Array | None, at: Step) -> None:
+        """Look for the marks of preprocessing on a table that was not seen being made."""
+        if self._lineages:
+            self._lineages.add_whole("first seen", at, features, target)
 
     def only_drawn(self, fit: Fitting) -> bool:
         """Whether a model served as a curve through its own rows in a figure, and was never scored."""
@@ -121,6 +122,7 @@ class Flow:
             model=model,
             name=model.kind,
             learns=not event.stateless and learns(model),
+            sources={link.column: link.origin for link in trace.links} if trace else {},
             updates=event.steps,
             before=self.by_id.get(event.continues or ""),
             reads_features=self._reads_features(event, trace),

@@ -17,6 +17,7 @@ MAX_PRODUCTS = 60
 MAX_POPULATIONS = 24
 SCALING = "scaling by hand"
 FILLING = "filling missing values by hand"
+PCA = "PCA by hand"
 TARGET_MEANS = "target encoding by hand"
 
 
@@ -72,13 +73,13 @@ class Lineages:
 
     def add_whole(self, key: object, at: Step, table: Array, target: Array | None) -> None:
         """Note columns that were plainly computed over exactly these rows, whatever they were computed from."""
-        found = {SCALING: by_hand.standardised_columns(table)}
+        found = {SCALING: by_hand.standardised_columns(table), PCA: by_hand.decorrelated_columns(table)}
         if target is not None and target.shape == (len(table), 1):
             found[TARGET_MEANS] = by_hand.target_mean_columns(table, target[:, 0])
         for name, columns in found.items():
             for column in columns:
                 values = np.unique(table[:, column])
-                if not any(product.made(values) for product in self._products.values()):
+                if not self._is_raw(values) and not any(p.made(values) for p in self._products.values()):
                     self.add_output((key, column), _by_hand(name, at, at.rows), None, table[:, [column]])
 
     def of(self, table: Array, trace: Trace | None, at: Step) -> Lineage:

@@ -10,6 +10,7 @@ from autograder.evidence.events import Snapshot
 from autograder.evidence.model import Array
 from autograder.evidence.values import Described, Values
 from autograder.judge.flow import Flow
+from autograder.judge.paths import look_up
 from autograder.judge.steps import Step
 from autograder.judge.tracing.rows import Rows, joined
 from autograder.recorder.matrix import to_matrix
@@ -92,16 +93,6 @@ class PartitionFinder:
             else:
                 parts.untraced.append(names[0])
         return parts
-
-
-def look_up(values: Mapping[str, Any], path: str) -> Any:
-    """`a.b` is attribute, key or column `b` of the variable `a`. None if there is none."""
-    root, *rest = path.split(".")
-    value = values.get(root)
-    for name in rest:
-        is_key = hasattr(type(value), "keys") and name in value
-        value = value[name] if is_key else getattr(value, name, None)
-    return value
 
 
 def tables(features: Any, target: Any = None) -> tuple[Array | None, Array | None]:

@@ -98,6 +98,8 @@ class Fitting(Influence, OnTables):
     id: str
     role: str
     model: Described
+    sources: dict[int, int] = field(default_factory=dict)
+    """The data set's column behind each of its columns, where known. The target comes last."""
     updates: int = 0
     before: "Fitting | None" = None
     """The state that this one trained on from."""
@@ -149,6 +151,11 @@ class Prediction(Step, OnTables):
     def output(self) -> Array | None:
         return self._vector(self.result)
 
+    @property
+    def watched(self) -> bool:
+        """Whether the rows were scored at every round of training, as by early stopping."""
+        return self.steers or self.method in ("eval_set", "evals") or self.method.startswith("staged_")
+
     @cached_property
     def held_out(self) -> bool:
         """Whether these are rows kept from the model, as a fold's or the test rows are."""
@@ -170,3 +177,18 @@ class Division(Step):
     """Each part's positions in the table that was divided, training part first."""
     parts: list[Rows]
     """Each part's rows. Empty if the table is not the data set's."""
+
+
+def is_grid(table: Array | None) -> bool:
+    """Whether it is evenly spaced values, made for drawing."""
+    if table is None or len(table) < 3:
+        return False
+    spaced = []
+    for column in table.T:
+        values, counts = np.unique(column, return_counts=True)
+        gaps = np.diff(values)
+        if len(gaps):
+            spaced.append(len(gaps) > 1 and np.ptp(counts) == 0 and np.allclose(gaps, gaps[0], rtol=0.01))
+    # A table in order of one evenly spaced column, such as time, is data if the others do not follow it.
+    turns = (np.diff(np.sign(np.diff(table, axis=0)), axis=0) != 0).mean(axis=0)
+    return any(spaced) and bool(all(spaced) or (turns < 0.25).all())

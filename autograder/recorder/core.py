@@ -49,6 +49,9 @@ class Recorder:
     def active(self) -> bool:
         return self.send is not None and not self.pauses
 
+    def has_room_to_spare(self) -> bool:
+        return self.table_bytes < MAX_TABLE_BYTES // 4
+
     def emit(self, kind: str, /, **fields: Any) -> None:
         """Send an event of `evidence/events.py`."""
         self.events += 1

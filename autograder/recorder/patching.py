@@ -34,6 +34,12 @@ def wrap(owner: Any, name: str, around: Around, aliases: Sequence[Any] = ()) -> 
         watch(holder, name, getattr(original, "__qualname__", name))
 
 
+def wraps(wrapper: Any, original: Any) -> bool:
+    """Whether `wrap` made the one out of the other."""
+    is_ours = inspect.isfunction(wrapper) and wrapper.__globals__ is globals()
+    return is_ours and any(cell.cell_contents is original for cell in wrapper.__closure__ or ())
+
+
 def watch(owner: Any, name: str, label: str) -> None:
     _patches[id(owner), name] = (owner, vars(owner)[name], label)
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Hashable
 
-import numpy as np
-
 from autograder.judge.case import Case
 from autograder.judge.invariants.leaks import scorings
-from autograder.judge.steps import Prediction
+from autograder.judge.steps import Prediction, is_grid
 
 
 def openings(case: Case) -> list[Prediction]:
@@ -48,17 +46,6 @@ def state_of(prediction: Prediction) -> Hashable:
 
 
 def _is_grid(prediction: Prediction) -> bool:
-    """Evenly spaced values are made for drawing, though some may happen to be a test row's."""
-    table = prediction.X
-    if (
-        table is None
-        or len(table) < 3
-        or (prediction.rows and prediction.rows.sharp and not prediction.rows.foreign)
-    ):
-        return False
-    for column in table.T:
-        values, counts = np.unique(column, return_counts=True)
-        gaps = np.diff(values)
-        if len(gaps) > 1 and np.ptp(counts) == 0 and np.allclose(gaps, gaps[0], rtol=0.01):
-            return True
-    return False
+    """Some of a grid's points may happen to be test rows."""
+    rows = prediction.rows
+    return not (rows and rows.sharp and not rows.foreign) and is_grid(prediction.X)

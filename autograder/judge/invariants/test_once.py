@@ -63,7 +63,7 @@ def _breach(case: Case, rule: TestOnce, opened: list[Prediction]) -> Finding | N
                 prediction,
                 f"Cell {prediction.cell} ran {what} on {rows} before task {rule.opens} opened them.",
             )
-        if prediction.steers or prediction.method in ("eval_set", "evals"):
+        if prediction.watched:
             return fail(
                 prediction,
                 f"Cell {prediction.cell} scored {prediction.name} on {rows} at every round of its training.",

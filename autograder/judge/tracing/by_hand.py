@@ -72,14 +72,35 @@ def statistics_used(trace: Trace, links: Sequence[Link], candidates: Sequence[Ro
 
 
 def standardised_columns(table: Array) -> list[int]:
-    """Columns with mean 0 and SD 1 over exactly these rows."""
+    """Columns with mean 0 and SD 1, or all running from 0 to 1, over exactly these rows."""
+    columns = _measured_columns(table, 3)
+    values = table[:, columns].astype(float)
+    if len(columns) > 1 and (values.min(axis=0) == 0).all() and (values.max(axis=0) == 1).all():
+        # A grid and an image run from 0 to 1 too, in even steps.
+        gaps = np.diff(np.unique(values))
+        return (
+            []
+            if np.allclose(gaps / gaps.min(), np.round(gaps / gaps.min()), atol=0.01) and gaps.min() > 1e-3
+            else columns
+        )
+    unit = np.abs(values.std(axis=0) - [[1], [(1 - 1 / len(table)) ** 0.5]]).min(axis=0) < 1e-6
+    return [columns[at] for at in np.flatnonzero(unit & (np.abs(values.mean(axis=0)) < 1e-6))]
+
+
+def decorrelated_columns(table: Array) -> list[int]:
+    """Principal components: centred, and exactly uncorrelated over these rows."""
+    columns = _measured_columns(table, len(table) // 2)
+    values = table[:, columns].astype(float)
+    if len(columns) < 2 or (np.abs(values.mean(axis=0)) > 1e-5 * values.std(axis=0)).any():
+        return []
+    return columns if np.abs(np.corrcoef(values.T) - np.eye(len(columns))).max() < 1e-5 else []
+
+
+def _measured_columns(table: Array, distinct: int) -> list[int]:
     if len(table) < 10:
         return []
-    with np.errstate(all="ignore"):
-        values = table.astype(float)
-        unit = np.abs(values.std(axis=0) - [[1], [(1 - 1 / len(table)) ** 0.5]]).min(axis=0) < 1e-6
-        centred = np.abs(values.mean(axis=0)) < 1e-6
-    return [at for at in np.flatnonzero(unit & centred).tolist() if len(np.unique(table[:, at])) > 2]
+    varied = (np.diff(np.sort(table, axis=0), axis=0) > 0).sum(axis=0) + 1 >= distinct
+    return list(np.flatnonzero(varied & np.isfinite(table).all(axis=0)).tolist())
 
 
 def target_mean_columns(table: Array, target: Array) -> list[int]:

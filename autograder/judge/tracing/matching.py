@@ -80,7 +80,13 @@ class Match:
     def significant(self) -> bool:
         if self.coverage == 1 and self._surprise_of_values() >= SURPRISE * (2 if len(self.links) == 1 else 1):
             return True
-        return len(self.links) > 1 and self._surprise_of_rows() >= SURPRISE
+        return len(self.links) > 1 and (self._surprise_of_rows() >= SURPRISE or self._counts_agree())
+
+    def _counts_agree(self) -> bool:
+        """Columns of a few values prove nothing row by row, but other data would not have the same counts."""
+        rows = self.rows
+        large = 2 * len(rows) >= len(rows.classes) and np.count_nonzero(rows.counts) >= 8
+        return bool(self.coverage == 1 and not self.unlinked and large and not rows.resampled)
 
     def _surprise_of_values(self) -> float:
         """That so many values occur in the origin's columns at all."""
