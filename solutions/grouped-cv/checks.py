@@ -219,13 +219,13 @@ def five_random_folds(random_folds, y_dev):
 
 @graded(3, weight=4)
 def simple_models_on_random_folds(random_rmse, models, y_dev, run, random_folds=None):
-    """The mean's and the lines' RMSEs come from those folds"""
+    """The mean's and the lines' RMSEs come from the random folds"""
     assert_fold_errors(random_rmse, MODELS[:3], models, folds_used(random_folds, y_dev, run, 3), run)
 
 
 @graded(3, weight=5)
 def flexible_models_on_random_folds(random_rmse, models, y_dev, run, random_folds=None):
-    """The tree's, the MLP's and the GP's RMSEs come from those folds"""
+    """The tree's, the MLP's and the GP's RMSEs come from the random folds"""
     assert_fold_errors(random_rmse, MODELS[3:], models, folds_used(random_folds, y_dev, run, 3), run)
 
 
@@ -247,13 +247,13 @@ def folds_keep_mixes_whole(grouped_folds, groups_dev, y_dev, run):
 
 @graded(4, weight=3)
 def simple_models_on_grouped_folds(grouped_rmse, models, y_dev, run, grouped_folds=None):
-    """The mean's and the lines' RMSEs come from those folds"""
+    """The mean's and the lines' RMSEs come from the grouped folds"""
     assert_fold_errors(grouped_rmse, MODELS[:3], models, folds_used(grouped_folds, y_dev, run, 4), run)
 
 
 @graded(4, weight=3)
 def flexible_models_on_grouped_folds(grouped_rmse, models, y_dev, run, grouped_folds=None):
-    """The tree's, the MLP's and the GP's RMSEs come from those folds"""
+    """The tree's, the MLP's and the GP's RMSEs come from the grouped folds"""
     assert_fold_errors(grouped_rmse, MODELS[3:], models, folds_used(grouped_folds, y_dev, run, 4), run)
 
 
