@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from autograder.checks import close
 from autograder.evidence.model import Array
 from autograder.judge.steps import Fitting, Prediction
 from autograder.judge.tracing.rows import Rows
@@ -23,19 +22,23 @@ def numbers(values: Any) -> Array:
 
 def same_numbers(first: Any, second: Any) -> bool:
     """Whether both hold the same numbers, in any order."""
-    return close(np.sort(numbers(first)), np.sort(numbers(second)), rel=1e-5)
+    return _fingerprint(first) == _fingerprint(second)
 
 
 def agrees(got: Any, wanted: Any) -> bool:
     """Whether `got` is `wanted`, as it is or rounded to two decimals or more."""
-    return close(got, wanted, rel=1e-4) or any(
-        close(got, np.round(wanted, decimals), rel=1e-5) for decimals in (2, 3, 4)
-    )
+    got, wanted = numbers(got), numbers(wanted)
+    if got.shape != wanted.shape:
+        return False
+    slack = 1e-4 * np.abs(wanted) + 1e-6
+    forms = (wanted if decimals is None else wanted.round(decimals) for decimals in (None, 2, 3, 4))
+    return any((np.abs(got - form) <= slack).all() for form in forms)
 
 
 def rmse(truth: Any, predicted: Any) -> float:
     """`predicted` may be one number for all rows."""
-    return float(np.sqrt(np.mean((numbers(truth) - numbers(predicted)) ** 2)))
+    errors = numbers(truth) - numbers(predicted)
+    return float(np.sqrt(errors @ errors / len(errors)))
 
 
 def shuffled_folds(size: int, count: int, seed: int) -> list[Fold]:
@@ -62,7 +65,8 @@ def same_folds(first: Sequence[Fold], second: Sequence[Fold]) -> bool:
 
 def trained_on(fits: Iterable[Fitting | None], truth: Any) -> list[Fitting]:
     """The fits whose training rows had exactly these target values."""
-    return [fit for fit in fits if fit and fit.size == len(truth) and same_numbers(fit.y, truth)]
+    wanted = _fingerprint(truth)
+    return [fit for fit in fits if fit and fit.size == len(truth) and _fingerprint(fit.y) == wanted]
 
 
 def errors_of(fits: Iterable[Fitting], truth: Any) -> list[float]:
@@ -72,10 +76,10 @@ def errors_of(fits: Iterable[Fitting], truth: Any) -> list[float]:
         output = prediction.output if prediction.size == len(truth) else None
         if output is None or output.shape != truth.shape:
             continue
-        if prediction.y is None:  # scored by hand, so in the order that the student holds them
+        if (scored := prediction.y) is None:  # scored by hand, so in the order that the student holds them
             errors.append(rmse(truth, output))
-        elif same_numbers(prediction.y, truth):
-            errors.append(rmse(prediction.y, output))
+        elif same_numbers(scored, truth):
+            errors.append(rmse(scored, output))
     return errors
 
 
@@ -101,3 +105,8 @@ def _covers(prediction: Prediction, rows: Rows | None) -> bool:
         or prediction.rows.within(rows)
         or rows.within(prediction.rows)
     )
+
+
+def _fingerprint(values: Any) -> bytes:
+    # The recorder keeps float32, and adding zero turns -0.0 into 0.0 as it does.
+    return (np.sort(np.asarray(values, dtype=np.float32), axis=None) + np.float32(0)).tobytes()

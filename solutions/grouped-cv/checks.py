@@ -40,7 +40,7 @@ ON_NEW_MIXES = ask(
 
 def labels(groups):
     """Equal for two namings of the same groups."""
-    return pd.factorize(pd.Series([str(group) for group in np.asarray(groups, dtype=object)]))[0]
+    return pd.factorize(np.array([str(group) for group in np.asarray(groups).tolist()], dtype=object))[0]
 
 
 def true_mixes(run):
@@ -50,7 +50,9 @@ def true_mixes(run):
 def fits_of(model, run):
     """The fits of this pipeline or, if its steps were applied by hand, of its last step."""
     wanted = configuration([model])
-    alike = [fit for fit in run.fits() if fit.configuration[-1] == wanted[-1]]
+    alike = [
+        fit for fit in run.fits() if fit.name == model.final.kind and fit.configuration[-1] == wanted[-1]
+    ]
     return [fit for fit in alike if fit.configuration == wanted] or alike
 
 
@@ -60,7 +62,8 @@ def folds_used(declared, y_dev, run, task):
     options = [declared, *(recorded[start : start + 5] for start in range(len(recorded)))]
     folds = next((folds for folds in options if is_cross_validation(folds, len(y_dev))), None)
     assert folds is not None, "No folds of the development rows were found."
-    return [(numbers(y_dev)[train], numbers(y_dev)[validation]) for train, validation in folds]
+    truth = numbers(y_dev)
+    return [(truth[np.asarray(train)], truth[np.asarray(validation)]) for train, validation in folds]
 
 
 def assert_fold_errors(table, names, models, folds, run):
@@ -75,35 +78,33 @@ def assert_fold_errors(table, names, models, folds, run):
 
 def is_mean_of(value, options):
     """Whether one of each fold's options, averaged, gives the value."""
-    distinct = [set(np.round(errors, 6)) for errors in options]
-    choices = itertools.islice(itertools.product(*distinct), 5000)
-    return any(agrees(value, mean) for mean in {round(float(np.mean(choice)), 6) for choice in choices})
+    choices = itertools.islice(itertools.product(*map(set, options)), 5000)
+    return any(agrees(value, sum(choice) / len(choice)) for choice in choices)
 
 
 def assert_curve(curve, step, wanted_steps, fits_at, folds):
     """`fits_at(value, train)` gives the fits for one point of the curve, on one fold."""
     assert same_numbers(curve[step], wanted_steps), f"The column `{step}` should hold the values given."
-    for value, train_error, validation_error in curve[[step, "train", "validation"]].to_numpy(dtype=float):
-        by_fold = [
-            [fit for fit in fits_at(value, train) if errors_of([fit], validation)]
-            for train, validation in folds
-        ]
-        on_own_rows = [[error for fit in fits for error in errors_of([fit], fit.y)] for fits in by_fold]
-        held_out = [errors_of(fits, validation) for fits, (_, validation) in zip(by_fold, folds, strict=True)]
-        for column, reported, options in (
-            ("validation", validation_error, held_out),
-            ("train", train_error, on_own_rows),
+    for value, *reported in curve[[step, "validation", "train"]].to_numpy(dtype=float):
+        held_out, on_own_rows = [], []
+        for train, validation in folds:
+            errors = {fit: errors_of([fit], validation) for fit in fits_at(value, train)}
+            held_out.append([error for found in errors.values() for error in found])
+            on_own_rows.append([error for fit in errors if errors[fit] for error in errors_of([fit], fit.y)])
+        for column, error, options in zip(
+            ("validation", "train"), reported, (held_out, on_own_rows), strict=True
         ):
-            assert is_mean_of(reported, options), (
+            assert is_mean_of(error, options), (
                 f"At {step} = {value:g}, `{column}` is not this model's mean RMSE over `grouped_folds`."
             )
 
 
 def assert_learning_curve(curve, model, folds, run):
-    fits = [fit for fit in fits_of(model, run) if fit.size in SIZES]
+    seen = {fit: set(fit.y.tolist()) for fit in fits_of(model, run) if fit.size in SIZES}
 
     def fits_at(size, train):
-        return [fit for fit in fits if fit.size == size and np.isin(fit.y, train.astype(np.float32)).all()]
+        allowed = set(train.astype(np.float32).tolist())
+        return [fit for fit, strengths in seen.items() if fit.size == size and strengths <= allowed]
 
     assert_curve(curve, "rows", SIZES, fits_at, folds)
 
@@ -280,10 +281,10 @@ def boosted_reference(boosted_rmse, y_dev, run, grouped_folds=None):
 @graded(5, weight=5)
 def curve_over_depth(depth_curve, y_dev, run, grouped_folds=None):
     """depth_curve holds the tree's training and validation RMSE at each depth"""
-    trees = [fit for fit in run.fits() if fit.model.is_a("DecisionTreeRegressor")]
+    trees = {fit: fit.model.max_depth for fit in run.fits() if fit.name == "DecisionTreeRegressor"}
 
     def fits_at(depth, train):
-        return trained_on([fit for fit in trees if fit.model.max_depth == depth], train)
+        return trained_on([fit for fit, limit in trees.items() if limit == depth], train)
 
     assert_curve(depth_curve, "depth", DEPTHS, fits_at, folds_used(grouped_folds, y_dev, run, 5))
 

@@ -75,10 +75,12 @@ def has_three_shuffled_folds(splitter):
 
 
 def possible_folds(run, y_dev, outer_splits):
-    """`outer_splits`, and the folds that task 3 really used, in case those differ."""
+    """`outer_splits`, and then the folds that task 3 really used, in case those differ."""
     used = [split.indices for split in run.splits(3) if split.search is None]
-    runs = [used[start : start + count] for count in range(2, 11) for start in range(len(used) - count + 1)]
-    return [folds for folds in (outer_splits, *runs) if is_cross_validation(folds, len(y_dev))]
+    runs = (used[start : start + count] for count in range(2, 11) for start in range(len(used) - count + 1))
+    return (
+        folds for folds in itertools.chain([outer_splits], runs) if is_cross_validation(folds, len(y_dev))
+    )
 
 
 def fold_errors(fits, y_dev, folds):
@@ -237,11 +239,13 @@ def outer_scores(outer_results, y_dev, run, outer_splits=None):
     """outer RMSE is each fold's error on its validation rows"""
     reported = list(by_fold(outer_results)["outer RMSE"])
     fits = [fit for fit in run.fits() if not fit.model.is_a("DummyRegressor")]
-    options = [fold_errors(fits, y_dev, folds) for folds in possible_folds(run, y_dev, outer_splits)]
-    if run.broke("no_leakage"):
-        scored = [made for made in run.predictions(3) if made.search is None and made.y is not None]
-        options.append([[rmse(made.y, made.output) for made in scored]] * len(reported))
-    assert reported and any(each_among(reported, errors) for errors in options), (
+    assert reported, "`outer_results` needs a row for each fold."
+    for folds in possible_folds(run, y_dev, outer_splits):
+        if each_among(reported, fold_errors(fits, y_dev, folds)):
+            return
+    scored = [made for made in run.predictions(3) if made.search is None and made.y is not None]
+    errors = [rmse(made.y, made.output) for made in scored if leaked(run, made.fit)]
+    assert each_among(reported, [errors] * len(reported)), (
         "These are not the RMSEs of your outer folds. Take them from `nested`, as positive numbers."
     )
 

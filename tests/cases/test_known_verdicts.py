@@ -1,0 +1,56 @@
+"""Submissions to model-selection whose verdicts are known by construction."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.slow
+
+HERE = Path(__file__).parent
+CASES = [
+    pytest.param(folder, name, verdict, id=f"{folder}-{name}")
+    for folder in ("method", "damaged")
+    for name, verdict in json.loads((HERE / f"{folder}.json").read_bytes()).items()
+]
+# One mistake costs once, so each of these loses points in one task alone.
+ONLY_TASK_CHARGED = {
+    "fit_on_everything": "6",
+    "overlapping_split": "1",
+    "scaler_before_split": "1",
+    "scaled_by_hand": "1",
+    "scaler_outside_folds": "1",
+    "typed_in_predictions": "7",
+}
+
+
+@pytest.fixture(scope="module")
+def results(grade):
+    return cache(lambda folder: grade("model-selection", HERE / folder))
+
+
+def full_marks(result):
+    return {task["id"] for task in result["tasks"] if task["score"] == task["max_score"]}
+
+
+@pytest.mark.parametrize(("folder", "name", "verdict"), CASES)
+def test_verdict(results, folder, name, verdict):
+    result = results(folder)[name]
+    assert result["status"] == verdict.get("status", "graded")
+
+    full = full_marks(result)
+    assert full >= set(verdict.get("full", []))
+    assert not full & set(verdict.get("short", []))
+
+    found = {(finding["id"], finding["status"]) for finding in result["invariants"]}
+    for rule in verdict.get("holds", []):
+        assert {status for other, status in found if other == rule} - {"not_run"} == {"pass"}, rule
+    if "breaks" in verdict:
+        assert found & {(rule, "fail") for rule in verdict["breaks"]}
+        assert not full >= set("1234567")
+
+
+@pytest.mark.parametrize(("name", "task"), ONLY_TASK_CHARGED.items())
+def test_one_mistake_costs_one_task(results, name, task):
+    assert set("1234567") - full_marks(results("method")[name]) == {task}
