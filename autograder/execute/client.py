@@ -35,7 +35,11 @@ class StreamClient:
     """Reads and writes in threads of its own, so that no kernel can block the grader."""
 
     def __init__(
-        self, process: KernelProcess, loop: asyncio.AbstractEventLoop, on_evidence: Callable[[bytes], None]
+        self,
+        process: KernelProcess,
+        loop: asyncio.AbstractEventLoop,
+        on_evidence: Callable[[bytes], None],
+        on_store_request: Callable[[bytes], bytes | None],
     ) -> None:
         self.shell_channel = Channel()
         self.iopub_channel = Channel()
@@ -46,6 +50,7 @@ class StreamClient:
         self._process = process
         self._loop = loop
         self._on_evidence = on_evidence
+        self._on_store_request = on_store_request
         self._requests = 0
         self._awaited: str | None = None
         self._output_bytes = 0
@@ -87,6 +92,8 @@ class StreamClient:
                 kind, payload = frame
                 if kind == Kind.EVIDENCE:
                     self._on_evidence(payload)
+                elif kind == Kind.STORE:
+                    self._answer(payload)
                 else:
                     self._route(payload)
                 self.listening = True
@@ -94,6 +101,17 @@ class StreamClient:
             self.corrupt = True
         finally:
             self._deliver(self.shell_channel, None)
+
+    def _answer(self, request: bytes) -> None:
+        """Writes from this thread, so that a kernel which asks and never reads cannot pile up replies."""
+        try:
+            reply = self._on_store_request(request)
+        except ValueError as error:
+            raise BadFrame from error
+        self.listening = True
+        if reply:
+            with suppress(OSError):
+                write_frame(self._process.writer, Kind.STORE, reply)
 
     def _route(self, payload: bytes) -> None:
         try:

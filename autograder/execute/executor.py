@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -15,6 +16,7 @@ from autograder.execute.folder import create_folder, remove_folder
 from autograder.execute.job import Job
 from autograder.execute.launcher import Launcher, PlainLauncher, SandboxError
 from autograder.execute.libraries import modules_of
+from autograder.reuse.desk import Desk
 
 if TYPE_CHECKING:
     from autograder.execute.connection import Connection
@@ -52,17 +54,17 @@ class Executor:
         # Imported here so that nbclient loads while the kernels' parent is already warming up.
         from autograder.execute.run import NotebookRun
 
-        return NotebookRun(job, lambda on_evidence: self._kernel(job, on_evidence)).evidence()
+        return NotebookRun(job, partial(self._kernel, job)).evidence()
 
     @contextmanager
-    def _kernel(self, job: Job, on_evidence: Callable[[bytes], None]) -> Iterator["Connection"]:
+    def _kernel(self, job: Job, on_evidence: Callable[[bytes], None], desk: Desk) -> Iterator["Connection"]:
         from autograder.execute.connection import Connection
 
         limits = job.effective_limits
         folder = create_folder(self._root, job.files)
         try:
             with closing(
-                Connection(self._launcher.launch(folder, limits), folder, limits, on_evidence)
+                Connection(self._launcher.launch(folder, limits), folder, limits, on_evidence, desk)
             ) as kernel:
                 yield kernel
         finally:

@@ -16,6 +16,10 @@ class Kind(IntEnum):
     MESSAGE = 1
     EVIDENCE = 2
     INTERRUPT = 3
+    STORE = 4
+
+
+_KINDS = frozenset(Kind)
 
 
 class BadFrame(Exception):
@@ -34,7 +38,7 @@ def read_frame(stream: IO[bytes]) -> tuple[Kind, bytes] | None:
         if len(header) < _HEADER.size:
             return None
         kind, length = _HEADER.unpack(header)
-        if kind not in list(Kind) or length > MAX_PAYLOAD:
+        if kind not in _KINDS or length > MAX_PAYLOAD:
             raise BadFrame
         payload = stream.read(length)
     except ConnectionError:

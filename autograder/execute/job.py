@@ -8,6 +8,7 @@ from nbformat import NotebookNode
 
 from autograder.course.config import Assignment, Limits
 from autograder.evidence.questions import Questions
+from autograder.reuse.store import Draft, Store
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Job:
     """Decides what the generators that the notebook leaves unseeded produce."""
     limits: Limits | None = None
     """Replaces the assignment's limits."""
+    store: Store | Draft | None = None
+    """The solution's fits. This alone stays outside, and the kernel asks it for entries by their keys."""
 
     @property
     def effective_limits(self) -> Limits:

@@ -24,7 +24,8 @@ KERNEL_ENVIRONMENT = dict.fromkeys(_THREAD_SETTINGS.split(), "1") | {
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
     "PYTHONHASHSEED": "0",  # Sets iterate in the same order each time a notebook is graded.
     "PYTHONUTF8": "1",
-    # A pip run through `subprocess` ends at once, and succeeds if the package is present.
+    "PYTHONBREAKPOINT": "0",
+    # A pip that the kernel does not see, as under `os.system`, ends at once and changes nothing.
     "PIP_NO_INDEX": "1",
     "PIP_DRY_RUN": "1",
 }

@@ -13,6 +13,8 @@ HARMLESS = {
     "%%capture\nif True:\n    !apt-get -qq install graphviz": "install line",
     "from google.colab import drive, files\ndrive.mount('/content/drive')\nfiles.upload()": "Colab",
     "import google.colab\ngoogle.colab.drive.mount('/content/drive')": "Colab",
+    "import subprocess\nsubprocess.check_call(['python', '-m', 'pip', 'install', 'plotly'])": "install line",
+    "breakpoint()": "",
     "%load_ext nb_black": "extension",
     "%tensorflow_version 2.x": "magic",
     "exit()": "exit()",

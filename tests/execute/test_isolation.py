@@ -18,7 +18,7 @@ import pytest
 from autograder.execute import Executor
 from autograder.execute.launcher import SandboxError
 from autograder.execute.linux import landlock
-from tests.execute.notebooks import job, printed
+from tests.execute.notebooks import job, printed, statuses
 from tests.execute.probe import ALLOWED, REFUSED
 
 CHECKOUT = Path(__file__).parents[2]
@@ -167,3 +167,11 @@ def test_without_isolation_the_grader_refuses_and_names_the_remedy(monkeypatch, 
     lack(monkeypatch)
     with pytest.raises(SandboxError, match=remedy), Executor():
         pass
+
+
+def test_one_students_processes_do_not_count_against_another(executor):
+    start = "import subprocess\nchildren = [subprocess.Popen(['sleep', '60']) for _ in range(12)]"
+    limits = {"processes": 16, "cell_seconds": 1}
+    with ThreadPoolExecutor(2) as threads:
+        runs = list(threads.map(executor.run, [job(start, "children[0].wait()", limits=limits)] * 2))
+    assert [statuses(run) for run in runs] == [["ok", "timeout"]] * 2

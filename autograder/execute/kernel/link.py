@@ -25,6 +25,7 @@ class Link:
         self._pid = os.getpid()
         self._lock = threading.RLock()
         self._requests: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
+        self.store_replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._at_rest = threading.Event()
         self._at_rest.set()
         self._working = False
@@ -56,6 +57,13 @@ class Link:
                 write_frame(self._writer, Kind.EVIDENCE, data[start : start + MAX_PAYLOAD])
         self._stop_if_asked()
 
+    def send_to_store(self, request: bytes) -> bool:
+        if self.in_forked_child:
+            return False
+        with self._lock:
+            write_frame(self._writer, Kind.STORE, request)
+        return True
+
     def forward_child_evidence(self) -> None:
         if length := self._left_by_child[0]:
             self._left_by_child[0] = 0
@@ -67,6 +75,8 @@ class Link:
                 kind, payload = frame
                 if kind == Kind.INTERRUPT:
                     self._interrupt()
+                elif kind == Kind.STORE:
+                    self.store_replies.put(payload)
                 else:
                     self._requests.put(json.loads(payload))
         finally:

@@ -18,7 +18,9 @@ from autograder.execute.kernel.public import load_public_checks, run_public_chec
 from autograder.execute.kernel.seeds import seed_generators
 from autograder.execute.kernel.shell import CellCompiler, Shell, format_error
 from autograder.execute.kernel.stand_ins import replace_otter
+from autograder.execute.kernel.store_link import StoreLink
 from autograder.recorder.patching import when_imported
+from autograder.reuse import kernel as reused
 
 Reply = dict[str, Any]
 
@@ -39,6 +41,7 @@ class Requests:
         when_imported("matplotlib", lambda matplotlib: vars(matplotlib).update(use=_keep_backend))
         replace_otter()
         recorder.prepare()
+        reused.prepare()
 
     def serve(self, incoming: int, outgoing: int) -> NoReturn:
         self._link = self._display.link = Link(incoming, outgoing)
@@ -58,7 +61,13 @@ class Requests:
             self._link.send_message("execute_reply", {"status": "ok"} | reply, header["msg_id"])
 
     def begin(
-        self, seed: int, generation: int, characters: int, public_checks: str, packages: list[str]
+        self,
+        seed: int,
+        generation: int,
+        characters: int,
+        public_checks: str,
+        packages: list[str],
+        reuse: dict[str, bool],
     ) -> Reply:
         """Replies with those of `packages` that are not installed."""
         self._work = Path.cwd()
@@ -71,6 +80,7 @@ class Requests:
         sys.argv = ["notebook"]
         seed_generators(seed)
         recorder.start(self._link.send_evidence, generation)
+        reused.start(StoreLink(self._link) if reuse["asks"] else None, reuse["offers"])
         return {"names": absent}
 
     def execute(self, code: str, number: int) -> Reply:
@@ -140,7 +150,7 @@ def _ipython_kernel(session: Display) -> Any:
     from ipykernel.ipkernel import IPythonKernel
     from traitlets.log import get_logger
 
-    config = Config({"HistoryManager": {"enabled": False}, "InteractiveShell": {"colors": "nocolor"}})
+    config = Config({"HistoryManager": {"enabled": False}, "InteractiveShell": {"xmode": "Minimal"}})
     return IPythonKernel.instance(
         session=session, shell_class=Shell, compiler_class=CellCompiler, config=config, log=get_logger()
     )

@@ -1,5 +1,6 @@
 """IPython's shell, made to cope with lines that were written for the student's own machine."""
 
+import functools
 import re
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from autograder.execute.kernel import stand_ins
 
 _INSTALLERS = ("pip", "pip3", "conda", "mamba", "micromamba", "uv")
 _INSTALL_COMMAND = re.compile(
-    rf"\b(?:{'|'.join(_INSTALLERS)}|apt|apt-get|brew)\b.*\b(?:(?:un)?install|up(?:dat|grad)e|add)\b"
+    rf"\b(?:{'|'.join(_INSTALLERS)}|apt|apt-get|brew)(?:\s+-\S+)*\s+(?:(?:un)?install|update|upgrade|add)\b"
 )
 _COLAB_IMPORT = re.compile(r"^from google\.colab import ")
 _CELL_FILE = re.compile(r'File "<cell (\d+) \w+>"')
@@ -37,6 +38,7 @@ class Shell(ZMQInteractiveShell):  # type: ignore[misc]
         self.notes: list[str] = []
         self.db: dict[str, Any] = {}  # `%cd` and `%store` would write to the shared profile folder.
         self.input_transformers_cleanup.append(self._without_colab)
+        self._skip_installs_in_subprocesses()
         for name in _INSTALLERS:
             self.register_magic_function(self._skip_install, magic_name=name)
         self.register_magic_function(self._load_extension, magic_name="load_ext")
@@ -44,9 +46,6 @@ class Shell(ZMQInteractiveShell):  # type: ignore[misc]
 
     def system(self, command: str) -> None:
         """`!command`. IPython's own needs a terminal device, which the sandbox has not."""
-        if _INSTALL_COMMAND.search(command):
-            self._skip_install(command)
-            return
         with subprocess.Popen(
             self.var_expand(command, depth=1),
             shell=True,
@@ -97,6 +96,20 @@ class Shell(ZMQInteractiveShell):  # type: ignore[misc]
 
     def _skip_install(self, line: str) -> None:
         self.notes.append("An install line was skipped, at no cost. The course's packages are already there.")
+
+    def _skip_installs_in_subprocesses(self) -> None:
+        """`check_call([sys.executable, "-m", "pip", "install", ...])` would raise, and end its cell."""
+        start = subprocess.Popen.__init__
+
+        @functools.wraps(start)
+        def start_unless_install(process: Any, args: Any, *more: Any, **options: Any) -> None:
+            command = " ".join(map(str, args)) if isinstance(args, list | tuple) else str(args)
+            if _INSTALL_COMMAND.search(command):
+                self._skip_install(command)
+                args, options["shell"] = "exit 0", True
+            start(process, args, *more, **options)
+
+        subprocess.Popen.__init__ = start_unless_install  # type: ignore[method-assign, assignment]
 
     def _load_extension(self, name: str) -> None:
         try:
