@@ -20,9 +20,9 @@
 # **How it is graded.** Tasks 1 to 6 are code (80 points) and tasks 7 and 8 are written (20). You write
 # functions, and the sliders that we provide call them. The grader calls them too, on inputs that you have not
 # seen, so keep their names and arguments, and take all randomness from the `rng` that is passed in. It reads
-# each figure as it is first drawn, at the sliders' starting values. Every figure has three panels: the
-# constant model, the line, and the numbers. Label both axes of the first two; a missing or unlabelled panel
-# costs half of its task.
+# each figure as it is first drawn, so leave the starting values in the `explore` calls as they are. Every
+# figure has three panels: the constant model, the line, and the numbers. Label both axes of the first two; a
+# missing or unlabelled panel costs half of its task.
 #
 # **What to hand in.** This notebook, after *Restart kernel and run all cells*. The sliders need
 # `ipywidgets`; if they do not appear, call the function yourself, as in `show_one_set(seed=0, n=2)`.
@@ -292,7 +292,7 @@ def show_curves(seed, experiments):
     rng = np.random.default_rng(seed)
     tables = [error_curves(fit, SIZES, experiments, rng) for fit in [fit_constant, fit_line]]
     for ax, table in zip(model_axes, tables, strict=True):
-        plot_curves(ax, table, top=1.05 * max(each["e_out"].max() for each in tables))
+        plot_curves(ax, table, top=1.05 * np.max(tables))
     write_numbers(text_ax, tables[0].iloc[-1], tables[1].iloc[-1])
     text_ax.set_title(f"At N = {SIZES[-1]}", loc="left")
     # END SOLUTION
@@ -389,7 +389,7 @@ def show_noisy_curves(seed, experiments, noise):
         noisy_error_curves(fit, NOISY_SIZES, experiments, noise, rng) for fit in [fit_constant, fit_line]
     ]
     for ax, table in zip(model_axes, tables, strict=True):
-        plot_curves(ax, table, top=1.3 * max(each["e_out"].max() for each in tables))
+        plot_curves(ax, table, top=1.3 * np.max(tables))
     write_numbers(text_ax, tables[0].iloc[-1], tables[1].iloc[-1])
     text_ax.set_title(f"At N = {NOISY_SIZES[-1]}", loc="left")
     # END SOLUTION

@@ -107,8 +107,7 @@ plt.show()
 
 # %%
 # BEGIN SOLUTION
-generator = torch.Generator().manual_seed(SEED)
-train_set, val_set, test_set = random_split(dataset, [750, 93, 95], generator=generator)
+train_set, val_set, test_set = random_split(dataset, [750, 93, 95], torch.Generator().manual_seed(SEED))
 X_train, y_train = train_set[:]
 X_val, y_val = val_set[:]
 mean, std = X_train.mean(dim=0), X_train.std(dim=0)

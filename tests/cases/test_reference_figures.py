@@ -1,11 +1,12 @@
 """The solutions give the figures that their model answers quote."""
 
 import os
+import re
 
 import numpy as np
 import pytest
 
-from autograder.evidence.events import Snapshot
+from autograder.evidence.events import Figure, Snapshot
 from autograder.evidence.values import Bunch, Values
 from autograder.execute import Executor
 from autograder.grading.grader import Grader
@@ -21,10 +22,14 @@ def solved(course, available):
         with Executor() as executor:
             grader = Grader(course, available(name), executor)
             grader.prepare()
-        found = Bunch()
+        found = Bunch(panel_text={})
         for event in grader.solution.log.events:
             if isinstance(event, Snapshot):
                 found.update(Values(event.values, grader.solution.arrays))
+            elif isinstance(event, Figure):
+                found.panel_text[event.task] = " ".join(
+                    text for panel in event.panels for text in panel.texts
+                )
         return found
 
     return run
@@ -67,3 +72,41 @@ def test_ensembles(solved):
     assert_near(got.cv_summary["mean"], [7.60, 7.55, 7.25], 0.01)
     assert_near(got.cv_summary["sd"], [0.272, 0.212, 0.049], 0.001)
     assert_near([got.forest_mse.loc[500, 4], *got.xgb_mse.loc[[50, 500], 8]], [9.1, 8.9, 11.6], 0.05)
+
+
+def test_learning_curves(solved):
+    got = solved("learning-curves")
+    assert list(np.bincount(got.dataset.y)) == [30, 513, 364, 31]
+    assert [len(part.target) for part in (got.train_set, got.val_set, got.test_set)] == [750, 93, 95]
+    assert (got.n_parameters, got.best_hidden) == (228, 32)
+    assert_near(got.learning_curve["val_loss"].iloc[[4, 7]], [0.772, 0.719], 0.005)
+    assert_near(
+        [got.baseline_accuracy, got.knn_accuracy, got.hidden_accuracy[32]], [0.548, 0.645, 0.624], 0.001
+    )
+    assert_near([got.test_accuracy, got.test_baseline, got.standard_error], [0.54, 0.55, 0.05], 0.005)
+
+
+def test_bias_variance(solved):
+    texts = solved("bias-variance").panel_text
+    # The rows are e_in, e_out, bias² and variance; the columns are the constant and the line.
+    shown = {
+        task: np.array(re.findall(r"\d\.\d+", text), float).reshape(-1, 2) for task, text in texts.items()
+    }
+    assert_near(shown["1"], [[0.50, 0.20]], 0.005)
+    assert_near(shown["3"][2:], [[0.50, 0.21], [0.25, 1.68]], 0.015)
+    for task, noise in [("3", 0), ("4", 0), ("5", 0.5), ("6", 0.5)]:
+        _, e_out, bias2, variance = shown[task][:4]
+        assert_near(e_out, bias2 + variance + noise**2, 0.005)
+
+
+def test_model_families(solved):
+    got = solved("model-families")
+    assert_near(list(got.polynomial_rmse.values()), [7.282, 0.921, 0.077], 0.001)
+    assert (np.count_nonzero(got.lasso_weights), len(got.tree_levels)) == (3, 4)
+    assert got.scaled_rmse < 1 < 28 < got.raw_rmse
+    assert_near([curve[-1] for curve in got.physics_curves], [436] * 3, 10)
+    assert_near(list(got.mean_std.values()), [0.606, 0.281, 0.011], 0.001)
+    assert_near(got.best_length_scale, 1.51, 0.01)
+    assert_near(list(got.pressure_at_300.values()), [192, 88, 126, 36], 5)
+    assert_near(list(got.forecast_cv.values()), [0.233, 0.168, 0.167], 0.001)
+    assert_near([got.forecast_rmse, got.persistence_rmse], [0.176, 1.243], 0.001)
