@@ -94,7 +94,7 @@ class Requests:
         for _ in self._kernel.do_execute(code, silent=False).__await__():
             pass
         self._return_to_folder()
-        reply = self._failure(self._error) if self._error is not None else {}
+        reply: Reply = self._failure(self._error) if self._error is not None else {}
         return reply | {"notes": self._shell.notes[:20]}
 
     def snapshot(self, questions: dict[str, Any]) -> None:
