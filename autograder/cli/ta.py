@@ -19,6 +19,9 @@ Sandbox = Annotated[
     str | None,
     typer.Option(help="`landlock`, the default on Linux, or `none` for notebooks that you trust."),
 ]
+Reuse = Annotated[
+    bool, typer.Option(help="Hand students the fits that the solution has made. Results are the same.")
+]
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -33,6 +36,7 @@ def grade(
     timezone: Zone = None,
     workers: Workers = None,
     sandbox: Sandbox = None,
+    reuse: Reuse = True,
     course: CourseOption = None,
     who: Who = None,
 ) -> None:
@@ -43,7 +47,7 @@ def grade(
     from autograder.intake.people import read_roster, read_times
     from autograder.intake.times import time_zone
 
-    setup = Setup(source=load_course(course).root, sandbox=sandbox)
+    setup = Setup(source=load_course(course).root, sandbox=sandbox, reuse=reuse)
     files = ClassFiles(
         path, read_roster(roster) if roster else (), read_times(times, time_zone(timezone)) if times else ()
     )
@@ -66,6 +70,7 @@ def regrade(
     ] = False,
     workers: Workers = None,
     sandbox: Sandbox = None,
+    reuse: Reuse = True,
     course: Annotated[Path | None, typer.Option(help="The course's folder, if it has moved.")] = None,
     who: Who = None,
 ) -> None:
@@ -75,6 +80,7 @@ def regrade(
     with opened(folder) as book:
         given = {"source": course, "sandbox": sandbox}
         setup = book.setup.model_copy(update={name: value for name, value in given.items() if value})
+        setup.reuse = reuse
         regrade_class(book, setup, students or [], workers, rerun=rerun, accept=accept, who=signature(who))
 
 

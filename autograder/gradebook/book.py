@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from filelock import FileLock
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from autograder.course.config import Assignment
 from autograder.errors import AutograderError
@@ -29,6 +29,8 @@ class Setup(BaseModel):
     """The course's folder."""
     sandbox: str | None = None
     """None is this platform's default."""
+    reuse: bool = Field(default=True, exclude=True)
+    """Whether students get the solution's fits. It holds for one command, and is not kept."""
 
 
 class Gradebook(Database):

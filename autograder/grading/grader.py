@@ -2,12 +2,14 @@
 
 import threading
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 import platformdirs
 from nbformat import NotebookNode
 
+from autograder import __version__
 from autograder.course.checks import questions_for
 from autograder.course.config import Assignment
 from autograder.course.loader import Course
@@ -24,12 +26,15 @@ from autograder.grading.scheme import Runner
 from autograder.intake.choice import Fit
 from autograder.judge.results import Result
 from autograder.release.solution import solution_notebook, student_notebook
+from autograder.reuse import entries
+from autograder.reuse.shelf import Shelf
+from autograder.reuse.store import Draft, Store
 
 
 class Grader:
     """The solution runs when it is first needed, and `CourseError` is raised then if it is unsound."""
 
-    def __init__(self, course: Course, assignment: Assignment, executor: Runner) -> None:
+    def __init__(self, course: Course, assignment: Assignment, executor: Runner, reuse: bool = True) -> None:
         self.course, self.assignment, self.executor = course, assignment, executor
         self.checks = course.checks(assignment)
         self.questions = questions_for(assignment, self.checks)
@@ -47,6 +52,7 @@ class Grader:
         )
         self._basis = self._result_basis()
         self.score_key = self._basis.model_dump_json()
+        self._shelf = self._open_shelf() if reuse else None
 
     def grade(self, notebook: NotebookNode, student: str) -> tuple[Result, Evidence]:
         self.prepare()
@@ -75,11 +81,11 @@ class Grader:
             self.assignment.limits.model_dump(),
             keys.source_digest("recorder", "execute", "evidence"),
         )
-        cached = platformdirs.user_cache_path("autograder") / "solutions" / f"{key}.zip"
+        cached = _cache() / f"{key}.zip"
         with suppress(store.EvidenceError):
             if self.suffices(evidence := store.load(cached)):
                 return evidence
-        evidence = self.run(self._solution_notebook, "solution")
+        evidence = self._shelf.fill() if self._shelf else self._run(self._solution_notebook, "solution", None)
         if not any(cell.error for cell in evidence.log.cells):
             # A home folder that cannot be written costs only time.
             with suppress(OSError):
@@ -94,6 +100,9 @@ class Grader:
         return self._recogniser.rejection(notebook)
 
     def run(self, notebook: NotebookNode, student: str) -> Evidence:
+        return self._run(notebook, student, self._shelf.store() if self._shelf else None)
+
+    def _run(self, notebook: NotebookNode, student: str, fits: Store | Draft | None) -> Evidence:
         job = Job(
             notebook=notebook,
             assignment=self.assignment,
@@ -101,6 +110,7 @@ class Grader:
             files=self._files,
             public_checks=self._public_checks,
             seed=keys.seed_for(student, notebook),
+            store=fits,
         )
         return self.executor.run(job)
 
@@ -122,6 +132,11 @@ class Grader:
         same = Basis.model_validate_json(score_key).checks.items() & self._basis.checks.items()
         return self.prepare().again(evidence, before, unchanged=dict(same))
 
+    def _open_shelf(self) -> Shelf:
+        name = keys.digest(self.assignment.id, keys.files_digest(self._files), __version__, entries.FORMAT)
+        label = keys.digest(self._conditions, self._solution_notebook)
+        return Shelf(_cache() / name, label, partial(self._run, self._solution_notebook, "solution"))
+
     def _result_basis(self) -> Basis:
         config = self.assignment.model_dump(mode="json", exclude={"deadline": True, "limits": {"attempts"}})
         prices: Any = {"__all__": {"points": True, "title": True, "written": {"rubric"}}}
@@ -142,6 +157,10 @@ class Grader:
             task: keys.digest(key, asked) for task, key in sorted(task_keys(source, self.checks).items())
         }
         return Basis(whole=keys.digest(config, source.hex()), method=method, checks=checks)
+
+
+def _cache() -> Path:
+    return platformdirs.user_cache_path("autograder") / "solutions"
 
 
 def _faults(evidence: Evidence, result: Result) -> list[str]:

@@ -65,7 +65,7 @@ def open_scheme(setup: Setup, assignment_id: str, hidden: Sequence[Path] = ()) -
         return make_executor(setup, preload, [course.root / "solutions", *hidden])
 
     with closing(OnDemand(start)) as executor:
-        yield Grader(course, assignment, executor)
+        yield Grader(course, assignment, executor, reuse=setup.reuse)
 
 
 def scheme_of(book: Gradebook) -> AbstractContextManager[Scheme]:

@@ -1,6 +1,6 @@
 """Reports the fits, transforms and predictions of every scikit-learn estimator, and of its imitators.
 
-Pipelines and searches are seen through, so that each step and candidate is reported. Other estimators are opaque.
+Pipelines and searches are seen through, so that each step and candidate is reported. The rest are opaque.
 """
 
 import inspect
@@ -13,7 +13,7 @@ from autograder.recorder.calls import FIT_ATTRIBUTE, Call, current, inside, reco
 from autograder.recorder.core import RECORDER, digest
 from autograder.recorder.encoding import Encoder
 from autograder.recorder.libraries.sklearn_scores import scoring
-from autograder.recorder.patching import argument, watch, when_imported, wrap
+from autograder.recorder.patching import Around, argument, watch, when_imported, wrap
 
 FITS = ("fit", "partial_fit", "fit_transform", "fit_resample", "fit_predict")
 TRANSFORMS = ("transform", "inverse_transform", "fit_transform", "fit_resample")
@@ -26,6 +26,9 @@ UNSUPERVISED = {"ClusterMixin", "DensityMixin", "OutlierMixin"}
 
 AFTER_FIT: list[Callable[[Any, str, dict[str, Any]], None]] = []
 """Called with the estimator, its new state and the keyword arguments of `fit`."""
+
+SHORTCUTS: dict[tuple[type, str], Around] = {}
+"""By exact class and method, a quicker way to the same result. The call is recorded as any other."""
 
 _lineages: dict[type, frozenset[str]] = {}
 
@@ -61,6 +64,8 @@ def _patch_class(kind: type) -> None:
 
 def _call(method: str, original: Any, estimator: Any, /, *args: Any, **kwargs: Any) -> Any:
     lineage = _lineages.get(type(estimator))
+    if shortcut := SHORTCUTS.get((type(estimator), method)):
+        original = partial(shortcut, original)
     if not recording() or lineage is None or "FrozenEstimator" in lineage:
         if method in FITS and (outer := current().fit) and hasattr(estimator, "__dict__"):
             vars(estimator)[FIT_ATTRIBUTE] = outer  # a forest's tree answers for the forest

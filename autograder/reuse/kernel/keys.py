@@ -1,0 +1,105 @@
+"""The key of a call: a digest of everything that its result could depend on."""
+
+import hashlib
+import platform
+import sys
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from autograder.reuse.entries import FORMAT
+from autograder.reuse.kernel.pristine import LIBRARIES
+
+_PLAIN = (type(None), bool, int, float, str)
+
+
+class Doubtful(Exception):
+    """The call cannot be shown to give what the solution's gave, so it is computed."""
+
+
+def key_of(kind: bytes, estimator: type, *parts: Any) -> bytes:
+    if not LIBRARIES.are_unmodified():
+        raise Doubtful("the library was changed")
+    hasher = _Hasher()
+    library = sys.modules[estimator.__module__.partition(".")[0]]
+    configs = sys.modules["sklearn"].get_config(), library.get_config(), np.geterr()
+    hasher.add((machine(), library.__version__, estimator.__module__, estimator.__name__, configs, parts))
+    return kind + hasher.digest()
+
+
+def require_quiet(settings: dict[str, Any]) -> None:
+    if settings.get("verbose") or settings.get("verbosity"):
+        raise Doubtful("it prints")
+
+
+@cache
+def machine() -> str:
+    """Numerical libraries choose their routines by the processor's instructions."""
+    versions = [sys.modules[name].__version__ for name in ("numpy", "scipy", "sklearn")]
+    instructions = np.show_config(mode="dicts").get("SIMD Extensions")
+    return repr((FORMAT, sys.version, sys.platform, platform.machine(), instructions, versions))
+
+
+class _Hasher:
+    """Takes exact types only: a subclass could behave in any way."""
+
+    def __init__(self) -> None:
+        self._hash = hashlib.sha256()
+        self._words: list[str] = []
+
+    def digest(self) -> bytes:
+        self._hash.update(repr(self._words).encode(errors="backslashreplace"))
+        return self._hash.digest()
+
+    def add(self, value: Any) -> None:
+        kind = type(value)
+        if kind in _PLAIN:
+            self._words.append(repr(value))
+        elif kind is list or kind is tuple:
+            self._words.append(f"{kind.__name__} {len(value)}")
+            for item in value:
+                self.add(item)
+        elif kind is dict:
+            self._words.append(f"dict {len(value)}")
+            self.add([*value, *value.values()])
+        elif kind is bytes:
+            self._words.append(f"bytes {len(value)}")
+            self._hash.update(value)
+        elif kind is np.ndarray or (isinstance(value, np.generic) and kind.__module__ == "numpy"):
+            self._array(value)
+        elif kind in LIBRARIES.classes and hasattr(kind, "get_params"):
+            self._words.append(f"estimator {kind.__module__} {kind.__name__}")
+            require_quiet(vars(value))
+            self.add(vars(value))
+        elif (pandas := sys.modules.get("pandas")) and kind in (pandas.DataFrame, pandas.Series):
+            self._words.append(f"pandas {pandas.__version__} {kind.__name__}")
+            self._table(value)
+        else:
+            raise Doubtful(f"it was given a {kind.__name__}")
+
+    def _array(self, values: Any) -> None:
+        flags = values.flags
+        layout = values.shape, values.strides, flags.writeable, flags.aligned
+        self._words.append(f"{type(values).__name__} {values.dtype.str} {layout}")
+        if values.dtype.kind == "O":
+            self.add(values.tolist())
+        elif values.dtype.kind in "biufU":
+            self._hash.update(values.tobytes("A"))
+        else:
+            raise Doubtful(f"it was given {values.dtype}")
+
+    def _table(self, table: Any) -> None:
+        """The index is left out, as no fit reads it."""
+        if table.ndim == 1:
+            if not isinstance(table.dtype, np.dtype) and table.dtype != "str":
+                raise Doubtful(f"it was given {table.dtype}")
+            self.add((table.name, str(table.dtype), table.to_numpy()))
+            return
+        self.add((str(table.columns.dtype), table.columns.tolist()))
+        dtypes = set(table.dtypes.tolist())
+        if len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype):
+            self._array(table.to_numpy())
+        else:
+            for _, column in table.items():
+                self._table(column)

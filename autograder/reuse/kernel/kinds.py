@@ -1,0 +1,75 @@
+"""The classes whose fits are reused. Others, such as Ridge or a scaler, cost less than asking would."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+Settings = Mapping[str, Any]
+
+_PREDICTIONS = ("predict", "predict_proba", "decision_function")
+
+
+def _is_seeded(settings: Settings) -> bool:
+    return isinstance(settings.get("random_state"), int | np.integer)
+
+
+@dataclass(frozen=True)
+class Kind:
+    is_deterministic: Callable[[Settings], bool] = _is_seeded
+    draws_unused_seed: bool = False
+    """Unseeded, it takes one number from NumPy's global generator, on which the fit does not depend."""
+    forgets: bool = True
+    """A fit does not depend on an earlier fit of the same object."""
+    is_forest: bool = False
+    slow_predictions: tuple[str, ...] = ()
+    """The methods that take longer than it takes to hash the fitted model."""
+
+    def draw_as_a_fit_would(self, settings: Settings) -> None:
+        if self.draws_unused_seed and settings["random_state"] is None:
+            np.random.randint(np.iinfo("i").max)
+
+
+def _libsvm_is_deterministic(settings: Settings) -> bool:
+    shuffles = settings["probability"] not in (False, "deprecated")
+    return _is_seeded(settings) or (settings["random_state"] is None and not shuffles)
+
+
+def _solver_is_deterministic(settings: Settings) -> bool:
+    shuffles = settings["solver"] not in ("lbfgs", "newton-cg", "newton-cholesky")
+    return _is_seeded(settings) or (settings["random_state"] is None and not shuffles)
+
+
+def _xgboost_is_deterministic(settings: Settings) -> bool:
+    """With no seed, XGBoost takes 0."""
+    return (
+        (_is_seeded(settings) or settings["random_state"] is None)
+        and settings["booster"] in (None, "gbtree")
+        and settings["device"] in (None, "cpu")
+    )
+
+
+def _both(*families: str, kind: Kind) -> dict[str, Kind]:
+    return {family + job: kind for family in families for job in ("Regressor", "Classifier")}
+
+
+_SEEDED = Kind()
+_LIBSVM = Kind(_libsvm_is_deterministic, draws_unused_seed=True, slow_predictions=_PREDICTIONS)
+
+KINDS = {
+    "sklearn.ensemble": {
+        **_both("RandomForest", "ExtraTrees", kind=Kind(is_forest=True)),
+        **_both("GradientBoosting", kind=_SEEDED),
+        **_both(
+            "HistGradientBoosting",
+            "AdaBoost",
+            "Bagging",
+            kind=replace(_SEEDED, slow_predictions=_PREDICTIONS),
+        ),
+    },
+    "sklearn.svm": dict.fromkeys(("SVR", "SVC", "NuSVR", "NuSVC"), _LIBSVM),
+    "sklearn.neural_network": _both("MLP", kind=_SEEDED),
+    "sklearn.linear_model": {"LogisticRegression": Kind(_solver_is_deterministic)},
+    "xgboost": _both("XGB", kind=Kind(_xgboost_is_deterministic, forgets=False)),
+}

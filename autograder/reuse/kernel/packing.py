@@ -1,0 +1,61 @@
+"""Turns a result into an entry and back. Only kernels do either, and only the solution's entries are kept."""
+
+import io
+import pickle
+import zlib
+from collections.abc import Mapping, Sequence
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from autograder.recorder.calls import FIT_ATTRIBUTE
+from autograder.reuse.entries import COST
+from autograder.reuse.kernel.keys import Doubtful
+
+_PROTOCOL = 4  # Protocol 5 would give arrays that do not own their memory.
+_TRUSTED_BY_NAME = ("sklearn.", "numpy", "builtins", "functools", "_loss")
+
+
+def pack(value: Any, seconds: float, shared: Mapping[str, Any], inputs: Sequence[Any]) -> bytes:
+    """`shared` are objects that the reader has too. They are stored by name, so it gets its own."""
+    names = {id(item): name for name, item in shared.items()}
+    arrays = [np.asarray(item) for item in inputs if hasattr(item, "__array__")]
+
+    class Packer(pickle.Pickler):
+        def persistent_id(self, item: Any) -> str | None:
+            if type(item) is np.ndarray and id(item) not in names:
+                if not item.flags.forc or any(np.may_share_memory(item, array) for array in arrays):
+                    raise Doubtful("a copy would not behave as this view does")
+            elif item is np.random.mtrand._rand:
+                raise Doubtful("it keeps the global generator")
+            return names.get(id(item))
+
+    buffer = io.BytesIO()
+    Packer(buffer, _PROTOCOL).dump(value)
+    return COST.pack(seconds) + zlib.compress(buffer.getvalue(), 1)
+
+
+def unpack(entry: bytes, shared: Mapping[str, Any]) -> Any:
+    class Unpacker(pickle.Unpickler):
+        def persistent_load(self, name: str) -> Any:
+            return shared[name]
+
+    return Unpacker(io.BytesIO(zlib.decompress(entry[COST.size :]))).load()
+
+
+def contents(estimator: Any) -> bytes:
+    """All that a fitted model holds, to be hashed."""
+
+    class Describer(pickle.Pickler):
+        def reducer_override(self, item: Any) -> Any:
+            # Classes and functions are pickled by name, which says nothing about the student's own.
+            if isinstance(item, type | FunctionType) and not item.__module__.startswith(_TRUSTED_BY_NAME):
+                raise Doubtful(f"it holds {item.__name__}")
+            return NotImplemented
+
+    buffer = io.BytesIO()
+    describer = Describer(buffer)
+    describer.fast = True  # No memo, so equal contents give equal bytes whichever objects are shared.
+    describer.dump({name: value for name, value in vars(estimator).items() if name != FIT_ATTRIBUTE})
+    return buffer.getvalue()

@@ -1,0 +1,108 @@
+"""Stands in for `fit` and `predict`: asks the store first, and computes whatever is missing or doubtful."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, Protocol
+from weakref import WeakKeyDictionary
+
+from autograder.reuse.entries import MAX_ENTRY_BYTES, PREDICTION
+from autograder.reuse.kernel.effects import leave_warnings_as_a_call_would, run_watched
+from autograder.reuse.kernel.fit import Fit
+from autograder.reuse.kernel.keys import key_of
+from autograder.reuse.kernel.kinds import Kind
+from autograder.reuse.kernel.packing import contents, pack, unpack
+
+WORTH_SECONDS = 0.0005
+"""A quicker call is not stored."""
+_LOADED_BYTES_A_SECOND = 100e6
+_MAX_HASHED_ENTRY = 1 << 20
+"""Hashing a larger model for each prediction could cost more than the prediction."""
+_MISSES_ALLOWED = 3
+
+
+class Channel(Protocol):
+    def ask(self, key: bytes) -> bytes:
+        """The entry, or nothing."""
+
+    def offer(self, key: bytes, entry: bytes) -> None: ...
+
+
+class _Recall:
+    def __init__(self) -> None:
+        self.start(None, offers=False)
+
+    def start(self, channel: Channel | None, offers: bool) -> None:
+        self._channel, self._offers = channel, offers
+        self._busy = threading.Lock()
+        # The models whose fit is in the store, as only their predictions can be, with the misses left.
+        self._stored: WeakKeyDictionary[Any, int] = WeakKeyDictionary()
+
+    def fit(self, kind: Kind, original: Any, estimator: Any, /, *args: Any, **kwargs: Any) -> Any:
+        run = partial(original, estimator, *args, **kwargs)
+        with self._turn() as channel:
+            key = None
+            with suppress(Exception):
+                if channel:
+                    self._stored.pop(estimator, None)
+                    fit = Fit(kind, original, estimator, args, kwargs)
+                    key = fit.key()
+                    if entry := channel.ask(key):
+                        fit.restore(entry)
+                        self._note_stored(estimator, entry)
+                        return estimator
+            if not (channel and key and self._offers) or fit.leftovers:
+                return run()
+            result, seconds = run_watched(run, partial(kind.draw_as_a_fit_would, fit.settings))
+            with suppress(Exception):
+                if seconds and fit.key() == key and _pays(entry := fit.entry(seconds), seconds):
+                    channel.offer(key, entry)
+                    self._note_stored(estimator, entry)
+            return result
+
+    def predict(self, original: Any, estimator: Any, /, *args: Any, **kwargs: Any) -> Any:
+        run = partial(original, estimator, *args, **kwargs)
+        if not self._stored.get(estimator):
+            return run()
+        with self._turn() as channel:
+            key = None
+            with suppress(Exception):
+                if channel:
+                    # The key covers the whole model as it is now, so a changed model has another.
+                    call = original.__qualname__, args, kwargs
+                    key = key_of(PREDICTION, type(estimator), contents(estimator), call)
+                    if entry := channel.ask(key):
+                        self._stored[estimator] = _MISSES_ALLOWED
+                        leave_warnings_as_a_call_would()
+                        return unpack(entry, {})
+                    self._stored[estimator] -= not self._offers
+            if not (channel and key and self._offers):
+                return run()
+            result, seconds = run_watched(run, lambda: None)
+            with suppress(Exception):
+                if seconds and _pays(entry := pack(result, seconds, {}, args), seconds):
+                    channel.offer(key, entry)
+            return result
+
+    @contextmanager
+    def _turn(self) -> Iterator[Channel | None]:
+        """None inside another such call, as for a bagged model's members, and beside one in a thread."""
+        if not self._busy.acquire(blocking=False):
+            yield None
+            return
+        try:
+            yield self._channel
+        finally:
+            self._busy.release()
+
+    def _note_stored(self, estimator: Any, entry: bytes) -> None:
+        if len(entry) <= _MAX_HASHED_ENTRY:
+            self._stored[estimator] = _MISSES_ALLOWED
+
+
+RECALL = _Recall()
+
+
+def _pays(entry: bytes, seconds: float) -> bool:
+    return len(entry) <= MAX_ENTRY_BYTES and seconds > WORTH_SECONDS + len(entry) / _LOADED_BYTES_A_SECOND
