@@ -7,6 +7,7 @@ import typer
 
 from autograder.cli import CourseOption
 from autograder.cli._staff import Folder, Who, Zone, changing, opened, signature, storage_faults
+from autograder.cluster import NOTEBOOKS_AT_ONCE
 from autograder.errors import AutograderError
 
 commands = typer.Typer()
@@ -17,16 +18,28 @@ Workers = Annotated[
 ]
 Sandbox = Annotated[
     str | None,
-    typer.Option(help="`landlock`, the default on Linux, or `none` for notebooks that you trust."),
+    typer.Option(
+        help="`landlock`, the default on Linux; `container`, the default elsewhere; "
+        "or `none` for notebooks that you trust."
+    ),
 ]
 Reuse = Annotated[
     bool, typer.Option(help="Hand students the fits that the solution has made. Results are the same.")
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ADDRESS",
+        help=f"Run the notebooks on this Dask cluster, {NOTEBOOKS_AT_ONCE} at once by default.",
+    ),
 ]
 
 
 @commands.command(rich_help_panel=_PANEL)
 def grade(
-    assignment: Annotated[str, typer.Argument(metavar="ID", help="The assignment's id.")],
+    assignment: Annotated[
+        str, typer.Argument(metavar="ID", help="The assignment's id, or an Otter autograder zip.")
+    ],
     path: Annotated[Path, typer.Argument(help="A notebook, a folder, or a download from an LMS.")],
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="The folder for the gradebook, scores and feedback.")
@@ -37,17 +50,39 @@ def grade(
     workers: Workers = None,
     sandbox: Sandbox = None,
     reuse: Reuse = True,
+    scheduler: Scheduler = None,
+    audit: Annotated[
+        bool, typer.Option("--audit", help="With an Otter zip: add advice on the method. No score changes.")
+    ] = False,
+    cell_seconds: Annotated[
+        float | None,
+        typer.Option(min=1, max=86400, help="With an Otter zip: the time for a cell or a test file."),
+    ] = None,
     course: CourseOption = None,
     who: Who = None,
 ) -> None:
     """Grade the submissions in PATH. Run it again for new or changed ones, or to resume."""
-    from autograder.course.loader import load_course
     from autograder.gradebook.book import Setup
+    from autograder.grading.opening import find_assignment
     from autograder.grading.session import ClassFiles, grade_class
     from autograder.intake.people import read_roster, read_times
     from autograder.intake.times import time_zone
 
-    setup = Setup(source=load_course(course).root, sandbox=sandbox, reuse=reuse)
+    source, assignment = find_assignment(assignment, course)
+    if source.is_dir() and (audit or cell_seconds):
+        raise AutograderError(
+            "--audit and --cell-seconds are for an Otter zip. "
+            "A course sets its `invariants` and `limits` in grading_config.yml."
+        )
+    setup = Setup(
+        source=source,
+        sandbox=sandbox,
+        reuse=reuse,
+        audit=audit,
+        cell_seconds=cell_seconds,
+        scheduler=scheduler,
+    )
+    workers = workers or (NOTEBOOKS_AT_ONCE if scheduler else None)
     files = ClassFiles(
         path, read_roster(roster) if roster else (), read_times(times, time_zone(timezone)) if times else ()
     )
@@ -71,7 +106,10 @@ def regrade(
     workers: Workers = None,
     sandbox: Sandbox = None,
     reuse: Reuse = True,
-    course: Annotated[Path | None, typer.Option(help="The course's folder, if it has moved.")] = None,
+    scheduler: Scheduler = None,
+    course: Annotated[
+        Path | None, typer.Option(help="The course's folder or Otter zip, if it has moved.")
+    ] = None,
     who: Who = None,
 ) -> None:
     """Score again from stored evidence, after a change to points or checks, and show whose score moved."""
@@ -80,7 +118,8 @@ def regrade(
     with opened(folder) as book:
         given = {"source": course, "sandbox": sandbox}
         setup = book.setup.model_copy(update={name: value for name, value in given.items() if value})
-        setup.reuse = reuse
+        setup.reuse, setup.scheduler = reuse, scheduler
+        workers = workers or (NOTEBOOKS_AT_ONCE if scheduler else None)
         regrade_class(book, setup, students or [], workers, rerun=rerun, accept=accept, who=signature(who))
 
 
@@ -116,15 +155,16 @@ def roster(
     who: Who = None,
 ) -> None:
     """Set the class list, and show who is missing."""
-    from autograder.course.loader import load_course
     from autograder.gradebook.book import Gradebook, Setup
     from autograder.grading import display
+    from autograder.grading.opening import find_assignment, open_scheme
     from autograder.intake.people import read_roster
 
     people = read_roster(sheet)
     if assignment:
-        found = load_course(course)
-        Gradebook.create(folder, found.assignment(assignment), Setup(source=found.root)).close()
+        source, assignment = find_assignment(assignment, course)
+        with open_scheme(setup := Setup(source=source), assignment) as scheme:
+            Gradebook.create(folder, scheme.assignment, setup).close()
     with changing(folder) as book:
         book.students.set_roster(people, who=signature(who))
         display.show_class(book)

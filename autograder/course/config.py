@@ -124,7 +124,7 @@ class Assignment(Section):
 
     @property
     def max_score(self) -> float:
-        return sum(task.points for task in self.tasks if not task.optional)
+        return round(sum(task.points for task in self.tasks if not task.optional), 6)
 
     def task(self, task_id: str) -> Task:
         return self.tasks[self.task_ids.index(task_id)]

@@ -68,6 +68,8 @@ def _assignment(assignment: Assignment, config: Config) -> Iterator[Problem]:
 
 
 def _task(key: Key, task: Task) -> Iterator[Problem]:
+    if not task.id.isalnum():  # The schema also admits the names of Otter's questions.
+        yield (*key, "id"), "must be letters and digits only, to stand in a `## Task N` heading."
     if not task.points and not task.optional:
         yield (*key, "points"), "must be above 0, unless the task is `optional`."
     if task.requires and not task.optional:

@@ -13,7 +13,7 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | int) else value
 
 
-TaskId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9]+$"), BeforeValidator(_as_text)]
+TaskId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$"), BeforeValidator(_as_text)]
 TaskIds = Annotated[list[TaskId], BeforeValidator(_as_list)]
 Names = Annotated[list[str], BeforeValidator(_as_list)]
 

@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import math
 import signal
+import time
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -68,6 +70,8 @@ class Connection:
         self._folder = folder
         self._limits = limits
         self._desk = desk
+        self.ends_at = math.inf
+        """After this time by the monotonic clock, any work has only its grace."""
         self._exit_code: int | None = None
         self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
         self._loop = self._runner.get_loop()
@@ -137,6 +141,8 @@ class Connection:
             outcome.seconds += self._meter.sample(may_be_asleep=not task.done() and self._client.listening)
             outcome.seconds += self._desk.take_spared_seconds()
             outcome.death = outcome.death or self._meter.breach()
+            if time.monotonic() > self.ends_at:
+                deadline = min(deadline, _GRACE_SECONDS + outcome.seconds * outcome.timed_out)
             if outcome.death or self._meter.kernel_has_ended():
                 ending = self._ending()
                 outcome.death = outcome.death or ending

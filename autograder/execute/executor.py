@@ -27,14 +27,23 @@ class Executor:
 
     `preload` names libraries to import once for all kernels. `hidden` names folders that kernels must not
     read even if they lie inside the Python installation: the course, the submissions and the output.
+
+    `alone` promises that the machine holds one submission, and no secret that the kernel's user can read.
+    Kernels are then confined by all but Landlock where the system has none.
     """
 
     def __init__(
-        self, sandbox: str = "landlock", preload: Iterable[str] = (), hidden: Iterable[Path] = ()
+        self,
+        sandbox: str = "landlock",
+        preload: Iterable[str] = (),
+        hidden: Iterable[Path] = (),
+        *,
+        alone: bool = False,
     ) -> None:
         self.sandbox = sandbox
         self._modules = modules_of(preload)
         self._hidden = [path.resolve() for path in hidden]
+        self._alone = alone
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
@@ -74,14 +83,14 @@ class Executor:
         if self.sandbox == "none":
             return PlainLauncher(self._font_cache)
         if self.sandbox != "landlock":
-            raise SandboxError(f"There is no sandbox called {self.sandbox}.")
+            raise SandboxError(f"There is no sandbox called {self.sandbox}. Use landlock, container or none.")
         if sys.platform != "linux":
             raise SandboxError(
                 "The landlock sandbox needs Linux. Use `--sandbox container`, with Docker or Podman."
             )
         from autograder.execute.linux.launcher import LandlockLauncher
 
-        return LandlockLauncher(self._root, self._font_cache, self._modules, self._hidden)
+        return LandlockLauncher(self._root, self._font_cache, self._modules, self._hidden, self._alone)
 
 
 def _font_cache() -> Path | None:

@@ -20,10 +20,14 @@ class Job:
     """The files to copy in, by their path in the working folder."""
     public_checks: str = ""
     """The source of the assignment's `public_checks.py`."""
+    prelude: str = ""
+    """Source that each kernel runs before the first cell, outside the notebook's namespace."""
     seed: int = 0
     """Decides what the generators that the notebook leaves unseeded produce."""
     limits: Limits | None = None
     """Replaces the assignment's limits."""
+    wall_seconds: float | None = None
+    """A limit by the clock, for a machine that is itself stopped at a set time."""
     store: Store | Draft | None = None
     """The solution's fits. This alone stays outside, and the kernel asks it for entries by their keys."""
 

@@ -1,6 +1,8 @@
 """One run of one notebook: every cell in order, on a new kernel whenever one is lost."""
 
+import math
 import threading
+import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from typing import Any
@@ -24,6 +26,8 @@ MAX_RESTARTS = 10
 _PUBLIC_CHECK_SECONDS = 10
 _PUBLIC_CHECK_HANGS = 3
 _MAX_NOTES = 50
+_OVERTIME_SECONDS = 30
+"""For reading the values, once the time by the clock is up."""
 _NOTEBOOK_IMAGE_BYTES = 48 << 20
 _NOTEBOOK_CHARACTERS = 8 << 20
 
@@ -47,6 +51,7 @@ class NotebookRun:
         self._kernels_started = 0
         self._survived: list[Cell] = []
         self._cell_seconds = self._other_seconds = 0.0
+        self._ends_at = math.inf
         self._images_left, self._characters_left = _NOTEBOOK_IMAGE_BYTES, _NOTEBOOK_CHARACTERS
 
     def evidence(self) -> Evidence:
@@ -57,6 +62,8 @@ class NotebookRun:
                 for step in plan(self._log.cells, [task.id for task in self._tasks]):
                     if isinstance(step, TaskEnd):
                         self._end_task(step)
+                    elif time.monotonic() > self._ends_at:
+                        self._note("The time for grading ran out, and the last cells were not run.")
                     elif self._cell_seconds < self._limits.notebook_seconds:
                         self._run_cell(step)
                     else:
@@ -93,7 +100,7 @@ class NotebookRun:
         self._cell_seconds += outcome.seconds
         cell.seconds = round(outcome.seconds, 3)
         cell.outputs = self._kept(outcome.outputs)
-        cell.error = _error(outcome, seconds)
+        cell.error = _error(outcome, min(seconds, outcome.seconds))
         cell.status = "timeout" if outcome.timed_out else "died" if outcome.death else outcome.reply.status
         for note in outcome.reply.notes:
             self._note(f"Cell {number}: {plain(note[:200])}")
@@ -151,8 +158,12 @@ class NotebookRun:
                 generation=self._kernels_started,
                 characters=self._limits.output_kb * 1024,
                 public_checks=self._job.public_checks,
+                prelude=self._job.prelude,
                 packages=sorted({package for task in self._tasks for package in task.requires}),
             ).names
+            if self._job.wall_seconds is not None:
+                self._ends_at = min(self._ends_at, time.monotonic() + self._job.wall_seconds)
+            self._kernel.ends_at = self._ends_at
             self._kernels_started += 1
             self._replay(self._kernel)
         return self._kernel
@@ -175,7 +186,8 @@ class NotebookRun:
     def _charge(self, outcome: Outcome) -> None:
         """Replays and questions are not the student's time, but a notebook must not make them endless."""
         self._other_seconds += outcome.seconds
-        if self._other_seconds > 3 * self._limits.notebook_seconds + 60:
+        is_overdue = time.monotonic() > self._ends_at + _OVERTIME_SECONDS
+        if is_overdue or self._other_seconds > 3 * self._limits.notebook_seconds + 60:
             raise _Stop("Restarting and questioning the notebook took too long")
 
     def _drop_kernel(self) -> None:

@@ -26,11 +26,17 @@ class Setup(BaseModel):
     """How the class is graded, kept so that later commands need only the folder."""
 
     source: Path
-    """The course's folder."""
+    """The course's folder, or an Otter autograder zip."""
     sandbox: str | None = None
     """None is this platform's default."""
+    audit: bool = False
+    """For an Otter zip: whether feedback includes an audit of the method."""
+    cell_seconds: float | None = None
+    """For an Otter zip, which sets no limit of its own."""
     reuse: bool = Field(default=True, exclude=True)
     """Whether students get the solution's fits. It holds for one command, and is not kept."""
+    scheduler: str | None = Field(default=None, exclude=True)
+    """The address of a Dask cluster to run notebooks on. It is not kept either."""
 
 
 class Gradebook(Database):

@@ -1,23 +1,26 @@
 """Builds the scheme and the executor that a gradebook's setup names."""
 
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 
+from autograder import __version__
+from autograder.container.executor import ContainerExecutor
 from autograder.course.data import DataUnavailable
 from autograder.course.loader import load_course
-from autograder.errors import AutograderError
+from autograder.errors import AutograderError, CannotRun
 from autograder.evidence.model import Evidence
 from autograder.execute import Executor, Job, libraries_used
 from autograder.gradebook.book import Gradebook, Setup
+from autograder.grading import keys
 from autograder.grading.grader import Grader
 from autograder.grading.scheme import Runner, Scheme
+from autograder.otter_zip.archive import is_otter_zip, read_otter_zip
+from autograder.release.handout import extra_packages
 from autograder.release.solution import solution_notebook
-
-
-class CannotRun(AutograderError):
-    """No notebook can run here, so going on to the next is no use."""
 
 
 class OnDemand:
@@ -47,25 +50,101 @@ class OnDemand:
             self._open.close()
 
 
-def make_executor(setup: Setup, preload: list[str], hidden: Sequence[Path]) -> AbstractContextManager[Runner]:
-    return Executor(sandbox=setup.sandbox or "landlock", preload=preload, hidden=hidden)
+def sandbox_of(setup: Setup) -> str:
+    return setup.sandbox or ("landlock" if sys.platform == "linux" else "container")
 
 
-@contextmanager
-def open_scheme(setup: Setup, assignment_id: str, hidden: Sequence[Path] = ()) -> Iterator[Scheme]:
-    """Reads the course as it is now. Nothing runs until the scheme is used.
+def make_executor(
+    setup: Setup, preload: list[str], hidden: Sequence[Path], packages: Callable[[], list[str]] = list
+) -> AbstractContextManager[Runner]:
+    """`packages` gives what a container's image needs beyond the grader's own libraries."""
+    if setup.scheduler:
+        local = setup.model_copy(update={"scheduler": None})
+        return _cluster(
+            setup.scheduler, partial(make_executor, local, preload, hidden, partial(list, packages()))
+        )
+    if sandbox_of(setup) == "container":
+        return ContainerExecutor(preload, packages())
+    return Executor(sandbox=sandbox_of(setup), preload=preload, hidden=hidden)
+
+
+def _cluster(
+    address: str, make: Callable[[], AbstractContextManager[Runner]]
+) -> AbstractContextManager[Runner]:
+    try:
+        from autograder.cluster.runner import ClusterRunner
+    except ImportError as error:
+        raise AutograderError(
+            "--scheduler needs Dask, which is in the `cluster` extra of autograder."
+        ) from error
+    return ClusterRunner(address, partial(OnDemand, partial(_on_worker, _versions(), make)))
+
+
+def _on_worker(
+    wanted: set[str], make: Callable[[], AbstractContextManager[Runner]]
+) -> AbstractContextManager[Runner]:
+    """A student's numbers are compared with the solution's, so every machine must compute them alike."""
+    if missing := sorted(wanted - _versions()):
+        raise AutograderError(
+            f"A worker lacks {', '.join(missing)}. Install the versions that this machine has."
+        )
+    return make()
+
+
+def _versions() -> set[str]:
+    return {f"autograder {__version__}", *keys.runtime_versions()}
+
+
+def open_scheme(
+    setup: Setup, assignment_id: str, hidden: Sequence[Path] = ()
+) -> AbstractContextManager[Scheme]:
+    """Reads the course, or the Otter zip, as it is now. No notebook runs until the scheme is used.
 
     `hidden` is what notebooks must not read beside the course: the gradebook's folder, the submissions.
     """
+    return (_open_otter_zip if is_otter_zip(setup.source) else open_grader)(setup, assignment_id, hidden)
+
+
+@contextmanager
+def open_grader(setup: Setup, assignment_id: str, hidden: Sequence[Path] = ()) -> Iterator[Grader]:
     course = load_course(setup.source)
     assignment = course.assignment(assignment_id)
 
     def start() -> AbstractContextManager[Runner]:
         preload = libraries_used([solution_notebook(course, assignment)])
-        return make_executor(setup, preload, [course.root / "solutions", *hidden])
+        packages = partial(extra_packages, course, assignment)
+        return make_executor(setup, preload, [course.root / "solutions", *hidden], packages)
 
     with closing(OnDemand(start)) as executor:
         yield Grader(course, assignment, executor, reuse=setup.reuse)
+
+
+@contextmanager
+def _open_otter_zip(setup: Setup, assignment_id: str, hidden: Sequence[Path]) -> Iterator[Scheme]:
+    from autograder.otter_zip.scheme import open_otter, preload_for
+
+    archive = read_otter_zip(setup.source)
+    if archive.assignment_id != assignment_id:
+        raise AutograderError(
+            f"{setup.source} is the zip of {archive.assignment_id}, not of {assignment_id}."
+        )
+
+    def start() -> AbstractContextManager[Runner]:
+        if sandbox_of(setup) != "container":
+            archive.requirements.require_installed(archive.path)
+        for difference in archive.requirements.differences():
+            print(difference, file=sys.stderr)
+        return make_executor(setup, preload_for(archive), [archive.path, *hidden], archive.requirements.names)
+
+    with closing(OnDemand(start)) as executor, open_otter(archive, setup, executor) as scheme:
+        yield scheme
+
+
+def find_assignment(name: str, course: Path | None) -> tuple[Path, str]:
+    """The source and the id of what a command names: an assignment of the course, or an Otter zip."""
+    if is_otter_zip(Path(name)):
+        return Path(name).resolve(), read_otter_zip(Path(name)).assignment_id
+    return load_course(course).root, name
 
 
 def scheme_of(book: Gradebook) -> AbstractContextManager[Scheme]:

@@ -96,15 +96,27 @@ def _text(value: Any) -> str:
 def _metadata(owner: dict[str, Any]) -> dict[str, Any]:
     """Only the graders' own keys, and only their plain values: nothing else in there is ever read."""
     metadata = owner.get("metadata")
-    return {
+    if not isinstance(metadata, dict):
+        return {}
+    kept: dict[str, Any] = {
         section: {
             key: _text(value) if isinstance(value, str) else value
             for key, value in metadata[section].items()
             if isinstance(value, str | int)
         }
         for section in ("autograder", "otter")
-        if isinstance(metadata, dict) and isinstance(metadata.get(section), dict)
+        if isinstance(metadata.get(section), dict)
     }
+    # Otter reads these two lists.
+    if tags := _words(metadata.get("tags")):
+        kept["tags"] = tags
+    if "otter" in kept and (tests := _words(metadata["otter"].get("tests"))):
+        kept["otter"]["tests"] = tests
+    return kept
+
+
+def _words(value: Any) -> list[str]:
+    return [_text(item) for item in value if isinstance(item, str)] if isinstance(value, list) else []
 
 
 def _cell(cell: dict[str, Any], position: int) -> dict[str, Any]:

@@ -83,6 +83,8 @@ class Result(BaseModel):
     max_score: float
     tasks: list[TaskResult] = []
     invariants: list[Finding] = []
+    audit: list[Finding] = []
+    """Advice on the method of an Otter assignment. It costs nothing and holds nothing back."""
     timeline: list[Moment] = []
     notes: list[str] = []
 
@@ -105,7 +107,7 @@ class Result(BaseModel):
 
 
 def charge(tasks: list[TaskResult], findings: list[Finding]) -> list[TaskResult]:
-    """Set each task's penalty from the failed findings. One mistake can break two rules: the dearer counts."""
+    """Set each task's penalty from the failed findings. Where two rules broke, the dearer counts."""
     charged = []
     for task in tasks:
         if task.score is not None:

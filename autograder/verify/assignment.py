@@ -1,6 +1,7 @@
 """Verifies one assignment, and reports as it goes."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from joblib import cpu_count
 from rich.console import Console
@@ -15,6 +16,7 @@ from autograder.gradebook.book import Setup
 from autograder.grading.grader import Grader
 from autograder.grading.opening import make_executor
 from autograder.release.folder import released_files
+from autograder.release.handout import extra_packages
 from autograder.verify.run import run_trials
 from autograder.verify.table import show_verdicts
 from autograder.verify.trials import coverage_notes, plan_trials, quick_subset
@@ -43,8 +45,9 @@ def verify_assignment(
 
     setup = Setup(source=course.root, sandbox=sandbox)
     preload = libraries_used(trial.notebook for trial in trials)
+    packages = partial(extra_packages, course, assignment)
     with (
-        make_executor(setup, preload, [course.root / "solutions"]) as executor,
+        make_executor(setup, preload, [course.root / "solutions"], packages) as executor,
         Progress(console=console, transient=True, disable=not console.is_terminal) as progress,
     ):
         bar = progress.add_task("Grading", total=len(trials))

@@ -66,6 +66,7 @@ class Requests:
         generation: int,
         characters: int,
         public_checks: str,
+        prelude: str,
         packages: list[str],
         reuse: dict[str, bool],
     ) -> Reply:
@@ -78,6 +79,7 @@ class Requests:
         absent = [name for name in packages if not importlib.util.find_spec(name.partition(".")[0])]
         sys.path.insert(0, "")
         sys.argv = ["notebook"]
+        exec(compile(prelude, "prelude", "exec"), {"__name__": "prelude"})
         seed_generators(seed)
         recorder.start(self._link.send_evidence, generation)
         reused.start(StoreLink(self._link) if reuse["asks"] else None, reuse["offers"])

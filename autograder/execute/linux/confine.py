@@ -15,10 +15,10 @@ from autograder.course.config import Limits
 from autograder.execute.linux import landlock, syscalls
 from autograder.execute.linux.adapters import adapt_standard_library
 from autograder.execute.linux.identity import drop_privileges
-from autograder.execute.linux.libc import prctl
+from autograder.execute.linux.libc import make_private, prctl
 from autograder.execute.linux.runtime import python_folders, runtime_rules
 
-_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_NO_NEW_PRIVS = 1, 4, 38
+_PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
 _MB = 1 << 20
 _UNUSED_ADDRESS_SPACE = 8192 * _MB
 """Libraries map far more than they use."""
@@ -36,16 +36,19 @@ class Confinement:
         self._allowed_calls = syscalls.allowed_calls()
 
     def apply(self, folder: Path, limits: Limits) -> None:
+        make_private(False)
         _move_into(folder)
         with suppress(OSError):
             Path("/proc/self/oom_score_adj").write_text("1000")  # Short of memory, Linux spares the grader.
-        _set_limits(limits, other_processes=drop_privileges(folder, [*self._needed, folder]))
-        prctl(_PR_SET_DUMPABLE, 1)
+        others = drop_privileges(folder, [*self._needed, folder], modes_must_hold=not self._abi)
+        _set_limits(limits, other_processes=others)
+        make_private(False)  # A change of user undoes it.
         prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         prctl(_PR_SET_NO_NEW_PRIVS, 1)
         own = [(folder, landlock.OWN), (Path(os.devnull), landlock.OWN)]
         own += [(Path("/proc/self", name), landlock.READ) for name in _ABOUT_ITSELF.split()]
-        landlock.restrict(self._abi, [*self._rules, *own])
+        if self._abi:
+            landlock.restrict(self._abi, [*self._rules, *own])
         syscalls.refused_arguments(signals_are_scoped=self._abi >= landlock.SCOPES_SIGNALS).load()
         self._allowed_calls.load()
         adapt_standard_library()

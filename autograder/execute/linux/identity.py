@@ -21,12 +21,17 @@ _PR_CAP_AMBIENT, _RAISE = 47, 2
 _CLONE_NEWUSER = 0x10000000
 
 
-def drop_privileges(folder: Path, needed: Sequence[Path]) -> int:
-    """Returns how many of the processes that RLIMIT_NPROC counts belong to others."""
+def drop_privileges(folder: Path, needed: Sequence[Path], modes_must_hold: bool) -> int:
+    """Returns how many of the processes that RLIMIT_NPROC counts belong to others.
+
+    `modes_must_hold` is for a system with no Landlock, where only file modes keep a kernel out.
+    """
     uid = _spare_uid() if os.geteuid() == 0 else None
     if uid is not None:
         _become(uid, folder)
     kept_capability = _keep_only_reading(needed)  # A new namespace would take it away.
+    if modes_must_hold and (kept_capability or os.geteuid() == 0):
+        raise OSError("with no Landlock, it needs a user other than root, and a Python that all can read.")
     if uid is not None or (not kept_capability and _enter_user_namespace()):
         return 0
     return _threads_of_user() + _ROOM_FOR_OTHERS

@@ -21,8 +21,10 @@ _OTHERWISE = "or use `--sandbox container`. `--sandbox none` is only for code th
 
 
 class LandlockLauncher:
-    def __init__(self, root: Path, font_cache: Path, modules: Sequence[str], hidden: Sequence[Path]) -> None:
-        abi = _require_isolation()
+    def __init__(
+        self, root: Path, font_cache: Path, modules: Sequence[str], hidden: Sequence[Path], alone: bool
+    ) -> None:
+        abi = _require_isolation(alone)
         root.chmod(0o711)  # Kernels may run as other users, who must reach their own folders.
         self._root = root
         self._settings = {
@@ -115,8 +117,8 @@ class LandlockLauncher:
         raise SandboxError(f"The kernels' parent process has ended. {last_words}")
 
 
-def _require_isolation() -> int:
-    if not (abi := landlock.abi_version()):
+def _require_isolation(alone: bool) -> int:
+    if not (abi := landlock.abi_version()) and not alone:
         raise SandboxError(
             "Student code cannot be isolated, because this system has no Landlock. "
             f"Use Linux 5.13 or later with `landlock` in its `lsm=` boot option, {_OTHERWISE}"

@@ -4,6 +4,7 @@ import ctypes
 import os
 
 _libc = ctypes.CDLL(None, use_errno=True)
+_PR_SET_DUMPABLE = 4
 
 
 def call(function: str, *arguments: object) -> int:
@@ -17,3 +18,8 @@ def call(function: str, *arguments: object) -> int:
 
 def prctl(option: int, first: int, second: int = 0) -> None:
     call("prctl", option, first, second, 0, 0)
+
+
+def make_private(private: bool = True) -> None:
+    """Closes this process's memory and open files to other processes of the same user."""
+    prctl(_PR_SET_DUMPABLE, int(not private))

@@ -16,7 +16,7 @@ from autograder.execute.folder import remove_folder
 from autograder.execute.kernel.requests import Requests
 from autograder.execute.kernel.warm import warm_up
 from autograder.execute.linux.confine import Confinement
-from autograder.execute.linux.libc import prctl
+from autograder.execute.linux.libc import make_private, prctl
 
 _PR_SET_CHILD_SUBREAPER = 36
 _MAX_REQUEST = 1 << 16
@@ -30,6 +30,7 @@ class Parent:
         self._requests = Requests()
         warm_up(settings["modules"])
         prctl(_PR_SET_CHILD_SUBREAPER, 1)
+        make_private(not settings["abi"])  # Landlock would keep kernels out of it.
         gc.freeze()  # Or each kernel's first collection would copy every page.
 
     def serve(self) -> None:

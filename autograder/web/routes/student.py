@@ -7,6 +7,7 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Response
 
 from autograder.gradebook.attempts import Attempt
+from autograder.otter_zip.archive import is_otter_zip
 from autograder.web.handin import Refused, hand_in, window
 from autograder.web.publication import is_published, with_rubric
 from autograder.web.records import cells_of, evidence_of, notebook_download, numbered_attempt
@@ -33,6 +34,7 @@ def _home_page(visit: Visit, code: int = HTTPStatus.OK, refusal: str = "") -> Re
         window=window(visit.book, visit.who, datetime.now(UTC)),
         published=standing if published and is_published(visit.book, standing.student.counted) else None,
         refusal=refusal,
+        has_handout=not is_otter_zip(visit.book.setup.source),
     )
 
 

@@ -1,0 +1,1 @@
+"""The `container` sandbox: each notebook runs in a Docker or Podman container of its own."""

@@ -1,0 +1,1 @@
+"""Builds the zip that Gradescope takes, and grades one submission there."""

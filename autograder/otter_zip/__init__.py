@@ -1,0 +1,1 @@
+"""Grades with an existing Otter autograder zip. Its tests run only in the sandbox."""
