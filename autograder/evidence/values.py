@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ class Described:
         return self.classes[0]
 
     def is_a(self, *names: str) -> bool:
-        return any(name in self.classes for name in names)
+        return not set(names).isdisjoint(self.classes)
 
     @property
     def named_steps(self) -> dict[str, Any]:
@@ -33,11 +34,14 @@ class Described:
 
     @property
     def chain(self) -> list["Described"]:
-        """What rows pass through: a pipeline's steps less `passthrough`, a fitted search's winner, or itself."""
-        if isinstance(best := self.attributes.get("best_estimator_"), Described):
+        """The estimators that rows pass through. A fitted search stands for its winner."""
+        if self.is_a("BaseSearchCV") and isinstance(
+            best := self.attributes.get("best_estimator_"), Described
+        ):
             return best.chain
-        if self.is_a("Pipeline"):
-            return [link for _, step in self.steps if isinstance(step, Described) for link in step.chain]
+        if self.is_a("Pipeline") and isinstance(steps := self.params.get("steps"), list | tuple):
+            named = (step[-1] for step in steps if isinstance(step, list | tuple) and step)
+            return [link for step in named if isinstance(step, Described) for link in step.chain]
         return [self]
 
     @property
@@ -46,17 +50,35 @@ class Described:
         return self.chain[-1]
 
     def __getattr__(self, name: str) -> Any:
-        state = vars(self)
-        for known in (state.get("params", {}), state.get("attributes", {})):
-            if name in known:
-                return known[name]
-        raise AttributeError(f"{state.get('classes', ['object'])[0]} has no `{name}`")
+        if not name.startswith("_") and "classes" in vars(self):
+            for known in (self.params, self.attributes):
+                if name in known:
+                    return known[name]
+        raise AttributeError(f"the value has no `{name}`")
 
     def __getitem__(self, step: str | int) -> Any:
         return self.steps[step][1] if isinstance(step, int) else self.named_steps[step]
 
     def __repr__(self) -> str:
         return self.kind
+
+
+class _Stored(Described):
+    """Decoded only as far as it is read, since a fitted search holds hundreds of other estimators."""
+
+    def __init__(self, encoded: dict[str, Any], arrays: Mapping[str, Array]) -> None:
+        self.classes = [str(name) for name in encoded["classes"]] or ["object"]
+        self.fit = encoded["fit"] if isinstance(encoded["fit"], str) else None
+        self._params, self._attributes = dict(encoded["params"]), dict(encoded["attributes"])
+        self._arrays = arrays
+
+    @cached_property
+    def params(self) -> dict[str, Any]:  # type: ignore[override]
+        return dict(Values(self._params, self._arrays))
+
+    @cached_property
+    def attributes(self) -> dict[str, Any]:  # type: ignore[override]
+        return dict(Values(self._attributes, self._arrays))
 
 
 class Bunch(dict[Any, Any]):
@@ -105,9 +127,6 @@ def _decode(encoded: Any, arrays: Mapping[str, Array]) -> Any:
     def part(name: str) -> Any:
         return _decode(encoded[name], arrays)
 
-    def members(name: str) -> dict[str, Any]:
-        return {key: decode(item, arrays) for key, item in dict(encoded[name]).items()}
-
     match encoded["$"]:
         case "float":
             return float(encoded["text"])
@@ -129,9 +148,7 @@ def _decode(encoded: Any, arrays: Mapping[str, Array]) -> Any:
             frame.columns = _index(part("names"))
             return frame.infer_objects() if any(c["$"] == "objects" for c in encoded["columns"]) else frame
         case "object":
-            classes = [str(name) for name in encoded["classes"]] or ["object"]
-            fit = encoded["fit"] if isinstance(encoded["fit"], str) else None
-            return Described(classes, members("params"), members("attributes"), fit)
+            return _Stored(encoded, arrays)
     raise ValueError("unknown kind of value")
 
 

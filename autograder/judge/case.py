@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -69,6 +69,9 @@ class Case:
         handout: Collection[str] = (),
     ) -> None:
         self.assignment, self.evidence, self.handout = assignment, evidence, handout
+        self._by_kind: dict[type, list[Any]] = {}
+        for event in evidence.log.events:
+            self._by_kind.setdefault(type(event), []).append(event)
         self.data = data or self._built_data()
         self.flow = Flow(evidence, self.data.origin, self.data.target) if self.data else Flow(evidence, None)
         finder = (
@@ -83,14 +86,14 @@ class Case:
         return self.declared_parts if self.declared_parts and not self.declared_parts.untraced else None
 
     def events(self, kind: type[Kind]) -> list[Kind]:
-        return [event for event in self.evidence.log.events if isinstance(event, kind)]
+        return list(self._by_kind.get(kind, ()))
 
     def values(self, task: str) -> list[Values]:
         """The task's snapshots, latest first."""
         return [Values(s.values, self.evidence.arrays) for s in self.snapshots(task)]
 
     def snapshots(self, task: str) -> list[Snapshot]:
-        return [snapshot for snapshot in reversed(self._snapshots) if snapshot.task == task]
+        return [snapshot for snapshot in reversed(self.events(Snapshot)) if snapshot.task == task]
 
     def attempted(self, task: str) -> bool:
         """Whether any of the task's code is the student's own."""
@@ -105,15 +108,11 @@ class Case:
         """Work above the first task is charged to the first."""
         return step.task or self.assignment.task_ids[0]
 
-    @cached_property
-    def _snapshots(self) -> list[Snapshot]:
-        return self.events(Snapshot)
-
     def _built_data(self) -> DataSet | None:
         declared = self.assignment.dataset
         if declared is None or declared.variable is None:
             return None
-        for snapshot in self._snapshots:
+        for snapshot in self.events(Snapshot):
             table = look_up(Values(snapshot.values, self.evidence.arrays), declared.variable)
             if isinstance(table, pd.DataFrame | np.ndarray) and table.ndim == 2 and len(table) > 1:
                 return DataSet.of(pd.DataFrame(table).reset_index(drop=True), declared)

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+
 from autograder.course.checks import Check
 from autograder.errors import CourseError
 from autograder.evidence.events import Snapshot
@@ -14,6 +16,11 @@ from autograder.judge.case import Case
 from autograder.judge.results import CheckResult
 from autograder.judge.run import Run
 
+_ODD_VALUE = (
+    *(AttributeError, TypeError, ValueError, LookupError, ArithmeticError, StopIteration, RecursionError),
+    *(NotImplementedError, pd.errors.IndexingError, pd.errors.InvalidIndexError, pd.errors.DataError),
+)
+"""What a sound check raises on a value of the wrong kind. Anything else is a fault of the check."""
 NOT_REACHED = "This task's cells were not found, or the run ended before them."
 
 
@@ -130,15 +137,7 @@ def _call(check: Check, arguments: dict[str, Any]) -> str | None:
         return str(error)[:600] if own and str(error) else "This is not the result that the task asks for."
     except KeyError as error:
         return f"A value lacks {str(error)[:80]}, which the task asks for."
-    except (
-        AttributeError,
-        TypeError,
-        ValueError,
-        LookupError,
-        ArithmeticError,
-        StopIteration,
-        RecursionError,
-    ):
+    except _ODD_VALUE:
         names = ", ".join(f"`{name}`" for name in check.variables) or "the result"
         return f"The type or shape of {names} is not what the task asks for."
     return None if outcome is None or bool(outcome) else "This is not the result that the task asks for."

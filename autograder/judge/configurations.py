@@ -3,6 +3,7 @@
 import numbers
 import re
 from collections.abc import Hashable, Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -29,9 +30,14 @@ BUILT_IN_GRIDS = ("alphas", "Cs", "l1_ratio", "l1_ratios")
 
 
 def configuration(chain: Iterable[Described], seeds: bool = False) -> tuple[Hashable, ...]:
-    """The classes and settings of the steps that rows pass through. A step applied twice running counts once."""
-    steps = [settings(link, seeds) for step in chain for link in step.chain]
+    """The steps' classes and settings. A step applied twice running counts once."""
+    steps = [link for step in chain for link in _links(step, seeds)]
     return tuple(step for at, step in enumerate(steps) if at == 0 or step != steps[at - 1])
+
+
+@lru_cache(maxsize=128)
+def _links(step: Described, seeds: bool) -> list[Hashable]:
+    return [settings(link, seeds) for link in step.chain]
 
 
 def settings(value: Any, seeds: bool = False) -> Hashable:
@@ -68,8 +74,9 @@ def settings_tried(model: Described) -> int:
     return int(count)
 
 
+@lru_cache(maxsize=128)
 def learns(transformer: Described) -> bool:
-    """Whether its output for one row depends on the other rows that it was fitted on, beyond naming categories."""
+    """Whether one row's output depends on the other rows fitted, beyond the names of categories."""
     if transformer.is_a(*COMPOSITES):
         inner = _nested(transformer.params)
         return any(learns(step) and any(map(LEARNERS.fullmatch, step.classes)) for step in inner)

@@ -1,4 +1,4 @@
-"""Replays the evidence against one data set: every fit, prediction and split, with its rows and its lineage."""
+"""Replays the evidence against one data set: each fit, prediction and split, with rows and lineage."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -178,7 +178,7 @@ class Flow:
             self._inherited.setdefault(event.output, inherited(trace))
             self.tracer.learn(name, output, trace.rows)
         step = Influence(**_place(event, order), rows=None, name="", learns=False)
-        step.inputs = [*self._lineage(event.rows, trace, event.via, step), *([[fit]] if fit else [])]
+        step.inputs = self._lineage(event.rows, trace, [*event.via, event.fit or ""], step)
         self._lineages.add_output(
             (*name, *(id(group[-1]) for group in step.inputs[:-1])), step, given, output
         )

@@ -99,6 +99,8 @@ def _numbers(case: Case) -> Iterator[float]:
     pending: list[Any] = [snapshot.values for snapshot in case.events(Snapshot)]
     while pending:
         value = pending.pop()
+        if isinstance(value, str) or value is None:
+            continue
         if isinstance(value, list) and len(value) <= QUOTABLE_ARRAY:
             pending += value
         elif isinstance(value, dict) and value.get("$") == "array":

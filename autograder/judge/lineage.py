@@ -1,7 +1,6 @@
 """Finds the transformers, and the arithmetic, that a table's values came through."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -21,31 +20,50 @@ PCA = "PCA by hand"
 TARGET_MEANS = "target encoding by hand"
 
 
+class _Tables:
+    """Tables of one width, searchable by row and by column."""
+
+    def __init__(self) -> None:
+        self.rows: set[int] = set()
+        self._tables: list[Array] = []
+        self._columns: list[Column] = []
+
+    def add(self, table: Array) -> None:
+        hashes = row_hashes(table).tolist()
+        if not self.rows.issuperset(hashes) and all(
+            known.shape[1] == table.shape[1] for known in self._tables[:1]
+        ):
+            self.rows.update(hashes)
+            self._tables.append(table)
+            self._columns = []
+
+    def have_column_with(self, values: Array) -> bool:
+        if self._tables and not self._columns:
+            whole = np.vstack(self._tables)
+            self._columns = [Column(whole.ravel()), *map(Column, whole.T)]
+        if not self._columns or not _holds(self._columns[0], values[:8]):
+            return False
+        return any(_holds(column, values) for column in self._columns[1:])
+
+
 @dataclass(eq=False)
 class _Product:
-    """All that one fitted transformer has put out."""
+    """All that one fitted transformer was given and put out. What it passed on unchanged is not its work."""
 
     influence: Influence
-    outputs: list[Array] = field(default_factory=list)
-    rows: set[int] = field(default_factory=set)
-    unchanged: set[int] = field(default_factory=set)
-    """Rows that came out as they went in."""
+    given: _Tables = field(default_factory=_Tables)
+    output: _Tables = field(default_factory=_Tables)
 
-    @cached_property
-    def columns(self) -> list[Column]:
-        return [Column(values) for values in np.vstack(self.outputs).T]
-
-    @cached_property
-    def values(self) -> Column:
-        return Column(np.vstack(self.outputs).ravel())
+    def made_rows(self, rows: set[int]) -> bool:
+        return rows <= self.output.rows and not rows <= self.given.rows
 
     def made(self, values: Array) -> bool:
-        return _holds(self.values, values[:8]) and any(_holds(column, values) for column in self.columns)
+        return self.output.have_column_with(values) and not self.given.have_column_with(values)
 
 
 class Lineages:
     def __init__(self, data_set: Origin, raw: bool) -> None:
-        """`raw` says that the data set is as it was loaded, so that none of its columns is the notebook's work."""
+        """`raw` says that the data set is as loaded, so none of its columns is the notebook's work."""
         self._raw_columns = [data_set.column(at) for at in range(data_set.source_width)] if raw else []
         self._products: dict[tuple[object, int], _Product] = {}
         self._populations: list[Rows] = [every_row(len(data_set.source))]
@@ -62,17 +80,12 @@ class Lineages:
     def add_output(self, name: object, influence: Influence, given: Array | None, output: Array) -> None:
         product = self._products.pop((name, output.shape[1]), None) or _Product(influence)
         self._products[name, output.shape[1]] = product
-        hashes = row_hashes(output).tolist()
-        if not product.rows.issuperset(hashes):
-            product.outputs.append(output)
-            product.rows.update(hashes)
-            for stale in ("columns", "values"):
-                vars(product).pop(stale, None)
-        if given is not None and given.shape[1] == output.shape[1]:
-            product.unchanged.update(row_hashes(given).tolist())
+        product.output.add(output)
+        if given is not None:
+            product.given.add(given)
 
     def add_whole(self, key: object, at: Step, table: Array, target: Array | None) -> None:
-        """Note columns that were plainly computed over exactly these rows, whatever they were computed from."""
+        """Note columns that were plainly computed over exactly these rows, from whatever."""
         found = {SCALING: by_hand.standardised_columns(table), PCA: by_hand.decorrelated_columns(table)}
         if target is not None and target.shape == (len(table), 1):
             found[TARGET_MEANS] = by_hand.target_mean_columns(table, target[:, 0])
@@ -88,7 +101,7 @@ class Lineages:
         explained: set[int] = set()
         if products:
             rows = set(row_hashes(table).tolist())
-            whole = [p.influence for p in products if rows <= p.rows and not rows <= p.unchanged]
+            whole = [p.influence for p in products if p.made_rows(rows)]
             if whole and (table.shape[1] > 1 or not self._is_raw(table[:, 0])):
                 return [whole]
             for column, values in enumerate(map(np.unique, table.T)):

@@ -26,6 +26,7 @@ class Parts:
     """By `train`, `validation` and `test`."""
     untraced: list[str] = field(default_factory=list)
     """The variables whose rows could not be traced."""
+    _counts: dict[Rows, int] = field(default_factory=dict)
 
     @property
     def test(self) -> Rows:
@@ -37,7 +38,9 @@ class Parts:
 
     def test_rows_in(self, rows: Rows | None) -> int:
         """How many of these can be nothing but test rows."""
-        return rows.beyond(self.development, self.test) if rows else 0
+        if rows and rows not in self._counts:
+            self._counts[rows] = rows.beyond(self.development, self.test)
+        return self._counts[rows] if rows else 0
 
 
 class PartitionFinder:

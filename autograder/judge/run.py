@@ -32,7 +32,12 @@ class Run:
     def rows(self, features: Any, target: Any = None) -> Rows | None:
         """The data set's rows that a table holds, or None if they cannot be traced to it."""
         matrix, truth = tables(features, target)
-        trace = self._flow.tracer.trace(matrix, truth) if self._flow.tracer and matrix is not None else None
+        if self._flow.tracer is None or matrix is None:
+            return None
+        try:
+            trace = self._flow.tracer.trace(matrix, truth)
+        except Exception as error:  # left as it is, it would pass for a fault in the student's value
+            raise RuntimeError("Tracing a table failed.") from error
         return trace.rows if trace else None
 
     def partition(self, name: str) -> Rows | None:
@@ -51,7 +56,7 @@ class Run:
         return [fit for fit in _of(self._flow.fits, task) if fit.role == role]
 
     def fit_of(self, model: Any) -> Fitting | None:
-        """The fit that made a variable's model. For a pipeline or a search, that of the model that predicts."""
+        """The fit that made a variable's model. Of a pipeline or a search, that of its last model."""
         if not isinstance(model, Described) or not model.chain:
             return None
         return self._flow.by_id.get(model.final.fit or "")

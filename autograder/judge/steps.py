@@ -1,4 +1,4 @@
-"""The things that a notebook did with its data, with their rows traced. Graded checks see these through `run`."""
+"""What a notebook did with its data, with the rows traced. Graded checks see these through `run`."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -32,7 +32,7 @@ class Influence(Step):
 
 
 Lineage = list[list[Influence]]
-"""What shaped a table. The influences in one inner list would give the same values, so any may be the true one."""
+"""What shaped a table. Those in one inner list give the same values, so any may be the true one."""
 
 
 def ancestors(lineage: Lineage) -> list[Influence]:

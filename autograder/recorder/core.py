@@ -146,7 +146,7 @@ class Recorder:
                 pool, index = self.array(matrix), None
             elif self.table_bytes > MAX_TABLE_BYTES:
                 self.gap(
-                    f"The notebook used more than {MAX_TABLE_BYTES >> 20} MB of rows, and the rest went unrecorded."
+                    f"The notebook used over {MAX_TABLE_BYTES >> 20} MB of rows. The rest went unrecorded."
                 )
                 return None
             elif matrix.shape[1] == 1:

@@ -100,7 +100,7 @@ class Encoder:
 
     def _array(self, values: Any) -> Any:
         if isinstance(values, np.ma.MaskedArray):
-            values = values.astype(object).filled(math.nan)
+            values = np.ma.filled(values.astype(object), math.nan)
         if values.nbytes > MAX_ARRAY_BYTES or (values.dtype.kind not in "biuf" and values.size > MAX_ITEMS):
             return self.object(values, attributes={"shape": values.shape})
         if values.dtype.kind in "biuf":

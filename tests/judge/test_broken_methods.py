@@ -1,5 +1,7 @@
 """Each mistake in several styles, with the one rule and the one task that must pay."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from tests.support.method import SPLIT, faults, judge_for, lab, made_up_table, run_lab
@@ -187,6 +189,16 @@ def test_counts_show_a_leak_where_no_single_row_can(tmp_path):
     )
     code = {"before": "X = table[['rings', 'donors']]", "test": "Ridge().fit(X, y).score(X_test, y_test)"}
     assert faults(tmp_path, table=table, **code) == {"no_leakage fail 3"}
+
+
+def test_dummies_of_text_columns_are_followed_from_the_whole_table(tmp_path):
+    words = np.random.default_rng(0).choice(["low", "fair", "high"], (300, 7))
+    table = pd.DataFrame(words, columns=["weight", "area", "rings", "donors", *"abc"]).assign(
+        target=np.arange(300) % 2
+    )
+    code = {"table": table, "before": "X = pd.get_dummies(table.drop(columns='target'))"}
+    assert faults(tmp_path, **code) == set()
+    assert faults(tmp_path, **code, work="Ridge().fit(X_dev, y_dev).predict(X_test)") == {"test_once fail 2"}
 
 
 def test_a_random_split_of_groups_fails(tmp_path):

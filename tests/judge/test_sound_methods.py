@@ -1,8 +1,10 @@
 """Correct work in many styles. Any finding here is a false accusation."""
 
 import pytest
+from sklearn.datasets import load_digits
 
-from tests.support.method import SPLIT, faults, lab, made_up_table
+from autograder.evidence.cells import Cell
+from tests.support.method import SPLIT, TEST, faults, judge_for, lab, made_up_table, run_lab
 
 SCALED = "\nmodel = Ridge().fit(Z_dev, y_dev)\npred = model.predict(Z_test)"
 SOUND = {
@@ -41,6 +43,12 @@ SOUND = {
         "before": "plt.boxplot(MinMaxScaler().fit_transform(X))",
         "test": "s = MinMaxScaler().fit(X_dev); Z_dev, Z_test = s.transform(X_dev), s.transform(X_test)"
         + SCALED,
+    },
+    "a derived column that passed through a transformer made for a plot": {
+        "before": """
+        X = X.assign(ratio=X.area / X.weight)
+        plt.plot(make_column_transformer((StandardScaler(), ["area"]), remainder="passthrough").fit_transform(X))
+        """
     },
     "a trend line through all rows": {
         "before": "line = LinearRegression().fit(X[['weight']], y); plt.plot(X.weight, line.predict(X[['weight']]))"
@@ -168,6 +176,26 @@ def test_features_with_few_values_accuse_nobody(tmp_path):
     table = made_up_table().assign(target=lambda t: (t.target > -1).astype(int))
     work = "cross_val_score(make_pipeline(StandardScaler(), Ridge()), X_dev, y_dev)"
     assert faults(tmp_path, table=table, before="X = table[['rings', 'donors']]", work=work) == set()
+
+
+def test_dividing_pixels_by_their_known_maximum_is_no_leak(tmp_path):
+    table = (
+        load_digits(as_frame=True)
+        .frame[:600]
+        .assign(**dict.fromkeys(["weight", "area", "rings", "donors"], 0))
+    )
+    code = {
+        "before": "X = table.iloc[:, :64] / 16",
+        "work": "cross_val_score(make_pipeline(StandardScaler(), Ridge()), X_dev, y_dev)",
+    }
+    assert faults(tmp_path, table=table, **code) == set()
+
+
+def test_a_cell_copied_under_the_opening_heading_opens_nothing_early(tmp_path):
+    evidence = run_lab(lab(), work=TEST, test="pass")
+    assert judge_for(tmp_path, lab())(evidence).invariants[-1].status == "fail"
+    evidence.log.cells.insert(2, Cell(kind="markdown", task="3", source="## Task 3"))
+    assert judge_for(tmp_path, lab())(evidence).invariants[-1].status == "pass"
 
 
 def test_a_split_by_group_passes(tmp_path):

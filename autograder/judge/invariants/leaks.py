@@ -40,7 +40,7 @@ class Leak:
 
 
 def scorings(flow: Flow) -> list[Prediction]:
-    """Predictions on the data set's rows. A score by hand is invisible, so each counts unless it was only drawn."""
+    """A score by hand is invisible, so each prediction on the data set counts unless it was only drawn."""
     drawn: dict[Fitting, bool] = {}
     found = []
     for prediction in flow.predictions:

@@ -31,7 +31,7 @@ def possible_openings(case: Case) -> list[Prediction]:
 
 
 def searches_after_the_test(case: Case) -> set[str]:
-    """Searches repeated on everything once the test is over, whose winners are kept for use and never scored."""
+    """Searches repeated on everything once the test is over, whose winners are never scored."""
     if (parts := case.parts) is None:
         return set()
     outside = [p for p in case.flow.predictions if not p.search and p.rows]

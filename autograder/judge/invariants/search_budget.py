@@ -65,8 +65,8 @@ def _finding(case: Case, fits: list[Fitting], limit: int, cost: float, task: str
         spent += settings_tried(fit.model)
         if spent > limit:
             message = (
-                f"Cell {fit.cell} went past the budget of {counted(limit, 'configuration')} with a new {fit.name}. "
-                f"In all, {total:,} were fitted {where}."
+                f"Cell {fit.cell} went past the budget of {counted(limit, 'configuration')} "
+                f"with a new {fit.name}. In all, {total:,} were fitted {where}."
             )
             return Finding(
                 id=ID,

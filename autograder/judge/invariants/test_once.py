@@ -53,10 +53,10 @@ def _breach(case: Case, rule: TestOnce, opened: list[Prediction]) -> Finding | N
             advice=ADVICE,
         )
 
-    opens_at, frozen = _opening_cell(case, rule.opens), None
+    early, frozen = _before_opening(case, rule.opens), None
     for prediction in opened:
         rows = _rows_in_words(case, prediction)
-        if prediction.cell < opens_at and not _opens_there(case, prediction, rule.opens):
+        if (prediction.cell, prediction.task) in early:
             models = len({state_of(p) for p in opened if p.cell == prediction.cell})
             what = prediction.name if models == 1 else counted(models, "model")
             return fail(
@@ -81,23 +81,19 @@ def _breach(case: Case, rule: TestOnce, opened: list[Prediction]) -> Finding | N
     return None
 
 
-def _opening_cell(case: Case, opens: str) -> int:
-    """Where the test rows open. If that task's heading is gone, its code sits under the task before."""
-    order = case.assignment.task_ids
-    code = [cell for cell in case.evidence.log.cells if cell.number is not None and cell.task in order]
+def _before_opening(case: Case, opens: str) -> set[tuple[int | None, str | None]]:
+    """The cells above the opening task, by position: a cell copied below it may still name an earlier task.
+
+    If the opening task's heading and labels are all gone, its code sits under the task before.
+    """
+    order, cells = case.assignment.task_ids, case.evidence.log.cells
     for task in reversed(order[: order.index(opens) + 1]):
-        if numbers := [cell.number or 0 for cell in code if cell.task == task]:
-            return min(numbers) + 1
-    return 0
-
-
-def _opens_there(case: Case, prediction: Prediction, opens: str) -> bool:
-    """One cell may hold several tasks, so in the opening cell itself the task decides."""
-    order = case.assignment.task_ids
-    if prediction.cell != _opening_cell(case, opens) - 1 or prediction.task not in order:
-        return False
-    has_cells = any(cell.task == opens and cell.number for cell in case.evidence.log.cells)
-    return order.index(prediction.task) >= order.index(opens) or not has_cells
+        own = [at for at, cell in enumerate(cells) if cell.task == task]
+        first_code = next((at for at in own if cells[at].kind == "code"), len(cells))
+        # The nearest heading above its code, since a list of the tasks at the top opens nothing.
+        if start := [at for at in own if at < first_code][-1:] or own[:1]:
+            return {(cell.number, cell.task) for cell in cells[: start[0]]}
+    return set()
 
 
 def _rows_in_words(case: Case, prediction: Prediction) -> str:

@@ -8,7 +8,7 @@ from autograder.judge.results import Finding
 from autograder.judge.tracing.rows import Rows
 
 ID = "time_order"
-ADVICE = "Train on the past and score on what follows: slice the table in order, and use TimeSeriesSplit for folds."
+ADVICE = "Train on the past and score on what follows: split in order, and use TimeSeriesSplit for folds."
 
 
 def check(case: Case) -> list[Finding]:
@@ -26,8 +26,8 @@ def check(case: Case) -> list[Finding]:
     times, ordered = case.data.times, list(parts.rows.items()) if parts else []
     for (earlier, past), (later, future) in zip(ordered, ordered[1:], strict=False):
         if parts and (count := _from_the_future(past, future, times)):
-            name = "training" if earlier == "train" else earlier
-            message = f"After cell {parts.cell}, {counted(count, name + ' row')} came later than the first {later} row."
+            late = counted(count, f"{'training' if earlier == 'train' else earlier} row")
+            message = f"After cell {parts.cell}, {late} came later than the first {later} row."
             return fail(parts.cell, parts.task, message)
     held_out = [p for p in scorings(case.flow) if p.task not in rule.exempt and p.held_out]
     for prediction in held_out:

@@ -66,23 +66,24 @@ def statistics_used(trace: Trace, links: Sequence[Link], candidates: Sequence[Ro
         for at, link in enumerate(links):
             found = filter(None, (_Statistics.of(block[:, at]), overall))
             strengths[row, at] = max((statistics.strength(link) for statistics in found), default=0)
+    strengths *= [len(trace.origin.column(link.origin).distinct) > 2 for link in links]
     # Dividing by 255 or by 365 is a choice of units, even where that is also the column's maximum.
-    convincing = (strengths == 2).any() or (not uniform and ((strengths > 0).sum(axis=1) > 2).any())
+    ranges = (
+        {f"{link.scale:.3g}" for link, found in zip(links, row, strict=True) if found} for row in strengths
+    )
+    convincing = (strengths == 2).any() or any(len(scales) > 2 for scales in ranges)
     return [np.flatnonzero(column).tolist() for column in strengths.T if convincing and column.any()]
 
 
 def standardised_columns(table: Array) -> list[int]:
     """Columns with mean 0 and SD 1, or all running from 0 to 1, over exactly these rows."""
-    columns = _measured_columns(table, 3)
+    columns = _measured_columns(table, 2)
     values = table[:, columns].astype(float)
     if len(columns) > 1 and (values.min(axis=0) == 0).all() and (values.max(axis=0) == 1).all():
-        # A grid and an image run from 0 to 1 too, in even steps.
+        # Grids, images and dummies run from 0 to 1 too, in even steps.
         gaps = np.diff(np.unique(values))
-        return (
-            []
-            if np.allclose(gaps / gaps.min(), np.round(gaps / gaps.min()), atol=0.01) and gaps.min() > 1e-3
-            else columns
-        )
+        steps = gaps / gaps.min()
+        return [] if gaps.min() > 1e-3 and np.allclose(steps, steps.round(), atol=0.01) else columns
     unit = np.abs(values.std(axis=0) - [[1], [(1 - 1 / len(table)) ** 0.5]]).min(axis=0) < 1e-6
     return [columns[at] for at in np.flatnonzero(unit & (np.abs(values.mean(axis=0)) < 1e-6))]
 

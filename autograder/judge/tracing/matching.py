@@ -52,7 +52,7 @@ class Match:
         return [column for column in range(self.table.shape[1]) if column not in linked]
 
     def plus(self, link: Link) -> "Match":
-        """With one more link, unless that loses rows: a shuffled column must not pair rows that are not equal."""
+        """With one more link, unless that loses rows, as a shuffled column would."""
         if link.column not in self.unlinked:
             return self
         codes = self.origin.codes(link, self.table)

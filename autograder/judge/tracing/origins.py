@@ -16,7 +16,7 @@ QUANTILES = np.linspace(0.1, 0.9, 9)
 
 @dataclass(frozen=True)
 class Link:
-    """A table's column is `(origin's column - shift) / scale`, with `fill` for the origin's missing values."""
+    """A table's column is `(origin's column - shift) / scale`, with `fill` for its missing values."""
 
     column: int
     origin: int
@@ -120,6 +120,11 @@ class Origin:
     def own_columns(self) -> range:
         return range(self.source.shape[1], self.source.shape[1] + self.own.shape[1])
 
+    def share_of(self, values: Array) -> float:
+        """The share of these values that occur in its own columns."""
+        self._own_values = self._own_values or Column(self.own.ravel())
+        return float((self._own_values.locate(values) > 0).mean())
+
     def sample(self, positions: Array) -> Array:
         return np.hstack([self.source[self.rows[positions]], self.own[positions]])
 
@@ -149,6 +154,7 @@ class Origin:
         return self._indexes[key]
 
     def _forget(self) -> None:
+        self._own_values: Column | None = None
         self._columns: dict[tuple[int, bool, float | None], Column] = {}
         self._indexes: dict[tuple[tuple[int, bool, float | None], ...], Index] = {}
 

@@ -12,7 +12,7 @@ MIN_BLUNT_WITNESSES = 3
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Rows of the data set that look alike in a table's columns form a class. A table's row is one of a class."""
+    """The data set's rows that look alike in a table's columns form a class, and each row held has one."""
 
     classes: Array
     """The class of each row of the data set."""
@@ -73,7 +73,7 @@ class Rows:
         return len(self) == len(other) and self.within(other) and other.within(self)
 
     def shared_with(self, other: "Rows") -> int:
-        """How many rows the two must have in common. Equal rows that the data set has twice are not shared."""
+        """How many rows the two must have in common. A row that the data set has twice is not shared."""
         return max(self._forced_into(other), other._forced_into(self))
 
     def beyond(self, allowed: "Rows", suspects: "Rows") -> int:

@@ -8,12 +8,13 @@ import numpy as np
 from autograder.evidence.model import Array
 from autograder.judge.tracing import links as proposals
 from autograder.judge.tracing.matching import Match, best_match, quality
-from autograder.judge.tracing.origins import Column, Link, Origin
-from autograder.judge.tracing.rows import Rows
+from autograder.judge.tracing.origins import Column, Link, Origin, combine
+from autograder.judge.tracing.rows import Rows, every_row
 from autograder.recorder.matrix import row_hashes
 
 MAX_LAYOUTS = 16
 MAX_ORIGINS = 4
+MIN_ROWS_IN_PLACE = 50
 MAX_FRUITLESS_SEARCHES = 200
 
 
@@ -42,7 +43,7 @@ class Tracer:
         table = features if target is None or len(target) != len(features) else np.hstack([features, target])
         width = features.shape[1]
         with np.errstate(all="ignore"):
-            match = self._by_layout(table) or self._by_search(table)
+            match = self._by_layout(table) or self._by_search(table) or self._in_place(table)
         if match is None:
             return None
         self._remember(table.shape[1], match.origin, match.links)
@@ -63,7 +64,7 @@ class Tracer:
         return len(features) >= 20 and alike >= max(2, 0.6 * len(ours))
 
     def _by_layout(self, table: Array) -> Match | None:
-        """Folds and batches have the columns of a table already traced, and may be too small to search for."""
+        """Folds and batches have the columns of a table already traced, and may be too small to search."""
         layouts = self._layouts.get(table.shape[1], [])
         if any(origin is not self.data_set for origin, _ in layouts):
             self._enter_learnt()
@@ -92,6 +93,20 @@ class Tracer:
             self._fruitless += 1
         return best
 
+    def _in_place(self, table: Array) -> Match | None:
+        """The whole data set in its own order, recoded beyond recognition but for a label or a category."""
+        source = self.data_set
+        if len(table) != len(source.rows) or len(table) < MIN_ROWS_IN_PLACE:
+            return None
+        ours = [Column(table[:, at]) for at in {0, table.shape[1] // 2, table.shape[1] - 1}]
+        theirs = [source.column(at) for at in range(source.source_width)]
+        if not any(_recodes(mine, other) for mine in ours for other in theirs):
+            return None
+        origin = self._derived[object()] = source.derived(table.shape[1])
+        origin.add(table, every_row(len(table)))
+        self._foreign.clear()
+        return Match.of(table, origin, tuple(Link(*pair) for pair in enumerate(origin.own_columns)))
+
     def _attempts(self, table: Array) -> Iterator[Match]:
         columns = [Column(values) for values in table.T]
         for origin in (self.data_set, *self._holders(table)):
@@ -114,13 +129,8 @@ class Tracer:
         """The derived origins in which most of the table's values occur."""
         self._enter_learnt()
         probes = np.unique(proposals.spread(table, 8))
-        hits = {
-            origin: np.isin(origin.own, probes).any() and np.isin(probes, origin.own).mean()
-            for origin in reversed(self._derived.values())
-        }
-        return sorted((origin for origin in hits if hits[origin]), key=lambda origin: -hits[origin])[
-            :MAX_ORIGINS
-        ]
+        hits = {origin: origin.share_of(probes) for origin in reversed(self._derived.values())}
+        return sorted(filter(hits.__getitem__, hits), key=lambda origin: -hits[origin])[:MAX_ORIGINS]
 
     def _enter_learnt(self) -> None:
         for name, matrix, rows in self._unentered:
@@ -133,6 +143,16 @@ class Tracer:
         layouts = self._layouts.setdefault(width, [])
         if links and (origin, links) not in layouts:
             self._layouts[width] = [(origin, links), *layouts][:MAX_LAYOUTS]
+
+
+def _recodes(ours: Column, theirs: Column) -> bool:
+    """Whether, row by row, the few values of theirs decide ours."""
+    if len(ours.distinct) < 2 or not 2 <= len(theirs.distinct) <= len(theirs.values) // 10:
+        return False
+    common = np.bincount(ours.codes).max() <= len(ours.codes) - 10
+    return bool(common) and len(np.unique(combine([ours.codes, theirs.codes]))) == len(
+        np.unique(theirs.codes)
+    )
 
 
 def inherited(trace: Trace) -> Trace:

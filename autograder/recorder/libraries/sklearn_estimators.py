@@ -73,10 +73,12 @@ def _call(method: str, original: Any, estimator: Any, /, *args: Any, **kwargs: A
     run = partial(original, estimator, *args, **kwargs)
     data = argument(args, kwargs, 0, "X", "x", "raw_documents")
     target = argument(args, kwargs, 1, "y", "Y") if method in FITS or method == "score" else None
+    if "Pipeline" in lineage:
+        run = partial(_pipeline, method, data, target, run)
     if method == "score":
         return scoring("score", target, run)
     if "Pipeline" in lineage:
-        return _pipeline(method, data, target, run)
+        return run()
     if "BaseSearchCV" in lineage:
         return _search(estimator, data, target, run) if method == "fit" else run()
     return _estimator(estimator, method, data, target, run, kwargs)
@@ -126,7 +128,7 @@ def _estimator(
         with RECORDER.guarded():
             fit = _describe_fit(estimator, method, _role(estimator, method, target), call)
     before = dict(vars(estimator)) if fit and fit["role"] == "transformer" else None
-    with inside(Call(opaque=True, fit=fit and fit["id"])):
+    with inside(Call(opaque=True, fit=fit["id"] if fit else None)):
         result = run()
     with RECORDER.guarded():
         if fit:
