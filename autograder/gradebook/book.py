@@ -139,7 +139,10 @@ class Gradebook(Database):
             terms = Terms(self.assignment, points, self.setting("score_key"))
             students = self.rows(f"SELECT * FROM students WHERE {where}", value)
             attempts = self.rows(
-                f"""SELECT attempts.*, result FROM attempts LEFT JOIN results ON attempt = id
+                f"""SELECT attempts.*, result,
+                    (SELECT max(number) FROM attempts AS other
+                     WHERE other.student = attempts.student AND status = 'graded') AS last_graded
+                FROM attempts LEFT JOIN results ON attempt = id
                 WHERE id IN (SELECT counted FROM students WHERE {where})""",
                 value,
             )
@@ -150,6 +153,7 @@ class Gradebook(Database):
         found = {row["id"]: Standing(terms, Student(**row)) for row in students}
         for row in attempts:
             found[row["student"]].attempt = Attempt(**row)
+            found[row["student"]].last_graded = row["last_graded"]
             found[row["student"]].automatic = row["result"] and Result.model_validate_json(row["result"])
         for row in marks:
             found[row["student"]].marks[row["task"]] = Mark(**row)

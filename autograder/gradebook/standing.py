@@ -45,6 +45,8 @@ class Standing:
     student: Student
     attempt: Attempt | None = None
     """The one that counts."""
+    last_graded: int | None = None
+    """The number of their last attempt that could be graded."""
     automatic: Result | None = None
     marks: dict[str, Mark] = field(default_factory=dict)
     overrides: dict[str, Override] = field(default_factory=dict)
@@ -149,6 +151,8 @@ class Standing:
             return ["it is not graded yet"]
         if self.status == "grader_error":
             return ["the grader failed"]
+        if self.status != "graded" and self.last_graded:
+            return [f"attempt {self.last_graded} was graded, but the one that counts could not be"]
         holds = [f"task {task.id} awaits a mark" for task in self.result.tasks if task.score is None]
         holds += [f"{finding_key(f)} awaits a review" for f in self.result.invariants if f.status == "review"]
         if self.attempt.score_key != self.terms.score_key:

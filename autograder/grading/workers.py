@@ -1,5 +1,6 @@
 """Spreads a queue of work over the cores, with only a few items under way however long it is."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -45,6 +46,9 @@ def _begin(work: Callable[[Any], Any]) -> None:
             os._exit(1)
 
     _inherited.append(work)
+    # Reading evidence makes many short-lived objects, and collecting as often as usual doubles its time.
+    gc.freeze()
+    gc.set_threshold(100_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
 

@@ -71,7 +71,7 @@ def _require_openable(path: Path) -> None:
 def _class_in_zip(
     delivery: Delivery, assignment: str, stack: ExitStack, lone: bool, named: bool
 ) -> Layout | None:
-    """The class, if this is a zip of one. `lone` if nothing lies beside it, `named` if it is the PATH itself."""
+    """The class, if this is a zip of one. `lone`: nothing lies beside it. `named`: it is PATH itself."""
     if len(delivery.entries) != 1 or "file" not in delivery.person.ids:
         return None
     (entry,) = delivery.entries

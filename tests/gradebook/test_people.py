@@ -126,6 +126,15 @@ def test_an_unreadable_file_has_no_score_until_a_person_gives_one(book):
     assert book.standing("two").holds == ["the submission changed after the total was overridden"]
 
 
+def test_a_broken_resubmission_does_not_quietly_erase_a_score(book):
+    book.marks.set("one", "4", adjustment=2, revision=0, who="ta-1")
+    hand_in(book, "one", Result(status="unreadable", reason="Cut off.", max_score=12))
+    with pytest.raises(AutograderError, match="attempt 1 was graded"):
+        cli("export", book.folder)
+    cli("attempt", book.folder, "one", 1, "--why", "The second upload broke.")
+    assert (book.standing("one").total, book.standing("one").holds) == (12, [])
+
+
 def test_a_ruling_needs_a_reason(book):
     with pytest.raises(AutograderError, match="reason"):
         book.rulings.override("one", TOTAL, 5, who="ta-1", why=" ")
