@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from autograder.judge.results import Finding
 from autograder.report import notebook, wording
-from autograder.report.markup import markdown
+from autograder.report.markup import markdown, with_code
 from autograder.report.timeline import timeline_rows
 
 STYLESHEET = (files("autograder.report") / "templates" / "report.css").read_text(encoding="utf-8")
@@ -34,6 +34,7 @@ def make_environment(*packages: str) -> Environment:
     )
     environment.filters.update(
         markdown=markdown,
+        with_code=with_code,
         highlighted=notebook.highlighted,
         output_html=notebook.output_html,
         figures=notebook.figures,

@@ -8,7 +8,7 @@ from typing import Any
 import nh3
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -73,6 +73,11 @@ _markdown.add_render_rule("html_block", _raw_html)
 
 def as_text(text: str) -> Markup:
     return Markup("<pre>{}</pre>").format(text)
+
+
+def with_code(message: str) -> Markup:
+    """Plain text in which only `backticks` mean something."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 def clean_html(html: str) -> Markup:

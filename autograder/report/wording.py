@@ -7,35 +7,43 @@ from autograder.judge.results import INTEGRITY
 
 class Rule(NamedTuple):
     title: str
+    fault: str
+    """What breaking it is called."""
     why: str = ""
 
 
 RULES = {
     "split_disjoint": Rule(
         "A clean split",
+        "Faulty split",
         "Held-out rows stand in for new data only if the training rows hold none of them.",
     ),
     "no_leakage": Rule(
         "No leakage",
+        "Leakage",
         "Whatever is fitted on held-out rows has learnt from them, so the score on those rows flatters it.",
     ),
     "search_budget": Rule(
         "Search within the budget",
+        "Search over budget",
         "The more configurations you try, the more of the winner's lead is luck.",
     ),
     "test_once": Rule(
         "Test rows used once",
+        "Test rows misused",
         "A test score is a fair estimate only if no choice was made after seeing it.",
     ),
     "figure_panels": Rule(
         "Required figures",
+        "Missing or faulty figure",
         "A reader can check a claim only from a labelled figure of your own results.",
     ),
     "time_order": Rule(
         "No training on the future",
+        "Trained on the future",
         "A forecast cannot use rows that come after the ones it predicts.",
     ),
-    INTEGRITY: Rule("A whole record of the run"),
+    INTEGRITY: Rule("A whole record of the run", "Gap in the record"),
 }
 
 VERDICTS = {"fail": "Broken", "review": "To be reviewed", "pass": "Kept", "not_run": "Not reached"}
@@ -50,7 +58,8 @@ STATUSES = {
 
 
 def rule(invariant: str) -> Rule:
-    return RULES.get(invariant, Rule(invariant.replace("_", " ").capitalize()))
+    plain = invariant.replace("_", " ").capitalize()
+    return RULES.get(invariant, Rule(plain, plain))
 
 
 def points(value: float | None) -> str:
@@ -58,4 +67,4 @@ def points(value: float | None) -> str:
 
 
 def counted(number: float, noun: str) -> str:
-    return f"{round(number, 2):,g} {noun}{'' if number == 1 else 's'}"
+    return f"{round(number, 2):,.12g} {noun}{'' if number == 1 else 's'}"

@@ -1,7 +1,6 @@
 """The rules for a student's upload: the deadline, the limits, and that it is a notebook at all."""
 
 import hashlib
-import io
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from http import HTTPStatus
@@ -10,9 +9,8 @@ from autograder.course.config import Assignment
 from autograder.gradebook import deadlines
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.book import Gradebook
-from autograder.intake.choice import Fit, choose
-from autograder.intake.notebook import Unreadable, read_notebook
-from autograder.intake.tree import Entry
+from autograder.intake.choice import Fit, notebook_in
+from autograder.intake.notebook import Unreadable
 from autograder.web.publication import is_published
 
 MOST_WAITING = 10
@@ -79,12 +77,7 @@ def _require_notebook(assignment: Assignment, filename: str, data: bytes) -> Non
     if len(data) > assignment.limits.upload_mb << 20:
         message = f"The file is larger than the limit of {assignment.limits.upload_mb} MB."
         raise Refused(message, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
-    choice = choose(
-        [Entry((filename,), len(data), lambda: io.BytesIO(data))], assignment, lambda _: Fit.WORKED
-    )
-    if choice.refusal:
-        raise Refused(choice.refusal)
     try:
-        read_notebook(choice.data)
+        notebook_in(filename, data, assignment, lambda _: Fit.WORKED)
     except Unreadable as error:
-        raise Refused(f"{choice.filename}: {error}") from error
+        raise Refused(f"{filename}: {error}") from error

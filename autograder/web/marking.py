@@ -12,6 +12,7 @@ from autograder.web.overview import needs_mark, sorted_by
 from autograder.web.stamps import stamp
 
 PRESENCE_SECONDS = 300
+LARGEST_SHOWN = 1e300
 
 
 class Presence:
@@ -74,7 +75,10 @@ def own_numbers(evidence: Evidence) -> dict[str, float]:
         for event in evidence.log.events
         if isinstance(event, Snapshot)
         for name, value in event.values.items()
-        if name.isidentifier() and isinstance(value, int | float) and not isinstance(value, bool)
+        if name.isidentifier()
+        and isinstance(value, int | float)
+        and not isinstance(value, bool)
+        and abs(value) < LARGEST_SHOWN
     }
 
 

@@ -36,8 +36,8 @@ class Overview:
     outdated: int
     totals: list[float]
     histogram: list[int]
-    pass_rates: dict[str, dict[str, float]]
-    """The share who passed, by task and then by check."""
+    pass_rates: dict[tuple[str, str], float]
+    """The share who passed, by task and check. The lowest is first."""
     mistakes: list[tuple[Mistake, int]]
 
     @property
@@ -53,11 +53,13 @@ def summarise(assignment: Assignment, standings: Sequence[Standing]) -> Overview
     results = [s.result for s in standings if s.result and s.result.status == "graded"]
     totals = [s.total for s in standings if s.total is not None]
     bins = Counter(min(int(BINS * total / (assignment.max_score or 1)), BINS - 1) for total in totals)
-    passes: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    passes: dict[tuple[str, str], list[bool]] = defaultdict(list)
     for task in (task for result in results for task in result.tasks if not task.skipped):
         for check in task.checks:
-            passes[task.id][check.title].append(check.passed)
+            passes[task.id, check.title].append(check.passed)
+    rates = {check: sum(passed) / len(passed) for check, passed in passes.items()}
     mistakes = Counter(mistake for result in results for mistake in set(mistakes_in(result)))
+    commonest = sorted(mistakes.items(), key=lambda pair: (-pair[1], pair[0].kind != "Method", pair[0]))
     return Overview(
         statuses=Counter(standing.status for standing in standings),
         unmarked=Counter(task for s in standings for task in s.answer_keys if needs_mark(s, task)),
@@ -66,28 +68,25 @@ def summarise(assignment: Assignment, standings: Sequence[Standing]) -> Overview
         outdated=sum(map(is_outdated, standings)),
         totals=totals,
         histogram=[bins[number] for number in range(BINS)],
-        pass_rates={
-            task: {title: sum(passed) / len(passed) for title, passed in passes[task].items()}
-            for task in assignment.task_ids
-            if task in passes
-        },
-        mistakes=sorted(mistakes.items(), key=lambda pair: (-pair[1], pair[0].kind != "Rule", pair[0]))[
-            :MOST_MISTAKES
-        ],
+        pass_rates=dict(sorted(rates.items(), key=lambda pair: pair[1])),
+        mistakes=commonest[:MOST_MISTAKES],
     )
 
 
 def mistakes_in(result: Result) -> Iterator[Mistake]:
     """Each broken rule, and of each task its first fault only, since the others often follow from it."""
-    yield from (Mistake("Rule", rule(f.id).title) for f in result.invariants if f.status == "fail")
+    yield from (Mistake("Method", rule(f.id).fault) for f in result.invariants if f.status == "fail")
+    if result.score == 0:
+        yield Mistake("All", "No points in any task")
+        return
     for task in result.tasks:
         failed = next((check for check in task.checks if not check.passed), None)
         if task.skipped:
             continue
         if task.error:
-            yield Mistake("Error", task.error.name, task.id)
+            yield Mistake("Error", f"Stopped with {task.error.name}", task.id)
         elif failed:
-            yield Mistake("Check", failed.title, task.id)
+            yield Mistake("Check", f"Failed: {failed.title}", task.id)
 
 
 def needs_mark(standing: Standing, task: str) -> bool:

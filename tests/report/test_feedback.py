@@ -73,7 +73,7 @@ def test_feedback_explains_points_errors_and_findings():
     for expected in [
         "3 / 10 so far",
         "The model fits 6 / 6",
-        "Rule broken: no leakage −3",
+        "Rule broken: leakage −3",
         "Cell 1 scaled all rows.",
         "Split first.",
         "Cell 2 stopped with",

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.report.markup import LONGEST_MARKUP, MOST_TAGS, TAGS, clean_html, markdown
+from autograder.report.markup import LONGEST_MARKUP, MOST_TAGS, TAGS, clean_html, markdown, with_code
 
 FRAGMENTS = [
     *[
@@ -46,7 +46,7 @@ class Elements(HTMLParser):
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=12).map("".join))
 def test_no_markup_can_run_fetch_or_restyle(text):
-    for render in (markdown, clean_html):
+    for render in (markdown, clean_html, with_code):
         page = Elements(render(text))
         assert page.tags <= TAGS
         for name, value in page.attributes:
@@ -83,6 +83,10 @@ def test_ordinary_html_keeps_its_shape():
         '<style scoped>td {top: 0}</style><table class="dataframe"><tr><td>1</td></tr></table>'
     )
     assert table == "<table><tbody><tr><td>1</td></tr></tbody></table>"
+
+
+def test_a_message_shows_names_in_backticks_as_code():
+    assert with_code("`a<b` is *wrong`") == "<code>a&lt;b</code> is *wrong`"
 
 
 def test_markup_past_the_limits_is_shown_as_text():

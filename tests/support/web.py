@@ -15,7 +15,7 @@ from autograder.web.app import create_app
 from autograder.web.site import Site
 from autograder.web.worker import Worker
 
-PATIENCE_SECONDS = 600
+PATIENCE_SECONDS = 150
 
 
 def new_site(book, url=None):

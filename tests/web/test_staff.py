@@ -37,10 +37,10 @@ def test_the_overview_counts_scores_checks_mistakes_and_what_needs_a_person(book
     overview = summarise(book.assignment, list(book.standings()))
     assert sorted(overview.totals) == [7, 10, 10, 10, 10, 12]
     assert overview.histogram == [0, 0, 0, 0, 0, 1, 0, 0, 4, 1]
-    assert overview.pass_rates == {"1": {"Split": 0.25}}
+    assert overview.pass_rates == {("1", "Split"): 0.25}
     assert [(mistake.title, count) for mistake, count in overview.mistakes] == [
-        ("No leakage", 3),
-        ("Split", 3),
+        ("Leakage", 3),
+        ("Failed: Split", 3),
     ]
     assert (overview.unmarked, overview.reviews, overview.statuses["unreadable"]) == ({"4": 2}, 2, 1)
 
@@ -58,7 +58,7 @@ def test_the_table_sorts_by_any_column_and_filters_by_mistake(book, staff):
     ]
     assert listed(staff, "?only=unreadable") == ["student-00"]
     assert listed(
-        staff, re.search(r'(\?only=\w+)#students" title="No leakage', staff.get("/staff").text)[1]
+        staff, re.search(r'(\?only=\w+)#students" title="Leakage', staff.get("/staff").text)[1]
     ) == ["student-03"]
 
 
