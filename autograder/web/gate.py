@@ -1,5 +1,6 @@
 """What every request passes before a route sees it. A path that is not named here is closed."""
 
+from datetime import UTC, datetime
 from http import HTTPStatus
 
 from starlette.concurrency import run_in_threadpool
@@ -61,7 +62,9 @@ class Gate:
                     headers.setdefault(name, value)
             await send(message)
 
-        refusal = await run_in_threadpool(self._refusal, Request(scope))
+        request = Request(scope)
+        request.state.arrived = datetime.now(UTC)
+        refusal = await run_in_threadpool(self._refusal, request)
         await (refusal or self._app)(scope, receive, send_with_headers)
 
     def _refusal(self, request: Request) -> Response | None:

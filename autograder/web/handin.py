@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from http import HTTPStatus
 
 from autograder.course.config import Assignment
@@ -13,6 +13,8 @@ from autograder.intake.choice import Fit, notebook_in
 from autograder.intake.notebook import Unreadable
 from autograder.web.publication import is_published
 
+TRANSFER = timedelta(minutes=1)
+"""An upload is dated from its start, by up to this much, so that a busy server makes nobody late."""
 MOST_WAITING = 10
 """One student's uploads that may await grading, so that nobody fills the queue."""
 
@@ -58,18 +60,20 @@ def window(book: Gradebook, student_id: str, now: datetime) -> Window:
     return Window(due, closes, bool(due and now > due), left, shut)
 
 
-def hand_in(book: Gradebook, student: str, filename: str, data: bytes) -> tuple[Attempt, bool]:
+def hand_in(
+    book: Gradebook, student: str, filename: str, data: bytes, begun: datetime
+) -> tuple[Attempt, bool]:
     """The attempt, safe on disk, and whether it is new. The same file again, as by a double click, is not."""
-    now = datetime.now(UTC).replace(microsecond=0)
+    dated = max(begun, datetime.now(UTC) - TRANSFER).replace(microsecond=0)
     _require_notebook(book.assignment, filename, data)
     sha256 = hashlib.sha256(data).hexdigest()
     with book.transaction():
         counted = book.attempts.counted(student)
         if counted and counted.sha256 == sha256:
             return counted, False
-        if shut := window(book, student, now).shut:
+        if shut := window(book, student, dated).shut:
             raise Refused(shut, HTTPStatus.FORBIDDEN)
-        return book.attempts.add(student, filename, data, now), True
+        return book.attempts.add(student, filename, data, dated), True
 
 
 def _require_notebook(assignment: Assignment, filename: str, data: bytes) -> None:

@@ -54,10 +54,10 @@ class Pile:
         return min(onward, key=lambda standing: standing.student.id in taken, default=None)
 
 
-def pile_of(book: Gradebook, task: str, hide_names: bool) -> Pile:
+def pile_of(everyone: Sequence[Standing], task: str, hide_names: bool) -> Pile:
     standings = [
         standing
-        for standing in book.standings()
+        for standing in everyone
         if standing.automatic
         and standing.status == "graded"
         and any(t.id == task and (not t.skipped or task in standing.marks) for t in standing.automatic.tasks)

@@ -1,5 +1,6 @@
 """Runs the web server and the background grading together."""
 
+import gc
 import logging
 import signal
 import socket
@@ -18,6 +19,8 @@ from autograder.web.site import Site
 from autograder.web.worker import Worker
 
 SHUTDOWN_SECONDS = 10
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""At Python's default, collecting garbage takes half the time of reading a large class."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,7 @@ def serve(book: Gradebook, options: Options) -> None:
         )
         # uvicorn raises the signal again once it has stopped, and the kernels must still be closed then.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         worker.start()
         try:
             with suppress(KeyboardInterrupt):

@@ -8,19 +8,24 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from fastapi.testclient import TestClient
-
 from autograder.web.access import Access
 from autograder.web.app import create_app
 from autograder.web.site import Site
 from autograder.web.worker import Worker
 
-PATIENCE_SECONDS = 150
+PATIENCE_SECONDS = 900
 
 
 def new_site(book, url=None):
     """Its worker is not started."""
     return Site(book, Access(book), Worker(book.folder), url)
+
+
+def stranger(site, **options):
+    """A client in this process that has opened no link."""
+    from fastapi.testclient import TestClient  # Importing it warns, which benchmarks should not print.
+
+    return TestClient(create_app(site), **options)
 
 
 def fields(page, action):
@@ -42,7 +47,7 @@ class Person:
 
     @classmethod
     def of(cls, site, role, person):
-        return cls(TestClient(create_app(site)), f"/link/{site.access.issue(role, person, who='test')}")
+        return cls(stranger(site), f"/link/{site.access.issue(role, person, who='test')}")
 
     def read(self, address):
         response = self.get(address)

@@ -1,14 +1,13 @@
 import re
 
 import pytest
-from fastapi.testclient import TestClient
 
 from autograder.errors import AutograderError
 from autograder.intake.identity import Identity
 from autograder.web.access import Access
 from autograder.web.app import ROUTERS, create_app
 from tests.support.classroom import bare_notebook, cli
-from tests.support.web import Person, new_site
+from tests.support.web import Person, new_site, stranger
 
 PARTS = {"task": "4", "attempt": "1", "number": "1", "comment": "1", "role": "student", "name": "site.css"}
 ROUTES = [
@@ -39,9 +38,9 @@ def test_the_list_holds_every_route(site):
 
 
 def test_a_stranger_sees_nothing_on_any_route(site, book, staff):
-    stranger, before = TestClient(create_app(site)), contents(book)
+    nobody, before = stranger(site), contents(book)
     for method, address in [*ROUTES, ("GET", "/docs"), ("GET", "/gradebook.sqlite"), ("DELETE", "/link/x")]:
-        response = stranger.request(method, address, data={"token": staff.token})
+        response = nobody.request(method, address, data={"token": staff.token})
         assert response.status_code == 403, address
         assert book.assignment.title not in response.text
         assert "student-01" not in response.text
@@ -106,7 +105,7 @@ def test_secrets_are_stored_only_as_digests(book, staff, student):
 def test_the_cookie_is_out_of_scripts_reach_and_secure_behind_tls(book, url, secure):
     site = new_site(book, url)
     link = f"/link/{site.access.issue('staff', 'ta-1', who='test')}"
-    cookie = TestClient(create_app(site)).get(link, follow_redirects=False).headers["set-cookie"]
+    cookie = stranger(site).get(link, follow_redirects=False).headers["set-cookie"]
     assert "HttpOnly" in cookie and "SameSite=lax" in cookie
     assert ("Secure" in cookie) == secure
 
@@ -121,7 +120,7 @@ def test_revoking_or_replacing_a_link_ends_it_and_its_sessions(staff, student, a
 def test_a_session_ends_on_signing_out_and_with_age(site, book, staff, student):
     kept = dict(student.client.cookies)
     student.post("/me/sign-out")
-    assert TestClient(create_app(site), cookies=kept).get("/me").status_code == 403
+    assert stranger(site, cookies=kept).get("/me").status_code == 403
     book.rows("UPDATE web_sessions SET ends_at = 0")
     assert staff.get("/staff").status_code == 403
 
@@ -135,7 +134,7 @@ def test_leaving_the_roster_with_no_work_ends_a_link(site, book):
 
 def test_a_ta_gets_a_link_of_their_own_which_names_them_in_the_history(site, book, staff):
     page = staff.post("/staff/people/staff/link", person=" TA  Two ").text
-    Person(TestClient(create_app(site)), re.search(r"/link/[\w-]{43}", page)[0]).post("/staff/publish")
+    Person(stranger(site), re.search(r"/link/[\w-]{43}", page)[0]).post("/staff/publish")
     assert book.history(limit=1)[0].who == "TA Two"
     for name in ("TA Two", "Autograder", " "):
         assert staff.post("/staff/people/staff/link", person=name).status_code == 400
@@ -148,7 +147,7 @@ def test_links_come_from_the_roster_and_skip_whoever_has_or_lost_one(site, staff
     site.access.revoke("student", "student-02", who="test")
     _, row = staff.post("/staff/people/links.csv").text.splitlines()
     assert row.startswith("student-03,'=Three,three@example.org,http://testserver/link/")
-    assert "=Three" in Person(TestClient(create_app(site)), row.split(",")[-1]).read("/me")
+    assert "=Three" in Person(stranger(site), row.split(",")[-1]).read("/me")
     replaced = staff.post("/staff/people/links.csv", replace="yes").text.splitlines()
     assert [line.split(",")[0] for line in replaced[1:]] == ["student-01", "student-03"]
     assert student.get("/me").status_code == 403

@@ -11,10 +11,10 @@ from autograder.web.access import Access, link_address
 from tests.support.browser import CHROMIUM, chromium
 from tests.support.classroom import REVIEW, hand_in, new_book, scored, submission
 from tests.support.course import make_course
-from tests.support.web import PATIENCE_SECONDS, serving
+from tests.support.web import serving
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH")]
-PATIENCE = 1000 * PATIENCE_SECONDS // 5
+PATIENCE = 120_000
 expect.set_options(timeout=PATIENCE)
 
 

@@ -36,12 +36,16 @@ def _written(visit: Visit, task_id: str) -> Task:
     raise HTTPException(HTTPStatus.NOT_FOUND, f"There is no written task {task_id}.")
 
 
+def _pile(visit: Visit, task: str) -> marking.Pile:
+    return marking.pile_of(visit.site.roll.standings(), task, visit.visitor.hide_names)
+
+
 def _address(task: str, standing: Standing) -> str:
     return f"/staff/mark/{task}/{standing.student.counted}"
 
 
 def _next_address(visit: Visit, task: str, after: str | None) -> str:
-    pile = marking.pile_of(visit.book, task, visit.visitor.hide_names)
+    pile = _pile(visit, task)
     following = pile.next_unmarked(after, taken=list(visit.site.presence.others(visit.who, task)))
     return _address(task, following) if following else "/staff/mark"
 
@@ -49,7 +53,7 @@ def _next_address(visit: Visit, task: str, after: str | None) -> str:
 @router.get("")
 def tasks(visit: Admitted) -> Response:
     written = [task for task in visit.book.assignment.tasks if task.written]
-    piles = [(task, marking.pile_of(visit.book, task.id, visit.visitor.hide_names)) for task in written]
+    piles = [(task, _pile(visit, task.id)) for task in written]
     return visit.page("marking_tasks.html", piles=piles)
 
 
@@ -146,7 +150,7 @@ def _answer_page(
     draft: Draft | None = None,
     fault: str = "",
 ) -> Response:
-    pile = marking.pile_of(visit.book, task.id, visit.visitor.hide_names)
+    pile = _pile(visit, task.id)
     if (position := pile.position(student)) is None:
         kept = f" Your comment was: {draft.comment}" if draft and draft.comment else ""
         text = f"This student has no graded answer to task {task.id} now. They may have just handed in again."

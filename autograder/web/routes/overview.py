@@ -16,7 +16,7 @@ HISTORY_PAGE = 200
 @router.get("")
 def class_page(visit: Admitted, sort: str = "name", descending: bool = False, only: str = "") -> Response:
     state = progress(visit)["state"]
-    standings = list(visit.book.standings())
+    standings = visit.site.roll.standings()
     shown = [standing for standing in standings if not only or matches(standing, only)]
     return visit.page(
         "class.html",

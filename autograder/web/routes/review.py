@@ -19,7 +19,7 @@ def _known(queue: str) -> str:
 
 @router.get("")
 def review_page(visit: Admitted, queue: str = "review") -> Response:
-    cases = [case for standing in visit.book.standings() for case in cases_of(standing)]
+    cases = [case for standing in visit.site.roll.standings() for case in cases_of(standing)]
     return visit.page(
         "review.html",
         queues=QUEUES,

@@ -52,7 +52,7 @@ def upload(visit: Admitted) -> Response:
     try:
         if (chosen := visit.file("notebook")) is None:
             raise Refused("Choose a file first.")
-        attempt, new = hand_in(visit.book, visit.who, *chosen)
+        attempt, new = hand_in(visit.book, visit.who, *chosen, begun=visit.request.state.arrived)
     except Refused as refusal:
         return _home_page(visit, refusal.status, str(refusal))
     again = f"This is the same file as attempt {attempt.number}, so that receipt stands."

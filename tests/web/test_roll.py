@@ -1,0 +1,35 @@
+import pytest
+
+from autograder.gradebook.attempts import Outcome
+from autograder.intake.identity import Identity
+from autograder.web import roll
+from tests.support.classroom import DEADLINE, REVIEW, hand_in, scored, tiny
+from tests.support.course import CONFIG
+
+
+def shown(standings):
+    return [(s.student, s.status, s.result, s.holds, s.comments, s.terms.assignment) for s in standings]
+
+
+@pytest.mark.parametrize("worth_reading_all", [1, 100])
+def test_the_kept_standings_follow_every_kind_of_change(book, monkeypatch, worth_reading_all):
+    monkeypatch.setattr(roll, "WORTH_READING_ALL", worth_reading_all)
+    kept, by = roll.Roll(book), {"who": "ta-1", "why": "A reason"}
+    unmoved = Outcome(scored("First answer.", [REVIEW]))
+    for change in [
+        lambda: book.marks.set("student-01", "4", items=[1], revision=0, **by),
+        lambda: book.rubric.set_points(1, 0.5, **by),
+        lambda: book.rulings.decide("student-01", "no_leakage:2", upheld=True, **by),
+        lambda: book.rulings.override("student-02", "2", 3, **by),
+        lambda: book.students.extend("student-02", None, waive=True, **by),
+        lambda: book.configure(book.assignment, book.setup, "other checks"),
+        lambda: book.attempts.record(book.attempts.get(1), unmoved, "other checks"),
+        lambda: book.configure(tiny(CONFIG + DEADLINE), book.setup, "other checks"),
+        lambda: book.attempts.add("student-02", "again.ipynb", b"{}"),
+        lambda: hand_in(book, "student-00"),
+        lambda: book.students.set_roster([Identity("student-09", "Student Nine")], who="ta-1"),
+        lambda: book.students.set_roster([], who="ta-1"),
+    ]:
+        before = shown(kept.standings())
+        change()
+        assert before != shown(kept.standings()) == shown(book.standings())
