@@ -15,3 +15,7 @@ class AutograderError(Exception):
 
 class CourseError(AutograderError):
     """A fault in the config, a solution, its checks or its data."""
+
+
+class CannotRun(AutograderError):
+    """No notebook can run here, so going on to the next is no use."""

@@ -9,12 +9,12 @@ from pathlib import Path
 from joblib import cpu_count
 from nbformat import NotebookNode
 
+from autograder.errors import CannotRun
 from autograder.evidence.model import Evidence
 from autograder.evidence.store import EvidenceError
 from autograder.export.outputs import write_student
 from autograder.gradebook.attempts import Attempt, Outcome, keep_evidence
 from autograder.gradebook.book import Gradebook
-from autograder.grading.opening import CannotRun
 from autograder.grading.scheme import Scheme
 from autograder.grading.workers import in_forks, in_threads
 from autograder.intake.choice import notebook_in
@@ -54,7 +54,9 @@ def grade_attempts(
     forks = may_fork and sys.platform == "linux" and workers > 1 and len(stored) >= WORTH_FORKING
     earlier = ((attempt, book.attempts.result(attempt)) for attempt in map(book.attempts.get, stored))
     rescored = (
-        in_forks(assessor.rescore, earlier, workers) if forks else in_threads(assessor.rescore, earlier, 1)
+        in_forks(assessor.rescore, earlier, min(workers, cpu_count()))
+        if forks
+        else in_threads(assessor.rescore, earlier, 1)
     )
     for (attempt, _), outcome in rescored:
         if outcome is None:

@@ -80,6 +80,11 @@ class Draft:
             self._keys.add(key)
             self._bytes += len(entry)
 
+    def take_over(self, store: Store) -> None:
+        """For a run that filled a store on another machine."""
+        for key in store.keys():  # noqa: SIM118 (it is no dict)
+            self.add(key, store.get(key))
+
     def finish(self, label: str = "") -> Store:
         self._archive.comment = label.encode()
         self._archive.close()

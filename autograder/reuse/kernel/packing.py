@@ -49,6 +49,8 @@ def contents(estimator: Any) -> bytes:
 
     class Describer(pickle.Pickler):
         def reducer_override(self, item: Any) -> Any:
+            if type(item) is np.ndarray and not item.dtype.hasobject:  # NumPy's own way spells out the dtype.
+                return tuple, ((item.dtype.str, item.shape, item.flags.c_contiguous, item.tobytes("A")),)
             # Classes and functions are pickled by name, which says nothing about the student's own.
             if isinstance(item, type | FunctionType) and not item.__module__.startswith(_TRUSTED_BY_NAME):
                 raise Doubtful(f"it holds {item.__name__}")
