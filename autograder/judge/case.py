@@ -101,6 +101,12 @@ class Case:
         code = [cell.source for cell in self.evidence.log.cells if cell.task == task and cell.kind == "code"]
         return any(source.strip() not in given and _does_something(source) for source in code)
 
+    def host(self, task: str) -> str:
+        """The task whose cells hold this one's code: the one above, if its heading and labels are gone."""
+        order = self.assignment.task_ids
+        with_code = {cell.task for cell in self.evidence.log.cells if cell.kind == "code"}
+        return next((t for t in reversed(order[: order.index(task) + 1]) if t in with_code), task)
+
     def is_baseline(self, fit: Fitting | None) -> bool:
         return fit is not None and fit.model.is_a(*self.assignment.baseline)
 

@@ -33,6 +33,7 @@ class Flow:
         self._inherited: dict[str, Trace] = {}
         self._known_lineage: dict[str, Lineage] = {}
         self._models: dict[str, Described] = {}
+        self._divided: set[str] = set()
         self._outputs: set[str | None] = set()
         self._truths = {
             e.predicted: e.target for e in evidence.log.events if isinstance(e, Score) and e.predicted
@@ -198,11 +199,8 @@ class Flow:
             indices=indices,
             parts=[trace.rows.take(part) for part in indices] if trace else [],
         )
-        if (
-            trace
-            and self._lineages
-            and not any(earlier.table == event.rows for earlier in self.divisions[::-1])
-        ):
+        if trace and self._lineages and event.rows not in self._divided:
+            self._divided.add(event.rows)
             for rows in (trace.rows, *division.parts):
                 self._lineages.add_population(rows)
             target = self.evidence.table(event.target) if event.target else None

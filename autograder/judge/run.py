@@ -53,7 +53,7 @@ class Run:
 
     def fits(self, task: Task = None, role: str = "model") -> list[Fitting]:
         """`role` is `model`, `transformer`, `search` or `other`."""
-        return [fit for fit in _of(self._flow.fits, task) if fit.role == role]
+        return [fit for fit in self._of(self._flow.fits, task) if fit.role == role]
 
     def fit_of(self, model: Any) -> Fitting | None:
         """The fit that made a variable's model. Of a pipeline or a search, that of its last model."""
@@ -62,17 +62,17 @@ class Run:
         return self._flow.by_id.get(model.final.fit or "")
 
     def predictions(self, task: Task = None) -> list[Prediction]:
-        return _of(self._flow.predictions, task)
+        return self._of(self._flow.predictions, task)
 
     def splits(self, task: Task = None) -> list[Division]:
-        return _of(self._flow.divisions, task)
+        return self._of(self._flow.divisions, task)
 
     def scores(self, task: Task = None) -> list[Score]:
-        return _of(self._case.events(Score), task)
+        return self._of(self._case.events(Score), task)
 
     def panels(self, task: Task = None) -> list[Panel]:
         """Each panel as it was last drawn. `array` gives the numbers of a series' `x` and `y`."""
-        figures = _of(self._case.events(Figure), task)
+        figures = self._of(self._case.events(Figure), task)
         return list({panel.id or id(panel): panel for figure in figures for panel in figure.panels}.values())
 
     def array(self, key: str | None) -> Array | None:
@@ -82,6 +82,6 @@ class Run:
         """Whether any of these invariants failed, so that a check need not charge for it again."""
         return any(finding.id in invariants and finding.status == "fail" for finding in self._findings)
 
-
-def _of(items: list[Item], task: Task) -> list[Item]:
-    return [item for item in items if task is None or item.task == str(task)]
+    def _of(self, items: list[Item], task: Task) -> list[Item]:
+        host = None if task is None else self._case.host(str(task))
+        return [item for item in items if host is None or item.task == host]

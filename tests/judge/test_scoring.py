@@ -3,8 +3,10 @@ import textwrap
 import pytest
 
 from autograder.course.checks import load_checks
+from autograder.judge.case import Case
 from autograder.judge.results import Finding, TaskResult, charge
-from tests.support.method import SPLIT, judge_for, lab, run_lab
+from autograder.judge.run import Run
+from tests.support.method import SPLIT, TEST, judge_for, lab, run_lab
 
 CHECKS = """
 import numpy as np
@@ -72,6 +74,13 @@ def test_a_name_reused_later_costs_nothing(grade):
         scores(grade(test="model = Ridge().fit(X_dev, y_dev); pred = model.predict(X_test); X_test = 0"))
         == [10] * 4
     )
+
+
+def test_work_under_a_deleted_heading_is_found_in_the_task_above():
+    evidence = run_lab(lab(), work=TEST, test="")
+    assert not Run(Case(lab(), evidence), []).predictions(3)
+    evidence.log.cells = [cell for cell in evidence.log.cells if cell.task != "3"]
+    assert [made.name for made in Run(Case(lab(), evidence), []).predictions(3)] == ["Ridge"]
 
 
 def test_typed_in_predictions_earn_nothing(grade):
