@@ -52,7 +52,7 @@ def is_cross_validation(folds: Any, size: int) -> bool:
     try:
         pairs = [(numbers(train), numbers(validation)) for train, validation in folds]
         covers = [*map(np.concatenate, pairs), np.concatenate([validation for _, validation in pairs])]
-    except (TypeError, ValueError):
+    except (AttributeError, TypeError, ValueError):  # a generator arrives as a stand-in
         return False
     return all(np.array_equal(np.sort(cover), np.arange(size)) for cover in covers)
 

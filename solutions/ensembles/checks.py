@@ -101,7 +101,7 @@ def fifty_polynomials(predictions):
     for degree in DEGREES:
         curves = np.asarray(predictions[degree], dtype=float)
         assert curves.shape == (50, 200), f"`predictions[{degree}]` needs a row for each training set."
-        assert len(np.unique(curves, axis=0)) == 50, "Draw a new training set for each fit."
+        assert len({curve.tobytes() for curve in curves}) == 50, "Draw a new training set for each fit."
         assert fits_polynomial(curves, degree) and not fits_polynomial(curves, degree - 1), (
             f"`predictions[{degree}]` does not hold polynomials of degree {degree} on `GRID`."
         )

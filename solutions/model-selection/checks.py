@@ -90,7 +90,7 @@ def fold_errors(fits, y_dev, folds):
 
 
 def each_among(values, choices):
-    return len(values) == len(choices) and all(
+    return 0 < len(values) == len(choices) and all(
         any(agrees(value, option) for option in options)
         for value, options in zip(values, choices, strict=True)
     )
@@ -111,6 +111,13 @@ def leaked(run, fit):
     return run.broke("no_leakage") and bool(fit and fit.rows and test and fit.rows.shared_with(test))
 
 
+def leaked_errors(run, task):
+    """The RMSEs from folds of the whole table, which `no_leakage` has already charged for."""
+    scored = [made for made in run.predictions(task) if made.search is None and made.y is not None]
+    charged = any(leaked(run, made.fit) for made in scored)
+    return [rmse(made.y, made.output) for made in scored if charged]
+
+
 @graded(1, weight=2)
 def five_descriptors(features, solution):
     """features names the five descriptors"""
@@ -121,7 +128,9 @@ def five_descriptors(features, solution):
 def descriptors_and_solubility(features, X, y, run, solution):
     """X and y hold the descriptors and the measured solubility"""
     assert same_numbers(y, solution.y), "`y` should be the measured solubility of every compound."
-    # Scaled columns pass: `no_leakage` charges for the scaling.
+    # Scaled or transformed columns pass: `no_leakage` charges for that.
+    if run.broke("no_leakage") and run.fits(1, role="transformer"):
+        return
     have, wanted = standardised(X), standardised(run.data[list(features)])
     assert len(have) == len(wanted) and all(
         any(close(column, other, margin=1e-3) for other in have) for column in wanted
@@ -239,13 +248,10 @@ def outer_scores(outer_results, y_dev, run, outer_splits=None):
     """outer RMSE is each fold's error on its validation rows"""
     reported = list(by_fold(outer_results)["outer RMSE"])
     fits = [fit for fit in run.fits() if not fit.model.is_a("DummyRegressor")]
-    assert reported, "`outer_results` needs a row for each fold."
     for folds in possible_folds(run, y_dev, outer_splits):
         if each_among(reported, fold_errors(fits, y_dev, folds)):
             return
-    scored = [made for made in run.predictions(3) if made.search is None and made.y is not None]
-    errors = [rmse(made.y, made.output) for made in scored if leaked(run, made.fit)]
-    assert each_among(reported, [errors] * len(reported)), (
+    assert each_among(reported, [leaked_errors(run, 3)] * len(reported)), (
         "These are not the RMSEs of your outer folds. Take them from `nested`, as positive numbers."
     )
 
@@ -273,16 +279,14 @@ def fold_families(nested, outer_results):
 @graded(4, weight=5)
 def baseline_on_same_folds(outer_results, y_dev, run, outer_splits=None):
     """baseline RMSE is the error of the training mean, on the same folds"""
-    reported, truth = by_fold(outer_results)["baseline RMSE"], numbers(y_dev)
-    dummies = [fit for fit in run.fits() if fit.model.is_a("DummyRegressor")]
+    reported, truth = list(by_fold(outer_results)["baseline RMSE"]), numbers(y_dev)
+    dummies = [fit for fit in run.fits() if fit.model.params.get("strategy") == "mean"]
     for folds in possible_folds(run, y_dev, outer_splits):
         wanted = [rmse(truth[validation], truth[train].mean()) for train, validation in folds]
         # Worked out without a DummyRegressor, it leaves no record, and only its digits show that it was.
-        if close(reported, wanted, rel=1e-6) or (dummies and agrees(reported, wanted)):
+        if close(reported, wanted, rel=1e-6) or each_among(reported, fold_errors(dummies, y_dev, folds)):
             return
-    scored = [made for fit in dummies for made in fit.predictions if made.task == "4" and made.y is not None]
-    same_leak = run.broke("no_leakage") and agrees(reported, [rmse(made.y, made.output) for made in scored])
-    assert scored and same_leak, (
+    assert each_among(reported, [leaked_errors(run, 4)] * len(reported)), (
         "Cross-validate a DummyRegressor on `outer_splits`, and report its RMSEs as positive numbers."
     )
 

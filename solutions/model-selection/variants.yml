@@ -45,6 +45,24 @@ mistakes:
     caught_by: search_budget
     costs: [3]
 
+  - name: folds-not-listed
+    why: outer_splits is a generator, so the later tasks ask outer for its folds again.
+    edits:
+      - {replace: list(outer.split(X_dev)), with: outer.split(X_dev)}
+      - {replace: "search, X_dev, y_dev, cv=outer_splits", with: "search, X_dev, y_dev, cv=outer"}
+      - {replace: "DummyRegressor(), X_dev, y_dev, cv=outer_splits", with: "DummyRegressor(), X_dev, y_dev, cv=outer"}
+      - {replace: "outer_splits[0][1]", with: "next(outer.split(X_dev))[1]"}
+    caught_by: seeded_folds
+    costs: [2]
+
+  - name: nested-on-all-rows
+    why: The search and the baseline are cross-validated on the whole table.
+    edits:
+      - {replace: "search, X_dev, y_dev, cv=outer_splits", with: "search, X, y, cv=outer"}
+      - {replace: "DummyRegressor(), X_dev, y_dev, cv=outer_splits", with: "DummyRegressor(), X, y, cv=outer"}
+    caught_by: no_leakage
+    costs: [3]
+
   - name: inner-score-as-outer
     why: The table reports each search's own best score as its outer RMSE.
     edits:

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.model_selection import KFold
 
+from autograder.evidence.values import Described
 from autograder.judge import validation
 from autograder.judge.flow import Flow
 from tests.support.recording import record
@@ -35,7 +36,15 @@ def test_shuffled_folds_are_scikit_learns(size, count, seed):
 
 @pytest.mark.parametrize(
     "folds",
-    [None, [], 3, [([0, 1], [2, 3])], [([0, 1, 2], [2, 3]), ([2, 3], [0, 1])], [([0, 1], [2, 3])] * 2],
+    [
+        None,
+        [],
+        3,
+        Described(["generator"]),
+        [([0, 1], [2, 3])],
+        [([0, 1, 2], [2, 3]), ([2, 3], [0, 1])],
+        [([0, 1], [2, 3])] * 2,
+    ],
 )
 def test_not_a_cross_validation(folds):
     assert not validation.is_cross_validation(folds, 4)
