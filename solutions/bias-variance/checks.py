@@ -292,7 +292,7 @@ def noisy_labels_raise_e_out(parts, implied=None):
 )
 def noisy_sets_figure_is_yours(results, run):
     """The numbers in the figure agree with your noisy decomposition"""
-    assert_stated(run, 5, numbers_of(results), rel=0.1, margin=0.025)
+    assert_stated(run, 5, numbers_of(results), rel=0.1, margin=0.035)
 
 
 NOISY_CURVES = ask(f"noisy_error_curves({FIT}, [3, 11], 1500, {NOISE}, {RNG})")

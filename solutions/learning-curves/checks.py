@@ -40,32 +40,32 @@ def hidden_units(model):
     return next(layer.out_features for layer in model.layers if layer.kind == "Linear")
 
 
-def may_be(step, rows):
+def is_among(step, rows):
     """Rows that cannot be traced, as after a faulty `standardise`, are told by their number."""
-    return step.size == len(rows) and (step.rows is None or step.rows.same_as(rows))
+    return step.rows.within(rows) if step.rows and rows else rows is None or step.size == len(rows)
 
 
 def on_training_rows(fit, run):
-    return may_be(fit, run.partition("train")) or run.broke("no_leakage", "split_disjoint")
+    train = run.partition("train")
+    return (fit.size == len(train) and is_among(fit, train)) or run.broke("no_leakage", "split_disjoint")
+
+
+def validation_rows(run):
+    """Test rows in their place have been charged by `test_once`."""
+    return [run.partition(part) for part in ["validation", *["test"] * run.broke("test_once")]]
 
 
 def is_validation(prediction, run):
-    """Test rows in the place of validation rows have been charged by `test_once`."""
-    parts = ["validation", "test"] if run.broke("test_once") else ["validation"]
-    return any(may_be(prediction, run.partition(part)) for part in parts)
+    return any(is_among(prediction, rows) for rows in validation_rows(run))
 
 
-def results_of(predictions, run):
-    """The loss and accuracy of each prediction whose output and labels are known."""
-    labelled = [(p.output, run.truth(p.rows) if p.y is None else p.y) for p in predictions]
-    return [
-        loss_and_accuracy(out, labels) for out, labels in labelled if out is not None and labels is not None
-    ]
-
-
-def final_predictions(run, task=None):
-    """Those of networks whose training was over, for which alone the outputs are kept."""
-    return [p for p in run.predictions(task) if p.method == "forward" and p.fit and p.output is not None]
+def scores_on(fit, rows, run):
+    """A network's loss and accuracy on these rows, from its recorded outputs, in batches of any size."""
+    made = [p for p in fit.predictions if p.output is not None and is_among(p, rows)]
+    logits = {at: out for p in made if p.rows for at, out in zip(p.rows.positions, p.output, strict=True)}
+    if rows and len(logits) == len(rows):
+        return [loss_and_accuracy(np.array([logits[at] for at in rows.positions]), run.truth(rows))]
+    return [loss_and_accuracy(p.output, p.y) for p in made if not p.rows and p.y is not None]
 
 
 @graded(1, weight=5)
@@ -218,7 +218,7 @@ def network_is_trained_as_asked(network, run):
 def history_follows_the_training(history, last, run):
     """history holds the network's scores after each epoch"""
     assert len(history) == 100, "`history` should have one row for each of the 100 epochs."
-    assert sum(is_validation(p, run) for p in run.predictions(4)) >= 100, (
+    assert len({p.fit for p in run.predictions(4) if is_validation(p, run)}) >= 100, (
         "Evaluate on the validation rows after every epoch."
     )
     final = np.asarray(history[SCORES], dtype=float)[-1]
@@ -268,40 +268,51 @@ def network_boundary_is_drawn(network_map, run):
     assert_boundary_drawn(network_map, run, 5)
 
 
+def fits_of_size(size, run):
+    """Task 4's network may stand for the largest size."""
+    return [fit for fit in [*run.fits(4), *run.fits(6)] if fit.size == size]
+
+
+def has_new_network(size, run):
+    return any(fit.before is None for fit in fits_of_size(size, run))
+
+
 @graded(6, weight=5)
 def each_size_has_a_new_network(learning_curve, run):
     """A new network is trained on each of the eight sizes"""
     assert list(learning_curve["size"]) == SIZES, "`learning_curve` needs one row for each of `TRAIN_SIZES`."
-    fits = {p.fit for p in final_predictions(run) if p.task in ("4", "6")}
     for size in SIZES:
-        trained = [fit for fit in fits if fit.size == size]
-        assert trained, f"No network was trained on {size} rows and then scored."
-        assert any({stage.size for stage in stages(fit)} == {size} for fit in trained), (
+        assert fits_of_size(size, run), f"No network was trained on {size} rows."
+        assert has_new_network(size, run), (
             f"The network for {size} rows had already been trained at another size. Make a new one each time."
         )
 
 
-def assert_curve_recorded(curve, part, chosen, evaluation, run):
-    assert len(curve) > 1, "`learning_curve` needs one row for each size."
-    predictions = [p for p in final_predictions(run) if p.task in ("4", "6") and chosen(p)]
-    for size, *scores in curve[["size", f"{part}_loss", f"{part}_accuracy"]].to_numpy(dtype=float):
-        results = results_of([p for p in predictions if p.fit.size == size], run)
-        # A fault in `evaluate` has been charged in task 4.
-        assert any(agrees(scores, result) or not evaluates_rightly(evaluation) for result in results), (
-            f"At size {size:.0f}, `{part}_loss` and `{part}_accuracy` are not that network's scores there."
+def assert_curve_recorded(curve, part, rows_of, evaluation, run):
+    """Outputs are not kept for a network that trains on, and `evaluate` is judged in task 4."""
+    points = curve[["size", f"{part}_loss", f"{part}_accuracy"]].to_numpy(dtype=float)
+    assert len(points) > 1, "`learning_curve` needs one row for each size."
+    comparable = evaluates_rightly(evaluation) and all(has_new_network(size, run) for size in points[:, 0])
+    for size, *stated in points:
+        cases = [(fit, rows) for fit in fits_of_size(size, run) for rows in rows_of(fit)]
+        assert any(is_among(p, rows) for fit, rows in cases for p in fit.predictions), (
+            f"No network that was trained on {size:.0f} rows was scored on these rows."
         )
+        assert not comparable or any(
+            agrees(stated, found) for case in cases for found in scores_on(*case, run)
+        ), f"At size {size:.0f}, `{part}_loss` and `{part}_accuracy` are not that network's scores there."
 
 
 @graded(6, weight=3, evaluation=EVALUATION)
 def curve_scores_its_training_rows(learning_curve, evaluation, run):
     """The training curve scores each network on the rows that it was trained on"""
-    assert_curve_recorded(learning_curve, "train", lambda p: p.size == p.fit.size, evaluation, run)
+    assert_curve_recorded(learning_curve, "train", lambda fit: [fit.rows], evaluation, run)
 
 
 @graded(6, weight=4, evaluation=EVALUATION)
 def curve_scores_the_validation_rows(learning_curve, evaluation, run):
     """The validation curve scores each network on the validation rows"""
-    assert_curve_recorded(learning_curve, "val", lambda p: is_validation(p, run), evaluation, run)
+    assert_curve_recorded(learning_curve, "val", lambda fit: validation_rows(run), evaluation, run)
 
 
 @graded(7, weight=3)
@@ -335,15 +346,20 @@ def knn_map_is_the_models(knn_map, knn, classes, run):
 @graded(8, weight=4, evaluation=EVALUATION)
 def hidden_sizes_are_validated(hidden_accuracy, evaluation, run):
     """Each hidden size is trained, and scored on the validation rows"""
-    predictions = [
-        p for p in final_predictions(run) if is_validation(p, run) and on_training_rows(p.fit, run)
+    networks = [fit for fit in run.fits() if fit.model.is_a("Module")]
+    scored = [
+        (fit, found)
+        for fit in networks
+        for rows in validation_rows(run)
+        for _, found in scores_on(fit, rows, run)
     ]
     for hidden in HIDDEN_SIZES:
-        accuracy = hidden_accuracy[hidden]
-        results = results_of([p for p in predictions if hidden_units(p.fit.model) == hidden], run)
-        assert any(agrees(accuracy, found) or not evaluates_rightly(evaluation) for _, found in results), (
-            f"The accuracy for {hidden} units is not the validation accuracy of such a network, trained."
-        )
+        results = [
+            found for fit, found in scored if hidden_units(fit.model) == hidden and on_training_rows(fit, run)
+        ]
+        assert any(agrees(hidden_accuracy[hidden], found) for found in results) or (
+            results and not evaluates_rightly(evaluation)
+        ), f"The accuracy for {hidden} units is not the validation accuracy of such a network, trained."
 
 
 @graded(8, weight=3)
@@ -362,7 +378,7 @@ def best_network_is_the_winner(hidden_accuracy, best_hidden, best_network, run):
 )
 def chosen_network_is_tested(test_accuracy, own, direct, run):
     """test_accuracy is the chosen network's accuracy on the test rows"""
-    assert any(may_be(p, run.partition("test")) for p in run.predictions()), (
+    assert any(is_among(p, run.partition("test")) for p in run.predictions()), (
         "No model predicted the test rows."
     )
     assert agrees(test_accuracy, own) or agrees(test_accuracy, direct), "Score `best_network` on `test_set`."

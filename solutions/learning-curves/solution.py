@@ -106,6 +106,7 @@ plt.show()
 #    label among the training rows, and `baseline_accuracy` to the share of **validation** rows that have it.
 
 # %%
+# Make train_set, val_set and test_set.
 # BEGIN SOLUTION
 train_set, val_set, test_set = random_split(dataset, [750, 93, 95], torch.Generator().manual_seed(SEED))
 X_train, y_train = train_set[:]
@@ -197,6 +198,7 @@ history.tail(1).round(3)
 
 
 # %%
+# Draw the two panels.
 # BEGIN SOLUTION
 def plot_scores(x, table, x_label, **style):
     fig, (left, right) = plt.subplots(1, 2, figsize=(10, 3.8), layout="constrained")
@@ -231,6 +233,7 @@ REGION_STYLE = {"cmap": ListedColormap(CLASS_COLOURS), "vmin": -0.5, "vmax": 3.5
 
 
 # %%
+# Make network_map, and draw it.
 # BEGIN SOLUTION
 def plot_boundary(class_map, title):
     fig, ax = plt.subplots(figsize=(6.5, 4.5), layout="constrained")
@@ -261,6 +264,7 @@ plot_boundary(network_map, "The network's boundary, with the training rows")
 # %%
 TRAIN_SIZES = [25, 50, 100, 200, 300, 450, 600, 750]
 
+# Make learning_curve, and draw it.
 # BEGIN SOLUTION
 points = []
 for n in TRAIN_SIZES:
@@ -284,6 +288,7 @@ learning_curve.round(3)
 knn = KNeighborsClassifier(n_neighbors=5).fit(standardise(X_train), y_train)  # SOLUTION
 knn_accuracy = knn.score(standardise(X_val), y_val)  # SOLUTION
 knn_map = knn.predict(standardise(grid)).reshape(grid_modulus.shape)  # SOLUTION
+# Draw the boundary.
 plot_boundary(knn_map, "The boundary of 5 nearest neighbours, with the training rows")  # SOLUTION
 print(f"Validation accuracy: k-NN {knn_accuracy:.3f}, largest class {baseline_accuracy:.3f}")
 
@@ -299,6 +304,7 @@ print(f"Validation accuracy: k-NN {knn_accuracy:.3f}, largest class {baseline_ac
 # %%
 HIDDEN_SIZES = [2, 8, 32, 128]
 
+# Make hidden_accuracy, best_hidden and best_network.
 # BEGIN SOLUTION
 candidates = {}
 hidden_accuracy = {}

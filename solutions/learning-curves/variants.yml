@@ -23,7 +23,7 @@ mistakes:
     edits:
       - {replace: "X_train.mean(dim=0), X_train.std(dim=0)", with: "dataset.X.mean(dim=0), dataset.X.std(dim=0)"}
     caught_by: no_leakage
-    costs: [2, 4]
+    costs: [4]
   - name: hidden-size-tuned-on-test-rows
     why: The hidden size is chosen by test accuracy.
     edits:
@@ -61,6 +61,12 @@ mistakes:
       - {replace: "evaluate(best_network, test_set)[1]", with: "0.62"}
     caught_by: [curve_scores_the_validation_rows, knn_is_validated, hidden_sizes_are_validated, chosen_network_is_tested]
     costs: [6, 7, 8, 9]
+  - name: each-batch-scaled-by-itself
+    why: standardise uses the statistics of its argument. Every later task calls it, and none is charged again.
+    edits:
+      - {replace: "return (X - mean) / std", with: "return (X - X.mean(dim=0)) / X.std(dim=0)"}
+    caught_by: scale_comes_from_training_rows
+    costs: [2]
   - name: unscaled-neighbours
     why: k-NN measures distance in GPa, so hardness hardly counts.
     edits:

@@ -100,8 +100,7 @@ def penalised_weights_are_right(ridge_weights, lasso_weights, own, run):
         "Fit both on all 21 points."
     )
     assert close(ridge_weights, own[0], margin=0.01), "`ridge_weights` should be the fitted ridge's `coef_`."
-    # With the default number of iterations, lasso stops a little short.
-    assert close(lasso_weights, own[1], margin=0.3), "`lasso_weights` should be the fitted lasso's `coef_`."
+    assert close(lasso_weights, own[1], margin=0.01), "`lasso_weights` should be the fitted lasso's `coef_`."
 
 
 @graded(3)
@@ -447,9 +446,12 @@ def forecasters_are_cross_validated(forecast_cv, run):
     for degree in [1, 2, 3]:
         errors = fold_errors(by_degree[degree], lambda p: run.truth(p.rows))
         assert len(errors) >= 5, f"Cross-validate degree {degree} on five folds of the training rows."
-        assert agrees(forecast_cv[degree], np.mean(errors[:5])) or agrees(
-            forecast_cv[degree], np.mean(errors[-5:])
-        ), f"The value for degree {degree} is not the mean of its folds' RMSEs."
+        # Other trials may stand before or after the five folds. Predictions are recorded as float32.
+        means = [np.mean(errors[at : at + 5]) for at in range(len(errors) - 4)]
+        stated = forecast_cv[degree]
+        assert any(agrees(stated, mean) or close(stated, mean, rel=0, margin=1e-4) for mean in means), (
+            f"The value for degree {degree} is not the mean of its folds' RMSEs."
+        )
 
 
 @graded(12, weight=3)

@@ -47,7 +47,7 @@ def scaling_helps(raw_rmse, scaled_rmse):
 @public(6)
 def cube_has_its_curvature(curvature):
     """The second derivative of t³ is 6t"""
-    bend = curvature(lambda t: t**3, torch.tensor([[1.0], [2.0]]))
+    bend = curvature(lambda t: t**3, torch.tensor([[1.0], [2.0]], dtype=torch.float64))
     assert close(bend.detach(), [6, 12]), "Differentiate twice."
     assert bend.requires_grad, "Pass `create_graph=True` both times, or the residual cannot be trained on."
 

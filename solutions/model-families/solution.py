@@ -62,6 +62,14 @@ T_hot, P_hot = hot[["temperature_C"]].to_numpy(dtype=float), hot["pressure_MPa"]
 T_fine = np.linspace(0, 100, 201).reshape(-1, 1)  # for drawing curves
 T_wide = np.linspace(0, 300, 151).reshape(-1, 1)
 
+
+def plot_truth(ax):
+    """Draw the true pressures up to 300 °C, and label the axes."""
+    ax.scatter(T, P, color="black", s=12, zorder=3, label="Training data")
+    ax.scatter(T_hot, P_hot, facecolor="white", edgecolor="black", s=16, zorder=3, label="Truth, unseen")
+    ax.set(**WATER_AXES)
+
+
 # %% [markdown]
 # ## Task 1: Polynomial features
 #
@@ -82,6 +90,7 @@ def make_polynomial(degree, regressor):
     # END SOLUTION
 
 
+# Make polynomial_rmse, and draw the curves.
 # BEGIN SOLUTION
 polynomial_rmse = {}
 fig, ax = plt.subplots(figsize=(6, 4), layout="constrained")
@@ -117,6 +126,7 @@ ALPHAS = np.logspace(-4, 2, 7)
 folds = KFold(5, shuffle=True, random_state=SEED)
 
 
+# Make ridge_rmse and lasso_rmse, draw them, and make ridge_weights and lasso_weights.
 # BEGIN SOLUTION
 def penalty_curve(regressor):
     model = make_polynomial(8, regressor)
@@ -154,6 +164,7 @@ pd.DataFrame({"ridge": ridge_weights, "lasso": lasso_weights}, index=range(1, 9)
 tree = DecisionTreeRegressor(max_depth=2, random_state=SEED).fit(T, P)  # SOLUTION
 tree_curve = tree.predict(T_fine)  # SOLUTION
 tree_levels = np.unique(tree_curve)  # SOLUTION
+# Draw the curve.
 # BEGIN SOLUTION
 fig, ax = plt.subplots(figsize=(6, 4), layout="constrained")
 ax.scatter(T, P, color="black", s=18, zorder=3)
@@ -201,6 +212,7 @@ def unit_outputs(x, w, b, v, activation):
     # END SOLUTION
 
 
+# Make rebuilt, and draw the two panels.
 # BEGIN SOLUTION
 rebuilt = {}
 fig, axes = plt.subplots(1, 2, figsize=(10, 4), layout="constrained")
@@ -236,6 +248,7 @@ raw_mlp = new_mlp().fit(pascals, celsius)  # SOLUTION
 scaled_mlp = make_pipeline(StandardScaler(), new_mlp()).fit(pascals, celsius)  # SOLUTION
 raw_rmse = root_mean_squared_error(celsius, raw_mlp.predict(pascals))  # SOLUTION
 scaled_rmse = root_mean_squared_error(celsius, scaled_mlp.predict(pascals))  # SOLUTION
+# Draw both fits.
 # BEGIN SOLUTION
 fig, ax = plt.subplots(figsize=(6, 4), layout="constrained")
 ax.scatter(pascals, celsius, color="black", s=18, zorder=3, label="Data")
@@ -266,7 +279,7 @@ print(f"RMSE {raw_rmse:.2f} °C raw, {scaled_rmse:.2f} °C scaled; SD of the tar
 # The training code is provided, and works in units of 100 °C and 100 MPa. Where a network goes beyond its
 # data depends on its starting weights, so here use three seeds, 0, 1 and 2. Make the lists `plain_curves`
 # (weight 0) and `physics_curves` (weight 1), of three curves each. Plot all six against `T_wide` in one
-# panel, with the true pressures and a legend. The law gives no slope, so expect an improvement and not a
+# panel, with `plot_truth(ax)` and a legend. The law gives no slope, so expect an improvement and not a
 # cure.
 
 
@@ -309,13 +322,8 @@ plain_curves = [network_curve(0, seed) for seed in range(3)]  # SOLUTION
 physics_curves = [network_curve(1, seed) for seed in range(3)]  # SOLUTION
 
 
+# Draw the six curves.
 # BEGIN SOLUTION
-def plot_truth(ax):
-    ax.scatter(T, P, color="black", s=12, zorder=3, label="Training data")
-    ax.scatter(T_hot, P_hot, facecolor="white", edgecolor="black", s=16, zorder=3, label="Truth, unseen")
-    ax.set(**WATER_AXES)
-
-
 fig, ax = plt.subplots(figsize=(6, 4), layout="constrained")
 plot_truth(ax)
 for curves, colour, name in [(plain_curves, "C0", "Data alone"), (physics_curves, "C1", "Data and physics")]:
@@ -363,6 +371,7 @@ def gp_predict(u, y, u_new, length_scale):
     # END SOLUTION
 
 
+# Make mean_std, and draw the three panels.
 # BEGIN SOLUTION
 mean_std = {}
 fig, axes = plt.subplots(1, 3, figsize=(12, 3.8), sharey=True, layout="constrained")
@@ -408,6 +417,7 @@ def log_marginal_likelihood(u, y, length_scale):
 
 likelihoods = np.array([log_marginal_likelihood(u_seen, f_seen, s) for s in LENGTH_SCALES])  # SOLUTION
 best_length_scale = LENGTH_SCALES[likelihoods.argmax()]  # SOLUTION
+# Draw the curve.
 # BEGIN SOLUTION
 fig, ax = plt.subplots(figsize=(6, 4), layout="constrained")
 ax.semilogx(LENGTH_SCALES, likelihoods)
@@ -423,9 +433,9 @@ print(f"Best length scale: {best_length_scale:.2f}")
 # Back to the water. Before you run anything, sketch what you expect each family to predict at 300 °C.
 #
 # Fit each of the four models in `families` to `T` and `P`. Draw four panels, one a family, each with its
-# predictions on `T_wide`, the training points and the true hot points. Fill two dictionaries with the same
-# keys as `families`: `inside_rmse`, the RMSE on the training points, and `pressure_at_300`, the prediction at
-# 300 °C. The truth there is about 518 MPa.
+# predictions on `T_wide` over `plot_truth(ax)`. Add the GP's band of two standard deviations. Fill two
+# dictionaries with the same keys as `families`: `inside_rmse`, the RMSE on the training points, and
+# `pressure_at_300`, the prediction at 300 °C. The truth there is about 518 MPa.
 
 # %%
 families = {
@@ -437,6 +447,7 @@ families = {
     "gp": GaussianProcessRegressor(RBF(40), alpha=JITTER, optimizer=None, normalize_y=True),
 }
 
+# Make inside_rmse and pressure_at_300, and draw the four panels.
 # BEGIN SOLUTION
 inside_rmse, pressure_at_300 = {}, {}
 fig, axes = plt.subplots(2, 2, figsize=(10, 7), sharey=True, layout="constrained")
@@ -543,6 +554,7 @@ paths = {
     "Adam": adam(powers, P_scaled, 0.1, 200),
     "L-BFGS": lbfgs(powers, P_scaled, 200),
 }
+# Draw the four loss curves.
 # BEGIN SOLUTION
 fig, ax = plt.subplots(figsize=(6.5, 4), layout="constrained")
 for name, path in paths.items():
@@ -611,6 +623,7 @@ def make_lag_table(series, lags):
 
 
 lag_table = make_lag_table(reactor, 3)  # SOLUTION
+# Make X_train, X_test, y_train and y_test.
 # BEGIN SOLUTION
 X, y = lag_table.drop(columns=["minute", "temperature"]), lag_table["temperature"]
 X_train, X_test, y_train, y_test = X.iloc[:-120], X.iloc[-120:], y.iloc[:-120], y.iloc[-120:]
@@ -628,6 +641,7 @@ print(f"{len(X_train)} training rows, {len(X_test)} test rows")
 # `best_degree`, and fit `forecaster`, the pipeline of that degree, on all the training rows.
 
 # %%
+# Make forecast_cv, best_degree and forecaster.
 # BEGIN SOLUTION
 forecast_cv = {}
 for degree in [1, 2, 3]:
@@ -653,6 +667,7 @@ pd.Series(forecast_cv, name="Cross-validated RMSE (K)").round(3)
 forecast = forecaster.predict(X_test)  # SOLUTION
 forecast_rmse = root_mean_squared_error(y_test, forecast)  # SOLUTION
 persistence_rmse = root_mean_squared_error(y_test, X_test["temperature_1"])  # SOLUTION
+# Draw the three series.
 # BEGIN SOLUTION
 minutes = lag_table["minute"].iloc[-120:]
 fig, ax = plt.subplots(figsize=(10, 3.8), layout="constrained")
