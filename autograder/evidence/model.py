@@ -68,6 +68,10 @@ class Evidence:
             return self.arrays[table.pool]
         return self._pool(table.pool)[self.arrays[table.index]]
 
+    def width(self, key: str) -> int:
+        table = self.log.tables[key]
+        return int(self.arrays[table.pool if table.index is None else self.log.pools[table.pool][0]].shape[1])
+
     def length(self, key: str) -> int:
         table = self.log.tables[key]
         return len(self.arrays[table.index or table.pool])

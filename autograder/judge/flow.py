@@ -73,7 +73,7 @@ class Flow:
         return (
             not any(prediction.scored or prediction.search for prediction in fit.predictions)
             and all(p.rows and fit.rows and p.rows.same_as(fit.rows) for p in on_data)
-            and all(self._is_drawn(prediction.output) for prediction in on_data or fit.predictions)
+            and all(self.is_drawn(prediction.output) for prediction in on_data or fit.predictions)
         )
 
     @cached_property
@@ -82,7 +82,8 @@ class Flow:
         keys = {key for f in figures for panel in f.panels for s in panel.series for key in (s.x, s.y) if key}
         return [np.sort(self.evidence.arrays[key], axis=None) for key in keys]
 
-    def _is_drawn(self, output: Array | None) -> bool:
+    def is_drawn(self, output: Array | None) -> bool:
+        """Whether a figure shows these values, in any order."""
         if output is None:
             return False
         values = np.sort(output, axis=None)
@@ -138,7 +139,7 @@ class Flow:
         self.by_id[fit.id] = fit
 
     def _reads_features(self, event: Fit, trace: Trace | None) -> bool:
-        if event.rows is None or self.evidence.table(event.rows).shape[1] > 1:
+        if event.rows is None or self.evidence.width(event.rows) > 1:
             return True
         if event.rows in self._outputs or (event.target and event.target in self._outputs):
             return False
@@ -205,7 +206,7 @@ class Flow:
                 self._lineages.add_population(rows)
             target = self.evidence.table(event.target) if event.target else None
             self._lineages.add_whole(event.rows, division, self.evidence.table(event.rows), target)
-            self._lineage(event.rows, trace, [], division)
+            division.inputs = self._lineage(event.rows, trace, [], division)
         self.divisions.append(division)
 
     def _model(self, config: str) -> Described:

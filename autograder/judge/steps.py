@@ -60,6 +60,8 @@ def blame(lineage: Lineage, guilty: Callable[[Influence], bool]) -> Influence | 
         return verdicts[influence]
 
     def search(groups: Lineage) -> Influence | None:
+        if not groups:
+            return None
         found = [culprit(group[-1]) for group in groups if all(map(culprit, group))]
         return min(filter(None, found), key=lambda influence: influence.order, default=None)
 
@@ -85,6 +87,10 @@ class OnTables:
     @property
     def size(self) -> int:
         return self.evidence.length(self.table) if self.table else 0
+
+    @property
+    def width(self) -> int:
+        return self.evidence.width(self.table) if self.table else 0
 
     def _vector(self, key: str | None) -> Array | None:
         if key is None:
@@ -177,6 +183,8 @@ class Division(Step):
     """Each part's positions in the table that was divided, training part first."""
     parts: list[Rows]
     """Each part's rows. Empty if the table is not the data set's."""
+    inputs: Lineage = field(default_factory=list)
+    """What shaped the table, on its first division."""
 
 
 def is_grid(table: Array | None) -> bool:

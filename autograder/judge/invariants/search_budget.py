@@ -35,7 +35,7 @@ def candidates(flow: Flow) -> list[Fitting]:
         for fit in flow.fits
         if fit.role == "model"
         and fit.reads_features
-        and not (fit.predictions and fit.X is not None and fit.X.shape[1] == 1 and flow.only_drawn(fit))
+        and not (fit.predictions and fit.width == 1 and flow.only_drawn(fit))
     ]
 
 

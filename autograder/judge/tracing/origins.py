@@ -1,7 +1,9 @@
 """Columns whose values are known row by row: the data set's own, and those that the notebook derived."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from autograder.recorder.matrix import row_hashes
 
 TOLERANCE = 2e-6
 """Of a column's largest value: several float32 roundings."""
+MAX_INDEXES = 300
 QUANTILES = np.linspace(0.1, 0.9, 9)
 
 
@@ -40,9 +43,9 @@ class Column:
 
     def locate(self, values: Array, slack: float = 0) -> Array:
         """A code for each value: 0 for a missing one, and -1 for one that the column lacks."""
-        missing = np.where(np.isfinite(values) | (not self.has_gaps), -1, 0)
+        missing = np.where(np.isfinite(values), -1, 0) if self.has_gaps else np.array(-1)
         if not len(self.distinct):
-            return missing
+            return np.broadcast_to(missing, values.shape)
         nearest = np.searchsorted(self._borders, values)
         return np.where(
             np.abs(self.distinct[nearest] - values) <= self.tolerance + slack, self._codes[nearest], missing
@@ -82,6 +85,7 @@ class Origin:
     def __init__(self, source: Array, width: int) -> None:
         self.source = source
         self.source_width = width
+        self.shared: dict[Hashable, Any] = {}
         self.rows = np.arange(len(source))
         self.own = np.empty((len(source), 0), np.float32)
         self._forget()
@@ -129,11 +133,12 @@ class Origin:
         return np.hstack([self.source[self.rows[positions]], self.own[positions]])
 
     def column(self, index: int, exact: bool = True, fill: float | None = None) -> Column:
-        if (key := (index, exact, fill)) not in self._columns:
+        if (column := self._columns.get(key := (index, exact, fill))) is None:
             own = index - self.source.shape[1]
             values = self.own[:, own] if own >= 0 else self.source[self.rows, index]
-            self._columns[key] = Column(values if fill is None else np.nan_to_num(values, nan=fill), exact)
-        return self._columns[key]
+            filled = values if fill is None else np.nan_to_num(values, nan=fill)
+            column = self._columns[key] = Column(filled, exact)
+        return column
 
     def by_row(self, index: int) -> Array:
         """A column's value for each row of the data set."""
@@ -149,9 +154,11 @@ class Origin:
 
     def index(self, links: tuple[Link, ...]) -> "Index":
         key = tuple((link.origin, link.exact, link.fill) for link in links)
-        if key not in self._indexes:
-            self._indexes[key] = Index(self, combine([self.column(*part).codes for part in key]))
-        return self._indexes[key]
+        if (index := self._indexes.get(key)) is None:
+            if len(self._indexes) >= MAX_INDEXES:  # the data set's origin serves a whole class
+                self._forget()
+            index = self._indexes[key] = Index(self, combine([self.column(*part).codes for part in key]))
+        return index
 
     def _forget(self) -> None:
         self._own_values: Column | None = None

@@ -1,5 +1,6 @@
 """Traces tables to the rows of one data set, learning the notebook's derived columns as it goes."""
 
+import hashlib
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 
@@ -14,6 +15,7 @@ from autograder.recorder.matrix import row_hashes
 
 MAX_LAYOUTS = 16
 MAX_ORIGINS = 4
+MAX_PLAIN_TRACES = 200
 MIN_ROWS_IN_PLACE = 50
 MAX_FRUITLESS_SEARCHES = 200
 
@@ -29,6 +31,8 @@ class Trace:
 class Tracer:
     def __init__(self, data_set: Origin) -> None:
         self.data_set = data_set
+        # A class shares its folds, and plain copies of rows trace alike whatever the notebook did before.
+        self._plain: dict[Hashable, Trace] = data_set.shared
         self._derived: dict[Hashable, Origin] = {}
         self._unentered: list[tuple[Hashable, Array, Rows]] = []
         self._layouts: dict[int, list[tuple[Origin, tuple[Link, ...]]]] = {}
@@ -42,16 +46,28 @@ class Tracer:
     def trace(self, features: Array, target: Array | None = None) -> Trace | None:
         table = features if target is None or len(target) != len(features) else np.hstack([features, target])
         width = features.shape[1]
+        content = (table.shape, hashlib.sha256(table.tobytes()).digest())
+        if (trace := self._plain.get(content) or self._traced(table, width, content)) is None:
+            return None
+        self._remember(table.shape[1], trace.origin, trace.links)
+        if table is not features:
+            self._remember(width, trace.origin, tuple(link for link in trace.links if link.column < width))
+        return trace
+
+    def _traced(self, table: Array, width: int, content: Hashable) -> Trace | None:
         with np.errstate(all="ignore"):
             match = self._by_layout(table) or self._by_search(table) or self._in_place(table)
         if match is None:
             return None
-        self._remember(table.shape[1], match.origin, match.links)
-        if table is not features:
-            self._remember(width, match.origin, tuple(link for link in match.links if link.column < width))
+        trace = Trace(match.rows, match.origin, match.links)
         if unlinked := [column for column in match.unlinked if column < width]:
             self.learn((width, *unlinked), np.ascontiguousarray(table[:, unlinked]), match.rows)
-        return Trace(match.rows, match.origin, match.links)
+        is_copy = match.origin is self.data_set and not match.unlinked and all(k.exact for k in match.links)
+        if is_copy and match.coverage == 1 and match.rows.sharp and len(table) >= MIN_ROWS_IN_PLACE:
+            if len(self._plain) >= MAX_PLAIN_TRACES:
+                self._plain.clear()
+            self._plain[content] = trace
+        return trace
 
     def resembles(self, features: Array) -> bool:
         """Whether most columns are spread like one of the data set's, as rows with added noise would be."""
