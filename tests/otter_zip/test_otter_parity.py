@@ -46,8 +46,8 @@ def otter(*arguments, cwd):
 
 
 def case_cell(expression, hidden, points, ok_format, position):
-    lines = ["# HIDDEN"] * hidden
-    lines += ['""" # BEGIN TEST CONFIG', f"points: {points}", '""" # END TEST CONFIG'] * bool(points)
+    settings = yaml.dump({"hidden": hidden, "points": points}).splitlines()
+    lines = ['""" # BEGIN TEST CONFIG', *settings, '""" # END TEST CONFIG']
     if ok_format:
         shown = new_output("execute_result", {"text/plain": "True"})
         return new_code_cell("\n".join([*lines, expression]), outputs=[shown])
