@@ -1,12 +1,12 @@
 """Turns the evidence of any notebook's run into findings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from pydantic import BaseModel, computed_field
 
-from autograder.audit import overlap, preprocessing, tuning
-from autograder.audit.holdouts import Study, is_baseline
-from autograder.audit.selection import Selections
+from autograder.audit import overlap, preprocessing, searches, training_scores, tuning
+from autograder.audit.holdouts import Study
+from autograder.audit.scorings import is_baseline
 from autograder.audit.sources import data_sets
 from autograder.evidence.model import Evidence
 from autograder.judge.configurations import settings_tried
@@ -14,6 +14,7 @@ from autograder.judge.flow import Flow
 from autograder.judge.invariants import record_intact, search_budget
 from autograder.judge.invariants.wording import counted
 from autograder.judge.results import Finding, Moment
+from autograder.judge.steps import Fitting
 from autograder.judge.timeline import timeline
 from autograder.judge.tracing.rows import Rows
 
@@ -22,6 +23,10 @@ KEPT = {
     "no_leakage": "No held-out row took part in a fit that fed a scored model.",
     "test_once": "No choice was made on the rows that give the final score.",
 }
+NO_MODEL = (
+    "No supervised model was seen to be fitted. The audit sees scikit-learn, XGBoost and torch models, "
+    "and none that is written by hand or comes from another library."
+)
 MOST_FINDINGS_A_RULE = 5
 
 
@@ -45,42 +50,43 @@ class Audit(BaseModel):
 
 def audit(evidence: Evidence, notebook: str = "") -> Audit:
     broken = _broken(evidence)
-    sets = data_sets(evidence)
-    studies = [Study(found.flow) for found in sets]
-    findings: list[Finding] = []
-    for found, study in zip(sets, studies, strict=True):
-        findings += overlap.findings(study, finished=not broken)
-        findings += preprocessing.findings(study, Selections(found.flow, found.origin))
-        findings += tuning.findings(study)
-    flows = [found.flow for found in sets] or [Flow(evidence, None).replay()]
-    tries = [
-        fit
-        for flow in flows
-        for fit in search_budget.first_tries(f for f in search_budget.candidates(flow) if f.rows or not sets)
-        if not is_baseline(fit)
-    ]
+    studies = [Study(data) for data in data_sets(evidence)]
+    tested = any(study.scored for study in studies)
+    findings = [finding for study in studies for finding in _findings(study, not broken, tested)]
+    flows = [study.flow for study in studies] or [Flow(evidence, None).replay()]
+    tries = [fit for flow in flows for fit in _first_tries(flow)]
     count = sum(settings_tried(fit.model) for fit in tries)
     tried = Finding(
         id="search_budget",
         status="pass" if count else "not_run",
-        message=f"{counted(count, 'configuration')} tried.",
+        message=f"{counted(count, 'configuration')} tried. An audit counts them, and sets no limit.",
     )
-    held_out = any(held.predictions for study in studies for held in study.hold_outs)
+    timelines = [timeline(study.flow, _test_rows(study), tries) for study in studies]
     return Audit(
         notebook=notebook,
         complete=not broken,
         configurations=count,
         invariants=[
-            *(f for rule in KEPT for f in _of_rule(rule, findings, held_out)),
+            *(finding for rule in KEPT for finding in _of_rule(rule, findings, tested)),
             tried,
             *record_intact.check(evidence),
         ],
-        timeline=_merged(
-            [timeline(s.flow, _test_rows(s), tries) for s in studies]
-            or [timeline(flows[0], lambda rows: 0, tries)]
-        ),
-        notes=[*broken, *evidence.log.notes],
+        timeline=_merged(timelines or [timeline(flows[0], lambda rows: 0, tries)]),
+        notes=[*broken, *([] if count else [NO_MODEL]), *evidence.log.notes],
     )
+
+
+def _findings(study: Study, finished: bool, tested: bool) -> Iterator[Finding]:
+    overlaps = list(overlap.findings(study))
+    yield from overlaps or training_scores.findings(study, finished, others_tested=tested)
+    yield from preprocessing.findings(study)
+    yield from searches.findings(study)
+    yield from tuning.findings(study, finished)
+
+
+def _first_tries(flow: Flow) -> list[Fitting]:
+    own = (fit for fit in search_budget.candidates(flow) if fit.rows or not flow.tracer)
+    return [fit for fit in search_budget.first_tries(own) if not is_baseline(fit)]
 
 
 def _broken(evidence: Evidence) -> list[str]:
@@ -96,17 +102,17 @@ def _broken(evidence: Evidence) -> list[str]:
 def _of_rule(rule: str, findings: list[Finding], held_out: bool) -> list[Finding]:
     own = sorted((f for f in findings if f.id == rule), key=lambda f: (f.status != "fail", f.cell or 0))
     if own:
-        first = {(finding.cell, finding.status): finding for finding in reversed(own)}
-        return [finding for finding in own if first[finding.cell, finding.status] is finding][
-            :MOST_FINDINGS_A_RULE
-        ]
+        by_cell: dict[int | None, Finding] = {}
+        for finding in own:
+            by_cell.setdefault(finding.cell, finding)
+        return list(by_cell.values())[:MOST_FINDINGS_A_RULE]
     if held_out:
         return [Finding(id=rule, status="pass", message=KEPT[rule])]
-    return [Finding(id=rule, status="not_run", message="No model was scored on held-out rows.")]
+    return [Finding(id=rule, status="not_run", message="No score on held-out rows was seen.")]
 
 
 def _test_rows(study: Study) -> Callable[[Rows | None], int]:
-    tests = [held.rows for held in study.hold_outs if not held.fold and not study.is_validation(held)][:3]
+    tests = [held.rows for held in study.tests or study.hold_outs if not held.fold][:3]
     return lambda rows: max((_test_rows_in(rows, test) for test in tests), default=0) if rows else 0
 
 

@@ -1,19 +1,22 @@
 """Sorts a data set's scorings by the rows scored, and tells folds and validation rows from a final test."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
-from autograder.judge.flow import Flow
-from autograder.judge.invariants.leaks import scorings
+from autograder.audit.scorings import MIN_TEST_ROWS, Scorings, is_baseline
+from autograder.audit.sources import DataSet
+from autograder.audit.sweeps import Sweep, alternatives, sweep_among
 from autograder.judge.partitions import HOLD_OUTS
-from autograder.judge.steps import Fitting, Prediction, is_grid
+from autograder.judge.steps import Fitting, Prediction
 from autograder.judge.tracing.rows import Rows
 
-MIN_TEST_ROWS = 10
 MIN_ROTATION = 3
+STRAY_SHARE = 0.1
+"""Of a set of rows: equal rows and blurred traces can put this many on the wrong side."""
 
 
 @dataclass(eq=False)
@@ -23,34 +26,71 @@ class HoldOut:
     rows: Rows
     predictions: list[Prediction] = field(default_factory=list)
     fold: bool = False
+    reserved: bool = False
+    """Whether a call such as `train_test_split` set it aside."""
+    labelled: bool = True
+    """False where the notebook lacks the answers, and so cannot have scored it."""
 
     @cached_property
     def models(self) -> list[Fitting]:
         """One fit for each fitted state, baselines aside."""
-        fits = (p.fit for p in self.predictions if p.fit and not is_baseline(p.fit))
-        return list({fit.state: fit for fit in fits}.values())
+        states: dict[int, Fitting] = {}
+        for fit in (p.fit for p in self.predictions if p.fit and not is_baseline(p.fit)):
+            states.setdefault(fit.state, fit)
+        return list(states.values())
 
     @cached_property
     def configurations(self) -> set[Hashable]:
         return {fit.configuration for fit in self.models}
 
+    @cached_property
+    def alternatives(self) -> list[Fitting]:
+        return alternatives(self.models)
+
+    @cached_property
+    def sweep(self) -> Sweep | None:
+        """A search's winner was chosen elsewhere, so it is no part of one."""
+        searched = {p.fit for p in self.predictions if p.search}
+        fits = [fit for fit in self.models if self.labelled and (fit.search is None or fit in searched)]
+        return sweep_among(fits, {p.fit for p in self.predictions if p.fit and p.scored})
+
     @property
-    def looks(self) -> int:
-        return len(self.models) + sum(prediction.watched for prediction in self.predictions)
+    def looks(self) -> tuple[int, int]:
+        watched = sum(prediction.watched for prediction in self.predictions)
+        return (len(self.alternatives), len(self.models) + watched) if self.labelled else (0, 0)
+
+    @property
+    def gives_a_score(self) -> bool:
+        sizeable = self.fold or self.reserved or len(self.rows) >= MIN_TEST_ROWS
+        return self.labelled and any(sizeable or prediction.scored for prediction in self.predictions)
+
+    def first_by(self, fit: Fitting) -> Prediction:
+        return next(p for p in self.predictions if p.fit and p.fit.state == fit.state)
+
+    def is_apart_from(self, rows: Rows) -> bool:
+        return self.rows.shared_with(rows) < STRAY_SHARE * len(self.rows)
 
 
 class Study:
     """How the models of one data set were scored."""
 
-    def __init__(self, flow: Flow) -> None:
-        self.flow = flow
-        self.scorings = [p for p in scorings(flow) if p.rows and p.fit and p.fit.seen and not _is_drawing(p)]
+    def __init__(self, data: DataSet) -> None:
+        self.data, self.flow, self.scorings = data, data.flow, Scorings(data)
         self._by_rows: dict[bytes, HoldOut] = {}
         self.hold_outs: list[HoldOut] = []
-        for prediction in self.scorings:
+        for prediction in self.scorings.traced:
             if prediction.rows and prediction.held_out:
                 self._hold_out(prediction.rows).predictions.append(prediction)
-        self._mark_folds()
+        for held in self.hold_outs:
+            held.labelled = not all(map(self.scorings.is_unlabelled, held.predictions))
+        self._mark_divisions()
+        self._mark_rotations()
+        self.scored = [held for held in self.hold_outs if held.gives_a_score]
+
+    @cached_property
+    def tests(self) -> list[HoldOut]:
+        """Those that give a final score."""
+        return [held for held in self.scored if not held.fold and not self.is_validation(held)]
 
     def named(self, rows: Rows) -> HoldOut | None:
         if found := self._by_rows.get(_key(rows)):
@@ -58,29 +98,21 @@ class Study:
         large = len(rows) >= MIN_TEST_ROWS
         return next((held for held in self.hold_outs if large and held.rows.same_as(rows)), None)
 
-    def kept_apart_from(self, held: HoldOut) -> list[HoldOut]:
+    def kept_apart_from(self, held: HoldOut) -> Iterator[HoldOut]:
         """Other held-out rows that played no part in `held`'s scores, and so can still judge the outcome."""
         searched = all(prediction.search for prediction in held.predictions)
         enough = 1 if searched else min(max(MIN_TEST_ROWS, len(held.rows) // 10), len(held.rows))
-        used = [
-            held.rows,
-            *(p.fit.seen for p in held.predictions[:1] + held.predictions[-1:] if p.fit and p.fit.seen),
-        ]
-        return [
-            other
-            for other in self.hold_outs
-            if other is not held
-            and len(other.rows) >= enough
-            and not (
-                other.fold and held.fold and not searched and other.configurations == held.configurations
-            )
-            and all(10 * other.rows.shared_with(rows) < len(other.rows) for rows in used)
-        ]
+        ends = held.predictions[:1] + held.predictions[-1:]
+        used = [held.rows, *(p.fit.seen for p in ends if p.fit and p.fit.seen)]
+        for other in self.hold_outs:
+            twin = other.fold and held.fold and not searched and other.configurations == held.configurations
+            large = other.reserved or len(other.rows) >= enough
+            if other is not held and large and not twin and all(map(other.is_apart_from, used)):
+                yield other
 
     def is_validation(self, held: HoldOut) -> bool:
-        """Whether choices made on these rows are put to a test on rows that were looked at less."""
-        fewer = any(other.looks < held.looks for other in self.hold_outs)
-        return fewer and any(other.looks < held.looks for other in self.kept_apart_from(held))
+        """Whether the choices made on these rows are put to a test on others."""
+        return any(_can_judge(other, held) for other in self.kept_apart_from(held))
 
     def _hold_out(self, rows: Rows) -> HoldOut:
         if (held := self.named(rows)) is None:
@@ -88,37 +120,34 @@ class Study:
         self._by_rows[_key(rows)] = held
         return held
 
-    def _mark_folds(self) -> None:
-        folds, reserved = [], []
-        for division in self.flow.divisions:
-            parts = division.parts[1:] if division.rows else []
-            once = division.splitter.endswith(HOLD_OUTS) and not division.search
-            (reserved if once else folds).extend(parts)
-        for held in filter(None, map(self.named, folds)):
-            held.fold = True
+    def _mark_divisions(self) -> None:
         for held in self.hold_outs:
-            held.fold |= all(prediction.search for prediction in held.predictions)
-        # Folds cut by hand, or repeated random splits: the same models are scored on several sets in turn.
+            held.fold = all(prediction.search for prediction in held.predictions)
+        for division in self.flow.divisions:
+            for rows in division.parts[1:] if division.rows else []:
+                if division.splitter.endswith(HOLD_OUTS) and not division.search:
+                    self._hold_out(rows).reserved = True
+                elif fold := self.named(rows):
+                    fold.fold = True
+
+    def _mark_rotations(self) -> None:
+        """Folds cut by hand, or repeated splits: the same models are scored on several sets in turn."""
         loose = [held for held in self.hold_outs if not held.fold and held.models]
         for held in loose:
-            turns = (o for o in loose if held.configurations <= o.configurations and _trained_on(o, held))
-            held.fold = sum(1 for _ in zip(range(MIN_ROTATION), turns, strict=False)) >= MIN_ROTATION - 1
-        for rows in reserved:
-            self._hold_out(rows)
+            turns = (o for o in loose if held.configurations <= o.configurations and _take_turns(held, o))
+            held.fold = 1 + len(list(islice(turns, MIN_ROTATION))) >= MIN_ROTATION
 
 
-def is_baseline(fit: Fitting) -> bool:
-    return fit.name.startswith("Dummy")
+def _can_judge(other: HoldOut, held: HoldOut) -> bool:
+    if other.sweep:  # spoilt too, but if that came later it is a fault of its own
+        return held.predictions[-1].order < other.first_by(other.sweep.fits[0]).order
+    return bool(held.sweep) or other.looks < held.looks
 
 
-def _trained_on(scored: HoldOut, rows: HoldOut) -> bool:
-    seen = scored.models[0].seen
-    return scored is not rows and seen is not None and rows.rows.may_be(seen).mean() > 0.5
-
-
-def _is_drawing(prediction: Prediction) -> bool:
-    blurred = prediction.rows is None or prediction.rows.foreign or not prediction.rows.sharp
-    return bool(blurred) and not prediction.scored and is_grid(prediction.X)
+def _take_turns(one: HoldOut, other: HoldOut) -> bool:
+    """Whether either's rows trained the model that was scored on the other's."""
+    pairs = ((one.rows, other.models[0].seen), (other.rows, one.models[0].seen))
+    return one is not other and any(seen and rows.may_be(seen).mean() > 0.5 for rows, seen in pairs)
 
 
 def _key(rows: Rows) -> bytes:

@@ -2,55 +2,102 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import permutations
+
+import numpy as np
 
 from autograder.audit.holdouts import HoldOut, Study
 from autograder.audit.selection import Selections
+from autograder.evidence.model import Array
 from autograder.judge.invariants.leaks import FOLD_ADVICE, TEST_ADVICE
 from autograder.judge.invariants.wording import counted, deed
 from autograder.judge.results import Finding
-from autograder.judge.steps import Influence, Prediction, blame
+from autograder.judge.steps import Fitting, Influence, Prediction, blame
 from autograder.judge.tracing.rows import Rows
 
+REFIT_ADVICE = "Fit the step on the training rows alone, and only `transform` the held-out rows with it."
+SEEN_SHARE = 0.25
+WINDOW_SAMPLE = 200
 
-def findings(study: Study, selections: Selections) -> Iterator[Finding]:
+
+def findings(study: Study) -> Iterator[Finding]:
     """One finding for each cell at fault, at its worst."""
+    selections = Selections(study.data)
     worst: dict[int, Finding] = {}
-    judged: set[tuple[int, HoldOut]] = set()
-    for held in sorted(study.hold_outs, key=lambda held: held.fold):
+    for held in sorted(study.scored, key=lambda held: (held.fold, held not in study.tests)):
+        judged: set[int] = set()
         for prediction in held.predictions:
             if not (fit := prediction.fit) or not fit.seen:
                 continue
             lineage = [*fit.inputs, *prediction.inputs, *selections.behind(fit)]
             culprit = blame(lineage, partial(_saw, fit.seen, held.rows))
-            if culprit is None or (culprit.cell, held) in judged:
+            if culprit is None or culprit.cell in judged:
                 continue
-            judged.add((culprit.cell, held))
-            if culprit.cell not in worst or (worst[culprit.cell].status == "review" and not held.fold):
+            judged.add(culprit.cell)
+            is_open = culprit.cell not in worst or (worst[culprit.cell].status == "review" and not held.fold)
+            if is_open and not _may_be_history(culprit, fit):
                 worst[culprit.cell] = _finding(study, culprit, held, prediction)
-    yield from worst.values()
+    yield from worst.values() if study.scored else _before_an_unseen_model(study)
 
 
 def _saw(trained: Rows, held_out: Rows, influence: Influence) -> bool:
     """Rows that the model itself was trained on are an overlap, which is reported as such."""
     seen = influence.rows.shared_with(held_out) if influence.rows else 0
-    return 4 * (seen - trained.shared_with(held_out)) >= max(len(held_out) - held_out.foreign, 1)
+    return seen - trained.shared_with(held_out) >= SEEN_SHARE * max(len(held_out) - held_out.foreign, 1)
+
+
+def _may_be_history(culprit: Influence, fit: Fitting) -> bool:
+    """A test window starts among the training rows of a series, which a step may see if it stops short."""
+    if not isinstance(culprit, Fitting) or culprit.rows is None or culprit.rows.possible[[0, -1]].all():
+        return False
+    return _is_windows(fit.X) and not _is_windows(culprit.X)
+
+
+def _is_windows(table: Array | None) -> bool:
+    """Whether one column repeats another's values in other rows, as the lags of a series do."""
+    if table is None:
+        return False
+    columns = [(column, np.unique(column)) for column in table.T]
+    varied = [(column[:WINDOW_SAMPLE], values) for column, values in columns if 4 * len(values) > len(table)]
+    return any(
+        ((values[np.searchsorted(values[:-1], one)] == one) & (one != other)).mean() > 0.9
+        for (one, _), (other, values) in permutations(varied, 2)
+    )
 
 
 def _finding(study: Study, culprit: Influence, held: HoldOut, prediction: Prediction) -> Finding:
     rows = culprit.rows or held.rows
-    # The scores on folds are a little off, but rows that the step never saw still give a fair one.
-    spared = len(rows) > len(held.rows) and any(
-        10 * rows.shared_with(other.rows) < len(other.rows) for other in study.kept_apart_from(held)
+    scored = f"that cell {prediction.cell} scored {prediction.name} on"
+    # Validation scores are then a little off, but rows that the step never saw still give a fair one.
+    spared = (held.fold and bool(study.scorings.untraced)) or any(
+        (other.labelled or held.fold) and other.is_apart_from(rows) for other in study.kept_apart_from(held)
     )
-    kind = "validation row" if spared or held.fold else "test row"
-    message = (
-        f"{deed(culprit, counted(len(rows), 'row'))}. They include {counted(rows.shared_with(held.rows), kind)} "
-        f"that cell {prediction.cell} scored {prediction.name} on."
-    )
+    if rows.same_as(held.rows):
+        spared, advice = spared and held not in study.tests, REFIT_ADVICE
+        message = f"{deed(culprit, 'the ' + counted(len(rows), 'held-out row'))} {scored}."
+    else:
+        advice = FOLD_ADVICE if held.fold else TEST_ADVICE
+        seen = counted(rows.shared_with(held.rows), "validation row" if spared or held.fold else "test row")
+        message = f"{deed(culprit, counted(len(rows), 'row'))}. They include {seen} {scored}."
     return Finding(
         id="no_leakage",
         status="review" if spared else "fail",
         message=message + " The test rows were kept out of it." * spared,
         cell=culprit.cell,
-        advice=FOLD_ADVICE if spared or held.fold else TEST_ADVICE,
+        advice=advice,
     )
+
+
+def _before_an_unseen_model(study: Study) -> Iterator[Finding]:
+    """A model written by hand, or with another library, leaves no record. The split before it does."""
+    for division in study.flow.divisions:
+        parts = division.parts if division.rows else []
+        if parts and (culprit := blame(division.inputs, partial(_saw, parts[0], parts[-1]))):
+            message = (
+                f"{deed(culprit, counted(len(culprit.rows or ()), 'row'))}, before cell {division.cell} "
+                "split them. That is a leak if a model that the audit cannot see was then scored."
+            )
+            yield Finding(
+                id="no_leakage", status="review", message=message, cell=culprit.cell, advice=TEST_ADVICE
+            )
+            return

@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 
+from autograder.audit.sources import DataSet
 from autograder.evidence.events import Selection
-from autograder.judge.flow import Flow
 from autograder.judge.steps import Fitting, Influence, Lineage
-from autograder.judge.tracing.origins import Origin
 from autograder.judge.tracing.rows import Rows, every_row
 
 BY_CORRELATION = "choosing features by correlation"
@@ -16,8 +15,8 @@ MIN_CHOICES = 500
 
 
 class Selections:
-    def __init__(self, flow: Flow, origin: Origin) -> None:
-        self._data = origin.source[:, : origin.source_width]
+    def __init__(self, data: DataSet) -> None:
+        self._data, flow = data.table, data.flow
         kept = {
             event.fit: event.columns for event in flow.evidence.log.events if isinstance(event, Selection)
         }

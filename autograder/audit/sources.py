@@ -1,5 +1,6 @@
 """Finds a notebook's data sets: the tables that it loaded, then those that it made up itself."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -16,12 +17,20 @@ from autograder.recorder.matrix import row_hashes
 
 MAX_DATA_SETS = 16
 MIN_ROWS = 10
+MAX_ROW_NUMBER = 8_000_000
+"""Texts are recorded as whole numbers up to twice this."""
 
 
 @dataclass
 class DataSet:
     flow: Flow
     origin: Origin
+    loaded: bool
+    """False for a table that the notebook made up, or derived in a way that cannot be followed."""
+
+    @property
+    def table(self) -> Array:
+        return self.origin.source[:, : self.origin.source_width]
 
 
 def data_sets(evidence: Evidence) -> list[DataSet]:
@@ -29,17 +38,20 @@ def data_sets(evidence: Evidence) -> list[DataSet]:
     found: list[DataSet] = []
     claimed: set[int] = set()
 
-    def keep(flow: Flow, origin: Origin) -> None:
-        steps: list[Step] = [*flow.replay().fits, *flow.predictions, *flow.divisions]
-        if any(fit.rows and fit.order not in claimed for fit in flow.fits):
+    def keep(data: DataSet) -> None:
+        flow = data.flow.replay()
+        # A transformer keeps its rows in every data set, since the models of any may draw on it.
+        models = (fit for fit in flow.fits if fit.role != "transformer")
+        steps: list[Step] = [*models, *flow.predictions, *flow.divisions]
+        if any(step.rows and step.order not in claimed for step in steps):
             for step in steps:
                 step.rows = None if step.order in claimed else step.rows
-            claimed.update(step.order for step in steps if step.rows)
-            found.append(DataSet(flow, origin))
+            found.append(data)
+        claimed.update(step.order for step in (*steps, *flow.fits) if step.rows)
 
     for matrix, target in list(_loaded(evidence))[:MAX_DATA_SETS]:
         origin = Origin.of_data_set(matrix)
-        keep(Flow(evidence, origin, target), origin)
+        keep(DataSet(Flow(evidence, origin, target), origin, loaded=True))
     for _, (order, event) in zip(range(MAX_DATA_SETS), _unexplained(evidence, claimed), strict=False):
         features, truth = _whole(evidence, event)
         origin = Origin.of_data_set(features if truth is None else np.hstack([features, truth]))
@@ -47,23 +59,31 @@ def data_sets(evidence: Evidence) -> list[DataSet]:
         flow.suspect(
             features, truth, Step(order=order, cell=event.cell, task=None, rows=every_row(len(features)))
         )
-        keep(flow, origin)
+        keep(DataSet(flow, origin, loaded=False))
     return found
 
 
 def _loaded(evidence: Evidence) -> Iterator[tuple[Array, int | None]]:
-    """Files with the same columns, such as `train.csv` and `test.csv`, are parts of one data set."""
+    """Each table with its target's column. `train.csv` and `test.csv` are parts of one, as are two draws."""
+    events = evidence.log.events
+    trained_on = {event.rows for event in events if isinstance(event, Fit | Split)}
     named: list[pd.DataFrame] = []
-    loads = {(e.rows, e.target): e for e in evidence.log.events if isinstance(e, Load)}
-    for load in loads.values():
-        matrix, names = evidence.table(load.rows), evidence.log.tables[load.rows].columns
+    draws: dict[tuple[str, int, int | None], list[Array]] = defaultdict(list)
+    for load in {(e.rows, e.target): e for e in events if isinstance(e, Load)}.values():
+        matrix, names, target = evidence.table(load.rows), evidence.log.tables[load.rows].columns, None
         if load.target and evidence.length(load.target) == len(matrix):
-            yield np.hstack([matrix, evidence.table(load.target)]), matrix.shape[1]
+            matrix, target = np.hstack([matrix, evidence.table(load.target)]), matrix.shape[1]
         elif len(set(names)) == len(names) == matrix.shape[1]:
             _add_part(named, pd.DataFrame(matrix, columns=names))
-        else:
-            yield matrix, None
+            continue
+        alike = draws[load.name, matrix.shape[1], target]
+        alike.append(_extended(alike.pop(), matrix) if alike and load.rows not in trained_on else matrix)
+    yield from ((matrix, target) for (_, _, target), alike in draws.items() for matrix in alike)
     yield from ((frame.to_numpy(np.float32), None) for frame in named)
+
+
+def _extended(table: Array, more: Array) -> Array:
+    return np.vstack([table, more[~np.isin(row_hashes(more), row_hashes(table))]])
 
 
 def _add_part(frames: list[pd.DataFrame], part: pd.DataFrame) -> None:
@@ -78,7 +98,7 @@ def _add_part(frames: list[pd.DataFrame], part: pd.DataFrame) -> None:
 
 
 def _unexplained(evidence: Evidence, claimed: set[int]) -> Iterator[tuple[int, Fit | Split]]:
-    """Tables that no data set explains so far, the longest first. A transformer's output is never a source."""
+    """Tables that no data set explains so far, longest first. A transformer's output is never one."""
     events = evidence.log.events
     made = {event.output for event in events if isinstance(event, Transform) and event.output != event.rows}
     tables = {
@@ -97,10 +117,10 @@ def _unexplained(evidence: Evidence, claimed: set[int]) -> Iterator[tuple[int, F
 def _is_index(evidence: Evidence, event: Fit | Split) -> bool:
     """Row numbers or labels, which are split or encoded in place of the rows."""
     table = evidence.table(event.rows or "")
-    is_model = isinstance(event, Fit) and event.role == "model"
-    return (
-        not is_model and table.shape[1] == 1 and bool((table == np.round(table)).all()) and not event.target
-    )
+    if (isinstance(event, Fit) and event.role == "model") or event.target or table.shape[1] > 1:
+        return False
+    is_text = table.max() > MAX_ROW_NUMBER and 2 * len(np.unique(table)) > len(table)
+    return bool((table == np.round(table)).all()) and not is_text
 
 
 def _whole(evidence: Evidence, first: Fit | Split) -> tuple[Array, Array | None]:
@@ -112,6 +132,6 @@ def _whole(evidence: Evidence, first: Fit | Split) -> tuple[Array, Array | None]
     size = len(features)
     for table in (evidence.table(key) for key in sorted(others)):
         if table.shape[1] == features.shape[1] and not is_grid(table):
-            features = np.vstack([features, table[~np.isin(row_hashes(table), row_hashes(features))]])
+            features = _extended(features, table)
     known = len(features) == size and first.target and evidence.length(first.target) == size
     return features, evidence.table(first.target or "") if known else None

@@ -1,110 +1,123 @@
 """Choices made on the rows that also give the final score."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 
-from autograder.audit.holdouts import HoldOut, Study
-from autograder.judge.configurations import configuration
+from autograder.audit.holdouts import STRAY_SHARE, HoldOut, Study
+from autograder.audit.sweeps import Sweep, own_settings, sweep_among
 from autograder.judge.invariants.test_once import ADVICE
 from autograder.judge.invariants.wording import counted
 from autograder.judge.results import Finding, Verdict
 from autograder.judge.steps import Fitting, Prediction
 
-SWEEP = 3
-"""Settings of one kind of model. A default and a tuned model side by side are not a sweep."""
-SEARCH_ADVICE = "Split first, and search on the training rows alone."
+MIN_CHECKPOINTS = 3
 NESTED_ADVICE = "Hold out test rows before the search, or put the search inside an outer cross-validation."
+WATCH_ADVICE = "Watch the training on validation rows, and keep the test rows for the finished model."
 
 
-def findings(study: Study) -> Iterator[Finding]:
-    final = [held for held in study.hold_outs if held.models and not study.is_validation(held)]
-    tests, folds = [held for held in final if not held.fold], [held for held in final if held.fold]
-    for held in tests:
-        yield from _searched_before(held, folds) or _looked_at_again(held)
-    if not tests and (held := next((held for held in folds if _sweep(held)), None)):
-        at = _first_on(held, _sweep(held)[0])
+def findings(study: Study, finished: bool) -> Iterator[Finding]:
+    for held in study.tests:
+        if finding := _swept(study, held, finished) or _watched(study, held, finished) or _compared(held):
+            yield finding
+    if not study.tests and not study.scorings.untraced:
+        yield from _never_tested(study)
+
+
+def _swept(study: Study, held: HoldOut, finished: bool) -> Finding | None:
+    if (sweep := _unvalidated_sweep(study, held)) is None:
+        return None
+    at = held.first_by(sweep.fits[len(sweep.fits) // 2])
+    if not at.scored and study.flow.is_drawn(at.output) and not study.scorings.is_scored(at):
+        message = f"Cell {at.cell} drew {sweep} over {_rows(held)}. That is sound if it chose none of them."
+        return _finding("review", at, message, ADVICE)
+    return _chosen_on(study, held, at, f"scored {sweep} on", finished, ADVICE)
+
+
+def _unvalidated_sweep(study: Study, held: HoldOut) -> Sweep | None:
+    """The winners of several rounds of validation, each tested in its turn, are models side by side."""
+    if held.sweep is None or len({fit.cell for fit in held.sweep.fits}) < len(held.sweep.fits):
+        return held.sweep
+    validated: dict[object, int] = {}
+    for other in (other for other in study.scored if other is not held and other.sweep):
+        for fit in other.models:
+            validated[own_settings(fit)] = min(fit.order, validated.get(own_settings(fit), fit.order))
+    rest = [fit for fit in held.sweep.fits if validated.get(own_settings(fit), fit.order) >= fit.order]
+    return sweep_among(rest, set())
+
+
+def _watched(study: Study, held: HoldOut, finished: bool) -> Finding | None:
+    if at := next((p for p in held.predictions if p.steers), None):
+        return _chosen_on(study, held, at, f"stopped {at.name} early by its score on", finished, WATCH_ADVICE)
+    at, restored = _checkpoints(held)
+    if at and restored:
+        did = f"scored {at.name} throughout its training, to go back to one checkpoint, on"
+        return _chosen_on(study, held, at, did, finished, WATCH_ADVICE)
+    if at := at or next((p for p in held.predictions if p.watched), None):
         message = (
-            f"Cell {at.cell} compared {counted(len(held.configurations), 'configuration')} by cross-validation, "
-            "and no rows were kept for a final test. The best of these scores flatters its model."
+            f"Cell {at.cell} scored {at.name} on {_rows(held)} throughout its training, and they also give "
+            "the final score. That is sound only if nothing was chosen from the curve."
         )
-        yield Finding(id="test_once", status="review", message=message, cell=at.cell, advice=NESTED_ADVICE)
-
-
-def _looked_at_again(held: HoldOut) -> list[Finding]:
-    def finding(status: Verdict, at: Prediction, did: str) -> list[Finding]:
-        message = f"Cell {at.cell} {did} the same {counted(len(held.rows), 'held-out row')}, and no others were kept for a test."
-        return [Finding(id="test_once", status=status, message=message, cell=at.cell, advice=ADVICE)]
-
-    if sweep := _sweep(held):
-        return finding(
-            "fail", _first_on(held, sweep[SWEEP - 1]), f"scored {len(sweep):,} settings of {sweep[0].name} on"
-        )
-    if watched := next((p for p in held.predictions if p.watched), None) or _watched_in_training(held):
-        return finding("fail", watched, f"scored {watched.name}, round after round of its training, on")
-    if len(held.models) > 1:
-        return finding(
-            "review", _first_on(held, held.models[1]), f"brought to {len(held.models):,} the models scored on"
-        )
-    return []
-
-
-def _searched_before(test: HoldOut, folds: list[HoldOut]) -> list[Finding]:
-    """Cross-validation over all rows that chose the settings, before a split that then tested them."""
-    tested = [p for p in test.predictions if p.fit]
-    for fold in folds:
-        if len(fold.configurations) < 2 or not fold.rows.shared_with(test.rows):
-            continue
-        chosen = {(fit.name, _own_settings(fit)) for fit in fold.models}
-        start = fold.predictions[0]
-        if at := next(
-            (
-                p
-                for p in tested
-                if p.fit and p.order > start.order and (p.name, _own_settings(p.fit)) in chosen
-            ),
-            None,
-        ):
-            status: Verdict = "fail" if start.search or _sweep(fold) else "review"
-            message = (
-                f"Cell {start.cell} compared {counted(len(fold.configurations), 'configuration')} on folds that "
-                f"include the {counted(len(test.rows), 'test row')}, and cell {at.cell} then tested one of them."
-            )
-            rules = ("no_leakage", "test_once") if status == "fail" else ("test_once",)
-            return [
-                Finding(id=rule, status=status, message=message, cell=start.cell, advice=SEARCH_ADVICE)
-                for rule in rules
-            ]
-    return []
-
-
-def _sweep(held: HoldOut) -> list[Fitting]:
-    """The most settings of one kind of pipeline. A search's winner was chosen elsewhere, so it is not one."""
-    searched = {p.fit for p in held.predictions if p.search}
-    kinds: dict[Hashable, dict[Hashable, Fitting]] = defaultdict(dict)
-    for fit in held.models:
-        if fit.search is None or fit in searched:
-            kinds[(*(step.name for step in fit.steps), fit.name)].setdefault(fit.configuration, fit)
-    largest = max((list(settings.values()) for settings in kinds.values()), key=len, default=[])
-    return largest if len(largest) >= SWEEP else []
-
-
-def _watched_in_training(held: HoldOut) -> Prediction | None:
-    """A look at one model at several points of its training."""
-    looked_at = set(held.models)
-    for prediction in held.predictions[:200]:
-        looks, fit = 0, prediction.fit
-        while fit and looks < SWEEP:
-            looks, fit = looks + (fit in looked_at), fit.before
-        if looks == SWEEP:
-            return prediction
+        return _finding("review", at, message, WATCH_ADVICE)
     return None
 
 
-def _own_settings(fit: Fitting) -> Hashable:
-    return configuration([fit.model])
+def _checkpoints(held: HoldOut) -> tuple[Prediction | None, bool]:
+    """A look at one model well into its training, and whether the last look went back to an earlier state."""
+    looks: dict[Fitting | None, int] = {None: 0}
+    passed: set[Fitting | None] = set()
+    at = None
+    for prediction in held.predictions:
+        if (fit := prediction.fit) and fit not in looks:
+            earlier = fit.before
+            while earlier and earlier not in looks:
+                earlier = earlier.before
+            looks[fit] = looks[earlier] + 1
+            passed.add(earlier)
+            at = at or (prediction if looks[fit] >= MIN_CHECKPOINTS else None)
+    return at, held.predictions[-1].fit in passed
 
 
-def _first_on(held: HoldOut, fit: Fitting) -> Prediction:
-    return next(
-        prediction for prediction in held.predictions if prediction.fit and prediction.fit.state == fit.state
+def _compared(held: HoldOut) -> Finding | None:
+    if len(held.alternatives) < 2:
+        return None
+    at, last = (held.first_by(held.alternatives[index]) for index in (0, -1))
+    cells = f"Cell {at.cell}" if at.cell == last.cell else f"Cells {at.cell} to {last.cell}"
+    message = (
+        f"{cells} scored {len(held.alternatives):,} models on {_rows(held)}, and kept no others for a test. "
+        "That is sound as a report, but if the best was picked, its score flatters it."
     )
+    return _finding("review", held.first_by(held.alternatives[1]), message, ADVICE)
+
+
+def _never_tested(study: Study) -> Iterator[Finding]:
+    """An outer fold tests a search's winner."""
+    if any(p.fit and p.fit.search != p.search for held in study.scored for p in held.predictions):
+        return
+    held = next((held for held in study.scored if held.fold and held.sweep), None)
+    if held and held.sweep and not study.is_validation(held):
+        at = held.first_by(held.sweep.fits[0])
+        message = (
+            f"Cell {at.cell} cross-validated {held.sweep}, and no rows were kept for a final test. "
+            "The best of these scores flatters its model."
+        )
+        yield _finding("review", at, message, NESTED_ADVICE)
+
+
+def _chosen_on(study: Study, held: HoldOut, at: Prediction, did: str, finished: bool, advice: str) -> Finding:
+    size = len(study.data.table)
+    unused = size - len(held.rows) - len((at.fit and at.fit.seen) or ())
+    if any(p.order > at.order for p in study.scorings.untraced):
+        doubt = "That is sound if the other rows predicted later, which cannot be traced, are the test."
+    elif not finished and unused >= STRAY_SHARE * size:
+        doubt = "The notebook broke, perhaps before it tested on other rows."
+    else:
+        doubt = ""
+    message = f"Cell {at.cell} {did} {_rows(held)}. {doubt or 'No other rows were kept for a test.'}"
+    return _finding("review" if doubt else "fail", at, message, advice)
+
+
+def _rows(held: HoldOut) -> str:
+    return f"the {counted(len(held.rows), 'held-out row')}"
+
+
+def _finding(status: Verdict, at: Prediction, message: str, advice: str) -> Finding:
+    return Finding(id="test_once", status=status, message=message, cell=at.cell, advice=advice)

@@ -7,13 +7,16 @@ from autograder.recorder.calls import Call, inside, recording
 from autograder.recorder.core import RECORDER
 from autograder.recorder.patching import when_imported, wrap
 
-READERS = ("read_csv", "read_table", "read_excel", "read_parquet", "read_json", "read_fwf")
+READERS = (
+    *("read_csv", "read_table", "read_fwf", "read_json", "read_excel", "read_parquet", "read_feather"),
+    *("read_pickle", "read_stata", "read_sql", "read_sql_query"),
+)
 MAX_CELLS = 3_000_000
 
 
 def install() -> None:
     when_imported("pandas", lambda pandas: _patch(pandas, READERS))
-    when_imported("numpy", lambda numpy: _patch(numpy, ("loadtxt", "genfromtxt")))
+    when_imported("numpy", lambda numpy: _patch(numpy, ("loadtxt", "genfromtxt", "load")))
     when_imported("sklearn.datasets", _patch_datasets)
 
 
