@@ -88,6 +88,14 @@ def test_feedback_explains_points_errors_and_findings():
     assert text.index("Broken") < text.index("Kept")
 
 
+def test_an_error_above_the_first_task_is_shown_before_the_tasks():
+    result, evidence = submission()
+    error = CellError(name="FileNotFoundError", message="/home/me/data.csv", hint="Use a relative path.")
+    evidence.log.cells.insert(0, Cell(kind="code", number=9, source="", status="error", error=error))
+    text = words(render_feedback("student-01", ASSIGNMENT, result, evidence))
+    assert text.index("Use a relative path.") < text.index("The model fits")
+
+
 def test_feedback_holds_nothing_meant_for_staff():
     page = render_feedback("student-01", ASSIGNMENT, *submission())
     assert "RUBRIC" not in page
