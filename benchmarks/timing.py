@@ -1,0 +1,145 @@
+"""Times `autograder grade` and `otter run`, each from the start of its process to its exit."""
+
+import json
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from autograder.course.loader import Course
+from autograder.execute.launcher import KERNEL_ENVIRONMENT
+from autograder.gradebook.book import Gradebook
+from autograder.release.folder import released_files
+
+BIN = Path(sys.executable).parent
+THREAD_LIMITS = {
+    name: value for name, value in KERNEL_ENVIRONMENT.items() if "THREAD" in name or "CPU" in name
+}
+
+
+@dataclass
+class Timing:
+    submissions: int
+    seconds: float = 0
+    cpu_seconds: float = 0
+    peak_mb: float = 0
+    """Of the process that writes the gradebook."""
+    fits_asked: float = 0
+    fits_reused: float = 0
+
+    @property
+    def rate(self) -> float:
+        return self.submissions / self.seconds
+
+    @property
+    def cpu_each(self) -> float:
+        return self.cpu_seconds / self.submissions
+
+
+@contextmanager
+def _timed(submissions: int) -> Iterator[Timing]:
+    def cpu_seconds() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    timing, started, cpu_before = Timing(submissions), time.perf_counter(), cpu_seconds()
+    yield timing
+    timing.seconds, timing.cpu_seconds = time.perf_counter() - started, cpu_seconds() - cpu_before
+
+
+def time_autograder(
+    course: Course, lab: str, notebooks: Sequence[Path], workers: int, *options: str, full_marks: bool = True
+) -> Timing:
+    """The cache starts empty, so the time includes the solution's own run."""
+    with tempfile.TemporaryDirectory() as scratch:
+        out = Path(scratch, "out")
+        command = [
+            BIN / "autograder",
+            "grade",
+            lab,
+            notebooks[0].parent,
+            "--out",
+            out,
+            "--course",
+            course.root,
+        ]
+        environment = os.environ | THREAD_LIMITS | {"XDG_CACHE_HOME": scratch}
+        if url_data := [
+            path
+            for path in course.data_files(course.assignment(lab)).values()
+            if course.root not in path.parents
+        ]:
+            environment.setdefault("AUTOGRADER_DATA", str(url_data[0].parent))  # No download is timed.
+        with _timed(len(notebooks)) as timing:
+            process = psutil.Popen(
+                [*command, "--workers", str(workers), *options], env=environment, stdout=subprocess.DEVNULL
+            )
+            while process.poll() is None:
+                with suppress(psutil.Error):
+                    timing.peak_mb = max(timing.peak_mb, process.memory_info().rss / 2**20)
+                time.sleep(0.02)
+        if process.returncode:
+            sys.exit(f"autograder could not grade {lab}.")
+        stats = _checked_stats(out, len(notebooks), full_marks)
+    timing.fits_asked, timing.fits_reused = stats["fits_asked"], stats["fits_reused"]
+    return timing
+
+
+def _checked_stats(out: Path, students: int, full_marks: bool) -> Counter[str]:
+    """A class that crashed would be quick for the wrong reason."""
+    stats: Counter[str] = Counter()
+    with Gradebook.open(out) as book:
+        for standing in book.standings():
+            evidence = standing.attempt and book.attempts.evidence(standing.attempt)
+            if not (evidence and standing.result) or any(cell.error for cell in evidence.log.cells):
+                sys.exit(f"The notebook of {standing.student.id} did not run to its end.")
+            if full_marks and not all(
+                check.passed for task in standing.result.tasks for check in task.checks
+            ):
+                sys.exit(f"{standing.student.id} failed a check.")
+            stats.update(evidence.log.stats, students=1)
+    if stats["students"] != students:
+        sys.exit(f"{stats['students']} of {students} submissions were graded.")
+    return stats
+
+
+def time_otter(course: Course, lab: str, notebooks: Sequence[Path], workers: int) -> Timing:
+    """`workers` commands at once, on the released tests. Making Otter's zip is not timed."""
+    assignment = course.assignment(lab)
+    environment = os.environ | THREAD_LIMITS | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    with tempfile.TemporaryDirectory() as scratch:
+        source = Path(scratch)
+
+        def otter(*arguments: object) -> None:
+            command = [BIN / "otter", *map(str, arguments)]
+            done = subprocess.run(command, cwd=source, env=environment, capture_output=True, text=True)
+            if done.returncode:
+                sys.exit(f"Otter failed:\n{done.stderr}")
+
+        def grade(notebook: Path) -> None:
+            (source / notebook.stem).mkdir()
+            otter("run", notebook, "--autograder", "autograder.zip", "--output-dir", notebook.stem)
+            tests = json.loads((source / notebook.stem / "results.json").read_bytes())["tests"]
+            if failed := [test["name"] for test in tests if "❌" in test.get("output", "")]:
+                sys.exit(f"Under Otter, {notebook.name} failed {failed}.")
+
+        for name, content in released_files(course, assignment).items():
+            (source / name).parent.mkdir(parents=True, exist_ok=True)
+            (source / name).write_bytes(content)
+        for name, path in course.files(assignment).items():
+            shutil.copyfile(path, source / name)
+        otter("generate", "data")
+        with _timed(len(notebooks)) as timing, ThreadPoolExecutor(workers) as pool:
+            list(pool.map(grade, notebooks))
+    return timing
