@@ -129,9 +129,10 @@ class Lineages:
         key = (trace.origin, links, len(self._populations))
         if key not in self._statistics:
             # It was done no later than where these values were first seen.
-            first = self._first_use.setdefault(
-                (links[0].origin, f"{links[0].shift:.4g}", f"{links[0].scale:.4g}"), at
-            )
+            uses = [
+                self._first_use.setdefault((k.origin, f"{k.shift:.4g}", f"{k.scale:.4g}"), at) for k in links
+            ]
+            first = sorted(uses, key=lambda use: use.order)[len(uses) // 2]
             name = (
                 SCALING
                 if any(abs(link.scale - 1) > 1e-5 or abs(link.shift) > 1e-5 for link in links)

@@ -82,6 +82,13 @@ BROKEN = {
         {"work": "Z = (X_dev - X_dev.mean()) / X_dev.std()" + FOLDS},
         {"no_leakage fail 2"},
     ),
+    "development rows scaled by hand in the splitting task": (
+        {
+            "split": SPLIT + "\nX_dev, X_test = ((p - X_dev.mean()) / X_dev.std() for p in (X_dev, X_test))",
+            "work": "Z = X_dev" + FOLDS,
+        },
+        {"no_leakage fail 1"},
+    ),
     "a search behind a scaler": (
         {
             "work": "make_pipeline(StandardScaler(), GridSearchCV(Ridge(), {'alpha': [1, 2]})).fit(X_dev, y_dev)"
