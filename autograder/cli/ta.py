@@ -157,14 +157,14 @@ def roster(
     """Set the class list, and show who is missing."""
     from autograder.gradebook.book import Gradebook, Setup
     from autograder.grading import display
-    from autograder.grading.opening import find_assignment, open_scheme
+    from autograder.grading.opening import find_assignment, read_assignment
     from autograder.intake.people import read_roster
 
     people = read_roster(sheet)
     if assignment:
         source, assignment = find_assignment(assignment, course)
-        with open_scheme(setup := Setup(source=source), assignment) as scheme:
-            Gradebook.create(folder, scheme.assignment, setup).close()
+        setup = Setup(source=source)
+        Gradebook.create(folder, read_assignment(setup, assignment), setup).close()
     with changing(folder) as book:
         book.students.set_roster(people, who=signature(who))
         display.show_class(book)

@@ -48,11 +48,11 @@ class Order(BaseModel):
     @classmethod
     def of(cls, job: Job, preload: list[str]) -> Self:
         store = "none" if job.store is None else "fill" if isinstance(job.store, Draft) else "read"
-        return cls(**vars(job) | {"files": list(job.files), "store": store, "preload": preload})
+        return cls.model_validate(vars(job) | {"files": list(job.files), "store": store, "preload": preload})
 
     def job(self, files: dict[str, Path], store: Store | Draft | None) -> Job:
-        fields = dict(self) | {"notebook": from_dict(self.notebook), "files": files, "store": store}
-        del fields["preload"]
+        fields: dict[str, Any] = {name: value for name, value in self if name != "preload"}
+        fields.update(notebook=from_dict(self.notebook), files=files, store=store)
         return Job(**fields)
 
 

@@ -5,6 +5,7 @@ from textwrap import indent
 from typing import Any
 
 from autograder.course.config import Assignment
+from autograder.evidence.cells import Cell, CellError
 from autograder.gradescope.visibility import Visibility
 from autograder.judge.results import CheckResult, Finding, Result, Status, TaskResult
 from autograder.report.wording import VERDICTS, counted, points, rule
@@ -12,12 +13,14 @@ from autograder.report.wording import VERDICTS, counted, points, rule
 Json = dict[str, Any]
 
 
-def results(assignment: Assignment, result: Result, visibility: Visibility, note: str) -> Json:
+def results(
+    assignment: Assignment, result: Result, cells: Sequence[Cell], visibility: Visibility, note: str
+) -> Json:
     """Public checks, errors and the method are shown at once, and scores when `visibility` says."""
     written = {task.id for task in assignment.tasks if task.written}
     automatic = [task for task in result.tasks if task.id not in written]
     tests = [
-        _public_checks(result.tasks, written),
+        _public_checks(result.tasks, written, cells),
         *(_finding(finding) for finding in result.invariants),
         *(
             _written(task, visibility) if task.id in written else _task(task, result.invariants, visibility)
@@ -68,10 +71,11 @@ def _test(name: str, lines: Iterable[str], passed: bool, visibility: Visibility 
     }
 
 
-def _public_checks(tasks: Sequence[TaskResult], written: set[str]) -> Json:
-    lines, passed = [], True
+def _public_checks(tasks: Sequence[TaskResult], written: set[str], cells: Sequence[Cell]) -> Json:
+    lines = [line for cell in cells if cell.task is None for line in _error(cell.error, cell.number)][:1]
+    passed = not lines
     for task in (task for task in tasks if not task.skipped):
-        own = [*_error(task), *_checks(task.public_checks)]
+        own = [*_error(task.error, task.error_cell), *_checks(task.public_checks)]
         if task.id in written:
             own.append("Your answer was found." if task.answer else "No written answer was found.")
         lines += [_title(task), indent("\n".join(own), "  ")] if own else []
@@ -94,7 +98,10 @@ def _finding(finding: Finding) -> Json:
 
 
 def _task(task: TaskResult, findings: Sequence[Finding], visibility: Visibility) -> Json:
-    lines = ["Optional, and skipped."] * task.skipped + [*_error(task), *_checks(task.checks)]
+    lines = ["Optional, and skipped."] * task.skipped + [
+        *_error(task.error, task.error_cell),
+        *_checks(task.checks),
+    ]
     if task.penalty:
         lines.append(f"Broken rules cost {counted(task.penalty, 'point')}:")
         lines += [f"  {f.message}" for f in findings if f.status == "fail" and f.task == task.id]
@@ -114,9 +121,9 @@ def _title(task: TaskResult) -> str:
     return f"Task {task.id}: {task.title}{' (extra credit)' * task.optional}"
 
 
-def _error(task: TaskResult) -> Iterator[str]:
-    if error := task.error:
-        yield f"Cell {task.error_cell} stopped with {error.name}: {error.message[:600]} {error.hint}".strip()
+def _error(error: CellError | None, cell: int | None) -> Iterator[str]:
+    if error:
+        yield f"Cell {cell} stopped with {error.name}: {error.message[:600]} {error.hint}".strip()
 
 
 def _checks(checks: Iterable[CheckResult]) -> Iterator[str]:

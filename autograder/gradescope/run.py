@@ -52,8 +52,8 @@ def grade(root: Path) -> dict[str, Any]:
         if rejection := grader.rejection(notebook):
             return not_graded(rejection.status, rejection.reason)
         # The seed depends on the code alone, so that a rerun and a group's members get the same score.
-        result, _ = grader.grade(notebook, student="")
-    return results(assignment, result, settings.visibility, choice.note)
+        result, evidence = grader.grade(notebook, student="")
+    return results(assignment, result, evidence.log.cells, settings.visibility, choice.note)
 
 
 def _close_to_others(root: Path) -> None:

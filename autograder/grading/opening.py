@@ -9,6 +9,7 @@ from pathlib import Path
 
 from autograder import __version__
 from autograder.container.executor import ContainerExecutor
+from autograder.course.config import Assignment
 from autograder.course.data import DataUnavailable
 from autograder.course.loader import load_course
 from autograder.errors import AutograderError, CannotRun
@@ -145,6 +146,14 @@ def find_assignment(name: str, course: Path | None) -> tuple[Path, str]:
     if is_otter_zip(Path(name)):
         return Path(name).resolve(), read_otter_zip(Path(name)).assignment_id
     return load_course(course).root, name
+
+
+def read_assignment(setup: Setup, assignment_id: str) -> Assignment:
+    """A course's data is not fetched for this. An Otter zip's points are known only by loading its tests."""
+    if not is_otter_zip(setup.source):
+        return load_course(setup.source).assignment(assignment_id)
+    with open_scheme(setup, assignment_id) as scheme:
+        return scheme.assignment
 
 
 def scheme_of(book: Gradebook) -> AbstractContextManager[Scheme]:

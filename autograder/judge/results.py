@@ -110,9 +110,9 @@ def charge(tasks: list[TaskResult], findings: list[Finding]) -> list[TaskResult]
     """Set each task's penalty from the failed findings. Where two rules broke, the dearer counts."""
     charged = []
     for task in tasks:
-        if task.score is not None:
+        share = max((f.cost for f in findings if f.status == "fail" and f.task == task.id), default=0)
+        if task.score is not None and (share or task.penalty):
             earned = task.score + task.penalty
-            share = max((f.cost for f in findings if f.status == "fail" and f.task == task.id), default=0)
             penalty = round(min(earned, share * task.max_score), 2)
             task = task.model_copy(update={"score": round(earned - penalty, 2), "penalty": penalty})
         charged.append(task)

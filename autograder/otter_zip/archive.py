@@ -16,6 +16,7 @@ from autograder.otter_zip.requirements import Requirements
 MAX_UNPACKED_MB = 2048
 MAX_MEMBERS = 10_000
 CONFIG = "otter_config.json"
+_PACKAGE_LISTS: tuple[str, ...] = ("environment.yml", "requirements.txt")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError)
 
 
@@ -73,7 +74,7 @@ def read_otter_zip(path: Path) -> OtterZip:
         with zipfile.ZipFile(path) as archive:
             names = _names(archive, path)
             config = _config(archive.read(names[CONFIG]), path)
-            lists = {n: archive.read(names[n]) for n in ("environment.yml", "requirements.txt") if n in names}
+            lists = {n: archive.read(names[n]) for n in _PACKAGE_LISTS if n in names}
     except _DAMAGE as error:
         raise CourseError(f"{path} cannot be read as a zip: {error}") from error
     _refuse_unsupported(config, list(names), path)

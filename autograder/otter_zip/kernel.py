@@ -3,6 +3,7 @@
 import hashlib
 import io
 import random
+import re
 import sys
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
@@ -24,6 +25,11 @@ from otter.nbmeta_config import NBMetadataConfig
 from otter.test_files import TestFile, create_test_file, exception_test, ok_test
 
 _MAX_MESSAGE = 4000
+# A failed doctest also lists each example as it is tried, and doctest's own frame.
+_NOISE = re.compile(
+    r"^(Trying:\n(    .*\n|\n)*Expecting.*\n(    .*\n|\n)*(ok\n)?|\*{70}\n.*\n| *File .*doctest\.py.*\n.*\n)",
+    re.M,
+)
 
 
 def _runners() -> list[Any]:
@@ -80,7 +86,7 @@ class Session:
         for case, result in zip(cases, test.test_case_results, strict=False):
             case.passed = bool(result.passed)
             advice = result.test_case.success_message if case.passed else result.test_case.failure_message
-            details = "" if case.passed else str(result.message).partition("\n")[2]
+            details = "" if case.passed else _NOISE.sub("", str(result.message).partition("\n")[2])
             case.message = f"{advice or ''}\n{details}".strip()[:_MAX_MESSAGE]
         altered = b"altered" * (_runners() != self._runners)
         report = Report(

@@ -1,5 +1,6 @@
 """An Otter zip as a way of grading, in place of one of a course's assignments."""
 
+import logging
 import re
 import tempfile
 from collections.abc import Iterator
@@ -27,6 +28,7 @@ from autograder.otter_zip.scoring import Scorer
 from autograder.release.requirements import library
 
 DEFAULT_CELL_SECONDS = 120
+_log = logging.getLogger("autograder.grading")
 _Catalogue = TypeAdapter(list[Report])
 _NO_MODULE = re.compile(r"No module named '(\w+)'")
 
@@ -106,13 +108,7 @@ class OtterScheme:
                 "grader_error", f"The zip lists {module}, which is not installed. Install it and grade again."
             )
         result = self._score(evidence, review_timeouts=self._setup.cell_seconds is None)
-        if self._setup.audit:
-            from autograder.audit.audit import audit
-
-            found = audit(evidence)
-            result.audit = [finding for finding in found.invariants if finding.id != INTEGRITY]
-            result.timeline = found.timeline
-        return result
+        return _audited(result, evidence) if self._setup.audit else result
 
     def rejudge(self, evidence: Evidence, before: Result, score_key: str) -> Result:
         return self.judge(evidence)
@@ -134,3 +130,15 @@ class OtterScheme:
         with suppress(OSError):
             write_whole(cached, _Catalogue.dump_json(catalogue))
         return catalogue
+
+
+def _audited(result: Result, evidence: Evidence) -> Result:
+    from autograder.audit.audit import audit
+
+    try:
+        found = audit(evidence)
+    except Exception:  # Advice must never cost a score.
+        _log.exception("The audit of a notebook failed")
+        return result.model_copy(update={"notes": [*result.notes, "The method could not be audited."]})
+    findings = [finding for finding in found.invariants if finding.id != INTEGRITY]
+    return result.model_copy(update={"audit": findings, "timeline": found.timeline})

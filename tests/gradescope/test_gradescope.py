@@ -85,7 +85,8 @@ def test_a_task_is_a_test_and_only_guidance_shows_before_publication(built, root
     (root / "source/course/solutions/tiny/solution.py").write_text(
         (built[0].root / "solutions/tiny/solution.py").read_text().replace(FIT, f"{FIT}; 1 / 0")
     )
-    leaky = submission(built[0], ("fit(X_train, y_train)", "fit(X, y)"))
+    stray = ('table["y"]', 'table["y"]\nundefined')
+    leaky = submission(built[0], ("fit(X_train, y_train)", "fit(X, y)"), stray)
     results = run(root, prefix, {"work.zip": zipped({"tiny.ipynb": leaky})}, landlock=True)
 
     scored = [test for test in results["tests"] if "score" in test]
@@ -95,7 +96,7 @@ def test_a_task_is_a_test_and_only_guidance_shows_before_publication(built, root
     assert (leak["status"], leak["visibility"]) == ("failed", "visible") and "test rows" in leak["output"]
     assert leak["output"].splitlines()[0] in entry(results, "Task 2")["output"]
     shown = json.dumps([test for test in results["tests"] if test["visibility"] == "visible"])
-    assert "Features and targets" in shown and "The slopes fit" not in shown
+    assert "NameError" in shown and "Features and targets" in shown and "The slopes fit" not in shown
     assert (results["stdout_visibility"], results["test_output_format"]) == ("hidden", "text")
 
 

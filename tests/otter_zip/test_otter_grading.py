@@ -1,10 +1,14 @@
 """An Otter zip through our intake, gradebook, feedback and exports."""
 
+import shutil
+
 import pytest
 
 from autograder.errors import AutograderError
+from autograder.gradebook.book import Gradebook
 from tests.support.classroom import cli, read_rows, write_files, zipped
 from tests.support.otter import OPENING, notebook, ok_file, otter_zip, result_of, scores_of
+from tests.support.web import Person, eventually, new_site
 
 EXCEPTIONS = """\
 from otter.test_files import test_case
@@ -106,6 +110,12 @@ def test_hidden_tests_and_the_token_reach_no_file(graded):
     assert not any(b"TOKEN" in path.read_bytes() for path in graded.rglob("*") if path.is_file())
 
 
+def test_a_failed_public_case_shows_what_was_expected(graded):
+    (check,) = result_of(graded, "wrong")["tasks"][2]["checks"]
+    assert check["message"].startswith("Failed example:\n    word\nException raised:")
+    assert "NameError" in check["message"] and "doctest.py" not in check["message"]
+
+
 def test_a_rewritten_test_file_goes_to_review(graded):
     result = result_of(graded, "rewrites")
     assert [(f["status"], f["task"]) for f in result["invariants"]] == [("review", "q1_1")]
@@ -130,6 +140,34 @@ def test_the_staff_commands_take_otters_names(graded, tmp_path):
     cli("export", graded, "--skip-unfinished", "--out", tmp_path)
     exported = {row["student"]: row for path in tmp_path.glob("*.csv") for row in read_rows(path)}
     assert "6" in exported["leaks"].values()
+
+
+def test_a_fault_in_the_audit_costs_no_score(graded, tmp_path, monkeypatch):
+    monkeypatch.setattr("autograder.audit.audit.audit", lambda evidence: 1 / 0)
+    out = shutil.copytree(graded, tmp_path / "out")
+    cli("regrade", out, "leaks")
+    result = result_of(out, "leaks")
+    assert (result["score"], result["final"], result["audit"]) == (6, True, [])
+
+
+@pytest.mark.slow
+def test_an_upload_shows_its_public_cases_alone(graded, tmp_path):
+    sheet = write_files(tmp_path, {"class.csv": "name,id\nStudent One,student-01\n"}) / "class.csv"
+    cli("roster", tmp_path / "out", sheet, "--assignment", graded.parent / "autograder.zip")
+    with Gradebook.open(tmp_path / "out") as book:
+        site = new_site(book)
+        student = Person.of(site, "student", "student-01")
+        assert "Download the assignment" not in student.read("/me")
+        student.upload(edited(("x = 7", "x = 1")).encode(), "hw.ipynb")
+        site.worker.start()
+        try:
+            eventually(lambda: book.standing("student-01").status == "graded")
+        finally:
+            site.worker.stop()
+        page = student.read("/me/attempts/1")
+        assert "q1_1 - 1" in page and "q1_1 - 2" not in page and book.standing("student-01").total == 5
+        staff = Person.of(site, "staff", "ta-1")
+        assert "q2.a" in staff.read("/staff") and "q1_1 - 2" in staff.read("/staff/student?id=student-01")
 
 
 def test_another_assignments_zip_is_refused(graded, tmp_path):
