@@ -54,7 +54,7 @@ def audit(evidence: Evidence, notebook: str = "") -> Audit:
     tested = any(study.scored for study in studies)
     findings = [finding for study in studies for finding in _findings(study, not broken, tested)]
     flows = [study.flow for study in studies] or [Flow(evidence, None).replay()]
-    tries = [fit for flow in flows for fit in _first_tries(flow)]
+    tries = _first_tries([study.flow for study in studies if study.data.loaded], flows[-1])
     count = sum(settings_tried(fit.model) for fit in tries)
     tried = Finding(
         id="search_budget",
@@ -84,9 +84,12 @@ def _findings(study: Study, finished: bool, tested: bool) -> Iterator[Finding]:
     yield from tuning.findings(study, finished)
 
 
-def _first_tries(flow: Flow) -> list[Fitting]:
-    own = (fit for fit in search_budget.candidates(flow) if fit.rows or not flow.tracer)
-    return [fit for fit in search_budget.first_tries(own) if not is_baseline(fit)]
+def _first_tries(of_loaded_data: list[Flow], whole: Flow) -> list[Fitting]:
+    """Each loaded data set counts by itself, and all the made-up ones together."""
+    groups = [[fit for fit in search_budget.candidates(flow) if fit.rows] for flow in of_loaded_data]
+    known = {fit.order for flow in of_loaded_data for fit in flow.fits if fit.rows}
+    groups.append([fit for fit in search_budget.candidates(whole) if fit.order not in known])
+    return [fit for group in groups for fit in search_budget.first_tries(group) if not is_baseline(fit)]
 
 
 def _broken(evidence: Evidence) -> list[str]:
@@ -108,7 +111,7 @@ def _of_rule(rule: str, findings: list[Finding], held_out: bool) -> list[Finding
         return list(by_cell.values())[:MOST_FINDINGS_A_RULE]
     if held_out:
         return [Finding(id=rule, status="pass", message=KEPT[rule])]
-    return [Finding(id=rule, status="not_run", message="No score on held-out rows was seen.")]
+    return [Finding(id=rule, status="not_run", message="No score could be traced to held-out rows.")]
 
 
 def _test_rows(study: Study) -> Callable[[Rows | None], int]:

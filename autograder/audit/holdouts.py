@@ -1,6 +1,7 @@
 """Sorts a data set's scorings by the rows scored, and tells folds and validation rows from a final test."""
 
-from collections.abc import Hashable, Iterator
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -12,7 +13,7 @@ from autograder.audit.sources import DataSet
 from autograder.audit.sweeps import Sweep, alternatives, sweep_among
 from autograder.judge.partitions import HOLD_OUTS
 from autograder.judge.steps import Fitting, Prediction
-from autograder.judge.tracing.rows import Rows
+from autograder.judge.tracing.rows import Rows, joined
 
 MIN_ROTATION = 3
 STRAY_SHARE = 0.1
@@ -78,9 +79,9 @@ class Study:
         self.data, self.flow, self.scorings = data, data.flow, Scorings(data)
         self._by_rows: dict[bytes, HoldOut] = {}
         self.hold_outs: list[HoldOut] = []
-        for prediction in self.scorings.traced:
-            if prediction.rows and prediction.held_out:
-                self._hold_out(prediction.rows).predictions.append(prediction)
+        for predictions in _sittings(filter(self.scorings.is_held_out, self.scorings.traced)):
+            rows = joined(*{p.table: p.rows for p in predictions if p.rows}.values())
+            self._hold_out(rows).predictions.extend(predictions)
         for held in self.hold_outs:
             held.labelled = not all(map(self.scorings.is_unlabelled, held.predictions))
         self._mark_divisions()
@@ -95,8 +96,9 @@ class Study:
     def named(self, rows: Rows) -> HoldOut | None:
         if found := self._by_rows.get(_key(rows)):
             return found
-        large = len(rows) >= MIN_TEST_ROWS
-        return next((held for held in self.hold_outs if large and held.rows.same_as(rows)), None)
+        # Traced through other columns, the same rows can have another key.
+        others = (held for held in self.hold_outs if held.rows.classes is not rows.classes)
+        return next((held for held in others if len(rows) >= MIN_TEST_ROWS and held.rows.same_as(rows)), None)
 
     def kept_apart_from(self, held: HoldOut) -> Iterator[HoldOut]:
         """Other held-out rows that played no part in `held`'s scores, and so can still judge the outcome."""
@@ -136,6 +138,14 @@ class Study:
         for held in loose:
             turns = (o for o in loose if held.configurations <= o.configurations and _take_turns(held, o))
             held.fold = 1 + len(list(islice(turns, MIN_ROTATION))) >= MIN_ROTATION
+
+
+def _sittings(predictions: Iterable[Prediction]) -> Iterable[list[Prediction]]:
+    """Rows that one cell gives a model a few at a time are one set."""
+    sittings: dict[Hashable, list[Prediction]] = defaultdict(list)
+    for p in predictions:
+        sittings[(p.fit, p.cell) if p.size < MIN_TEST_ROWS and not p.scored else p].append(p)
+    return sittings.values()
 
 
 def _can_judge(other: HoldOut, held: HoldOut) -> bool:

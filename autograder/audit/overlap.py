@@ -48,19 +48,21 @@ def _partly_trained_on(
 ) -> Finding | None:
     # Rows that no split set aside may be a training set of which the model got a part.
     split_off = any(part.same_as(rows) for division in study.flow.divisions for part in division.parts[1:])
-    if not split_off and (others_fair or not study.scorings.is_scored(prediction)):
+    if not split_off and others_fair:
         return None
+    scored = split_off or study.scorings.is_scored(prediction)
     held, shared = study.named(rows), study.scorings.shared(prediction)
     tested = held is not None and any(
         other.labelled for other in study.kept_apart_from(held) if not other.fold
     )
+    verb = "scored" if scored else "ran"
     message = (
-        f"Cell {prediction.cell} scored {fit.name} on {counted(len(rows), 'held-out row')}, but "
+        f"Cell {prediction.cell} {verb} {fit.name} on {counted(len(rows), 'held-out row')}, but "
         f"cell {fit.cell} had trained it on at least {shared:,} of them."
     )
     return Finding(
         id="split_disjoint",
-        status="review" if tested or shared < max(2, SLIP_SHARE * len(rows)) else "fail",
+        status="review" if tested or not scored or shared < max(2, SLIP_SHARE * len(rows)) else "fail",
         message=message + " The test rows were kept apart." * tested,
         cell=prediction.cell,
         advice=FOLD_ADVICE if held and held.fold else SPLIT_ADVICE,

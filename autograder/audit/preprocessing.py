@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import permutations
-
-import numpy as np
 
 from autograder.audit.holdouts import HoldOut, Study
+from autograder.audit.scorings import is_windows
 from autograder.audit.selection import Selections
-from autograder.evidence.model import Array
 from autograder.judge.invariants.leaks import FOLD_ADVICE, TEST_ADVICE
 from autograder.judge.invariants.wording import counted, deed
 from autograder.judge.results import Finding
@@ -17,7 +14,6 @@ from autograder.judge.tracing.rows import Rows
 
 REFIT_ADVICE = "Fit the step on the training rows alone, and only `transform` the held-out rows with it."
 SEEN_SHARE = 0.25
-WINDOW_SAMPLE = 200
 
 
 def findings(study: Study) -> Iterator[Finding]:
@@ -50,19 +46,7 @@ def _may_be_history(culprit: Influence, fit: Fitting) -> bool:
     """A test window starts among the training rows of a series, which a step may see if it stops short."""
     if not isinstance(culprit, Fitting) or culprit.rows is None or culprit.rows.possible[[0, -1]].all():
         return False
-    return _is_windows(fit.X) and not _is_windows(culprit.X)
-
-
-def _is_windows(table: Array | None) -> bool:
-    """Whether one column repeats another's values in other rows, as the lags of a series do."""
-    if table is None:
-        return False
-    columns = [(column, np.unique(column)) for column in table.T]
-    varied = [(column[:WINDOW_SAMPLE], values) for column, values in columns if 4 * len(values) > len(table)]
-    return any(
-        ((values[np.searchsorted(values[:-1], one)] == one) & (one != other)).mean() > 0.9
-        for (one, _), (other, values) in permutations(varied, 2)
-    )
+    return is_windows(fit.X) and not is_windows(culprit.X)
 
 
 def _finding(study: Study, culprit: Influence, held: HoldOut, prediction: Prediction) -> Finding:

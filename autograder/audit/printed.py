@@ -6,6 +6,7 @@ from autograder.evidence.model import Array, Evidence
 from autograder.judge.quoted_numbers import quoted_numbers
 
 MIN_DIGITS = 2
+RECORDED_PRECISION = 1e-5
 
 
 def usual_scores(truth: Array, output: Array) -> Array:
@@ -28,8 +29,9 @@ def was_printed(scores: Array, evidence: Evidence, cells: range) -> bool:
     numbers = [quoted for quoted in quoted_numbers(text) if "." in quoted.text]
     # Among the many numbers of a printed array, a short one may match by chance.
     needed = MIN_DIGITS + len(str(len(numbers))) - 1
+    sizes = np.concatenate([scores, 100 * scores])
     return any(
-        sum(map(str.isdigit, quoted.text.lstrip("0."))) >= needed
-        and quoted.matches(np.concatenate([scores, 100 * scores]))
+        quoted.matches(sizes) or np.isclose(quoted.readings[0][0], sizes, RECORDED_PRECISION, 0).any()
         for quoted in numbers
+        if sum(map(str.isdigit, quoted.text.lstrip("0."))) >= needed
     )

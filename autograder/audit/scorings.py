@@ -1,10 +1,11 @@
 """Tells which of a data set's predictions may have been scored, and which rows they share with training."""
 
 from functools import cached_property
+from itertools import permutations
 
 import numpy as np
 
-from autograder.audit.printed import usual_scores, was_printed
+from autograder.audit.printed import RECORDED_PRECISION, usual_scores, was_printed
 from autograder.audit.sources import DataSet
 from autograder.evidence.events import Score
 from autograder.evidence.model import Array
@@ -14,6 +15,7 @@ from autograder.recorder.matrix import row_hashes
 
 MIN_TEST_ROWS = 10
 """Fewer rows than this are examples to look at, unless a metric is seen to score them."""
+WINDOW_SAMPLE = 2000
 CELLS_AFTER = 2
 """How many cells after a prediction its score may come."""
 
@@ -62,14 +64,22 @@ class Scorings:
         """Whether a score is known to have come of it, from a metric or printed after a sum by hand."""
         if prediction.scored:
             return True
+        cells = range(prediction.cell, prediction.cell + CELLS_AFTER + 1)
+        metrics = [metric for metric in self.metrics if metric.cell in cells]
+        fit = prediction.fit
+        if fit and fit.table == prediction.table and any(m.target == fit.target for m in metrics):
+            return True
         truth, output = self.truth(prediction), prediction.output
         if truth is None or output is None:
             return False
-        cells = range(prediction.cell, prediction.cell + CELLS_AFTER + 1)
-        scores = usual_scores(truth, output)
-        values = [metric.value for metric in self.metrics if metric.cell in cells and metric.value]
-        from_metric = np.isclose(np.array(values)[:, None], scores, rtol=1e-5).any()
+        scores, values = usual_scores(truth, output), np.array([m.value for m in metrics if m.value])
+        from_metric = np.isclose(values[:, None], scores, RECORDED_PRECISION, 0).any()
         return bool(from_metric) or was_printed(scores, self._evidence, cells)
+
+    def is_held_out(self, prediction: Prediction) -> bool:
+        """Windows of one series are traced to each other's rows, but their values show them to be new."""
+        fit = prediction.fit
+        return prediction.held_out or bool(fit and not self.repeated(prediction) and is_windows(fit.X))
 
     def truth(self, prediction: Prediction) -> Array | None:
         fit, rows = prediction.fit, prediction.rows
@@ -103,6 +113,18 @@ class Scorings:
 
 def is_baseline(fit: Fitting) -> bool:
     return fit.name.startswith("Dummy")
+
+
+def is_windows(table: Array | None) -> bool:
+    """Whether one column repeats another's values in other rows, as the lags of a series do."""
+    if table is None:
+        return False
+    columns = [(column, np.unique(column)) for column in table[:WINDOW_SAMPLE].T]
+    varied = [(column, values) for column, values in columns if 4 * len(values) > len(column)]
+    return any(
+        ((values[np.searchsorted(values[:-1], one)] == one) & (one != other)).mean() > 0.9
+        for (one, _), (other, values) in permutations(varied, 2)
+    )
 
 
 def _is_mesh(prediction: Prediction) -> bool:

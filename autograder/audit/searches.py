@@ -5,11 +5,12 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from autograder.audit.holdouts import HoldOut, Study
+from autograder.audit.holdouts import STRAY_SHARE, HoldOut, Study
 from autograder.audit.sweeps import TURNS_OF_A_DIAL, own_settings
 from autograder.judge.invariants.wording import counted
 from autograder.judge.results import Finding
 from autograder.judge.steps import Fitting, Prediction
+from autograder.judge.tracing.rows import joined
 
 ADVICE = "Split first, and search on the training rows alone."
 
@@ -35,7 +36,9 @@ def findings(study: Study) -> Iterator[Finding]:
             comparison.folds.add(fold)
     for comparison in comparisons.values():
         for test in study.tests:
-            if 2 * sum(fold.rows.shared_with(test.rows) for fold in comparison.folds) > len(test.rows):
+            # Folds of another split's training rows hold fewer, and belong to an exercise of their own.
+            covered = joined(*(fold.rows for fold in comparison.folds)).shared_with(test.rows)
+            if covered >= (1 - STRAY_SHARE / 2) * len(test.rows):
                 yield from _tested(study, comparison, test)
 
 

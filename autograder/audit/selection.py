@@ -1,4 +1,4 @@
-"""Columns that were chosen with a selector or by correlation, and then picked out of the table by name."""
+"""Columns that were chosen by a selector, importance or correlation, and then picked out by name."""
 
 import math
 
@@ -17,14 +17,16 @@ MIN_CHOICES = 500
 class Selections:
     def __init__(self, data: DataSet) -> None:
         self._data, flow = data.table, data.flow
-        kept = {
-            event.fit: event.columns for event in flow.evidence.log.events if isinstance(event, Selection)
-        }
-        self._selectors = [
-            (frozenset(fit.sources.get(column) for column in kept[fit.id]), fit)
-            for fit in flow.fits
-            if fit.id in kept and fit.X is not None and len(kept[fit.id]) < fit.X.shape[1]
-        ]
+        events = (event for event in flow.evidence.log.events if isinstance(event, Selection))
+        self._selectors: list[tuple[frozenset[int | None], Fitting]] = []
+        self._rankings: list[tuple[list[int | None], Fitting]] = []
+        for fit, ranked, columns in dict.fromkeys(
+            (flow.by_id.get(e.fit), e.ranked, tuple(e.columns)) for e in events
+        ):
+            if fit and ranked:
+                self._rankings.append(([fit.sources.get(column) for column in columns], fit))
+            elif fit and fit.X is not None and len(columns) < fit.X.shape[1]:
+                self._selectors.append((frozenset(map(fit.sources.get, columns)), fit))
         self._populations = [every_row(len(self._data)), *(d.parts[0] for d in flow.divisions[:3] if d.parts)]
         self._lineages: dict[Fitting, Lineage] = {}
 
@@ -41,12 +43,20 @@ class Selections:
         chosen = frozenset(first.sources.get(column) for column in range(width))
         if None in chosen:
             return []
-        selectors: list[Influence] = [
-            fit for kept, fit in self._selectors if kept == chosen and fit.order < first.order
-        ]
-        target, features = first.sources.get(width, self._data.shape[1] - 1), self._data.shape[1] - 1
-        if selectors or target > features or width > features or math.comb(features, width) < MIN_CHOICES:
+        earlier = (fit for kept, fit in self._selectors if kept == chosen and fit.order < first.order)
+        if selectors := list[Influence](earlier):
             return selectors
+        ranked = (
+            fit
+            for order, fit in self._rankings
+            if fit.order < first.order and _is_telling(len(order), width) and set(order[:width]) == chosen
+        )
+        return [*self._correlations(first, width, chosen), *ranked]
+
+    def _correlations(self, first: Fitting, width: int, chosen: frozenset[int | None]) -> list[Influence]:
+        target, features = first.sources.get(width, self._data.shape[1] - 1), self._data.shape[1] - 1
+        if first.rows is None or target > features or not _is_telling(features, width):
+            return []
         return [
             Influence(order=first.order, cell=first.cell, task=None, rows=rows, name=BY_CORRELATION)
             for rows in (*self._populations, first.rows)
@@ -60,3 +70,7 @@ class Selections:
             strength = np.nan_to_num(np.abs(centred.T @ centred[:, target]) / np.linalg.norm(centred, axis=0))
         strength[target] = -1
         return frozenset(np.argsort(-strength)[:count].tolist())
+
+
+def _is_telling(columns: int, chosen: int) -> bool:
+    return math.comb(columns, chosen) >= MIN_CHOICES

@@ -54,11 +54,10 @@ def data_sets(evidence: Evidence) -> list[DataSet]:
         keep(DataSet(Flow(evidence, origin, target), origin, loaded=True))
     for _, (order, event) in zip(range(MAX_DATA_SETS), _unexplained(evidence, claimed), strict=False):
         features, truth = _whole(evidence, event)
-        origin = Origin.of_data_set(features if truth is None else np.hstack([features, truth]))
+        origin = Origin.of_data_set(features if truth is None else _uncopied(np.hstack([features, truth])))
         flow = Flow(evidence, origin, None if truth is None else features.shape[1], raw=False)
-        flow.suspect(
-            features, truth, Step(order=order, cell=event.cell, task=None, rows=every_row(len(features)))
-        )
+        rows = every_row(len(origin.source))
+        flow.suspect(features, truth, Step(order=order, cell=event.cell, task=None, rows=rows))
         keep(DataSet(flow, origin, loaded=False))
     return found
 
@@ -112,6 +111,15 @@ def _unexplained(evidence: Evidence, claimed: set[int]) -> Iterator[tuple[int, F
     for size, order, event in sorted(tables.values(), key=lambda entry: entry[:2]):
         if order not in claimed and -size >= MIN_ROWS:
             yield order, event
+
+
+def _uncopied(table: Array) -> Array:
+    """Many equal rows among fine measurements are the notebook's own copies, and no coincidence."""
+    distinct = table[np.sort(np.unique(row_hashes(table), return_index=True)[1])]
+    fine = any(
+        len(np.unique(column[column != column.round(2)])) > 0.9 * len(distinct) for column in distinct.T
+    )
+    return distinct if fine and MIN_ROWS <= len(distinct) < 0.9 * len(table) else table
 
 
 def _is_index(evidence: Evidence, event: Fit | Split) -> bool:

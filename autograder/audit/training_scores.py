@@ -6,7 +6,7 @@ from autograder.audit.holdouts import Study
 from autograder.audit.scorings import MIN_TEST_ROWS, is_baseline
 from autograder.evidence.events import Load
 from autograder.judge.results import Finding
-from autograder.judge.steps import Prediction
+from autograder.judge.steps import Fitting, Prediction
 
 ADVICE = "Hold out some rows with train_test_split, or use cross-validation, and report that score."
 
@@ -16,7 +16,7 @@ def findings(study: Study, finished: bool, others_tested: bool) -> Iterator[Find
     scorings = study.scorings
     if _may_be_tested(study):
         return
-    suspects = [p for p in scorings.traced if p.fit and not is_baseline(p.fit) and scorings.shared(p)]
+    suspects = [p for p in scorings.traced if p.fit and _is_predictive(p.fit) and scorings.shared(p)]
     scored = next(filter(scorings.is_scored, suspects), None)
     if not (at := scored or next((p for p in suspects if _may_be_scored(study, p)), None)):
         return
@@ -43,9 +43,15 @@ def findings(study: Study, finished: bool, others_tested: bool) -> Iterator[Find
     )
 
 
+def _is_predictive(fit: Fitting) -> bool:
+    """Not a baseline, nor an autoencoder, whose loss on its own rows says how well it compresses them."""
+    reconstructs = fit.X is not None and fit.y is not None and fit.y.shape == fit.X.shape
+    return not reconstructs and not is_baseline(fit)
+
+
 def _may_be_tested(study: Study) -> bool:
     scorings = study.scorings
-    # Windows of one series are traced to each other's rows, but their values show them to be new.
+    # Values that are new to the model count, wherever they were traced to.
     new = [p for p in scorings.traced if 2 * scorings.repeated(p) <= p.size and not scorings.is_unlabelled(p)]
     return (
         bool(study.scored)

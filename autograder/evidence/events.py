@@ -97,6 +97,8 @@ class Selection(Stamped):
     kind: Literal["selection"] = "selection"
     fit: str
     columns: list[int]
+    ranked: bool = False
+    """Whether they are all the columns, best first, by a selector's scores or a model's importances."""
 
 
 class Series(Record):

@@ -1,6 +1,7 @@
 """Replays the evidence against one data set: each fit, prediction and split, with rows and lineage."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -33,6 +34,7 @@ class Flow:
         self._inherited: dict[str, Trace] = {}
         self._known_lineage: dict[str, Lineage] = {}
         self._models: dict[str, Described] = {}
+        self._untraced_makers: dict[str, Fitting] = {}
         self._divided: set[str] = set()
         self._outputs: set[str | None] = set()
         self._truths = {
@@ -59,6 +61,7 @@ class Flow:
         if not (self.tracer and self._lineages and (trace := self.tracer.trace(features, target))):
             return None
         self._lineages.add_population(trace.rows)
+        self._lineages.add_whole((at.order, len(features)), replace(at, rows=trace.rows), features, target)
         self._lineages.of(features, trace, at)
         return trace.rows
 
@@ -99,7 +102,10 @@ class Flow:
             return known
         if (table, target) not in self._traces:
             truth = self.evidence.table(target) if target else None
-            self._traces[table, target] = self.tracer.trace(self.evidence.table(table), truth)
+            self._traces[table, target] = trace = self.tracer.trace(self.evidence.table(table), truth)
+            # Cleaned texts cannot be traced, but their vectors may be, beside the labels.
+            if trace and (maker := self._untraced_makers.pop(table, None)):
+                maker.rows = maker.seen = trace.rows
         return self._traces[table, target] or known
 
     def _lineage(self, table: str | None, trace: Trace | None, via: list[str], at: Step) -> Lineage:
@@ -176,7 +182,10 @@ class Flow:
         trace = self._trace(event.rows, fit.target if fit and fit.table == event.rows else None)
         given, output = self.evidence.table(event.rows), self.evidence.table(event.output)
         name = (event.fit, *event.via)
-        if trace and len(given) == len(output) and not (fit and fit.model.is_a("SamplerMixin")):
+        row_for_row = len(given) == len(output) and not (fit and fit.model.is_a("SamplerMixin"))
+        if row_for_row and fit and fit.table == event.rows and not fit.rows:
+            self._untraced_makers[event.output] = fit
+        if trace and row_for_row:
             self._inherited.setdefault(event.output, inherited(trace))
             self.tracer.learn(name, output, trace.rows)
         step = Influence(**_place(event, order), rows=None, name="", learns=False)
