@@ -18,10 +18,10 @@ from joblib import cpu_count
 
 from autograder.course.loader import Course, load_course
 from autograder.errors import AutograderError
-from autograder.scaffold import create_course
 from benchmarks.classes import write_class
 from benchmarks.recording import time_recording
 from benchmarks.timing import Timing, time_autograder, time_otter
+from tests.support.course import make_course
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 
@@ -87,8 +87,7 @@ class Bench:
 
     def scale(self) -> Iterator[list[str]]:
         yield ["Small submissions", "Time", "CPU seconds each", "Coordinator's peak memory", "Fits reused"]
-        create_course(self._scratch / "small")
-        course = load_course(self._scratch / "small")
+        course = make_course(self._scratch / "small")
         lab, timings = course.config.assignments[0].id, []
         for students in (self._options.small, 10 * self._options.small):
             notebooks = write_class(course, lab, self._scratch / f"small-{students}", students)
