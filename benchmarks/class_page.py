@@ -87,7 +87,8 @@ def main() -> None:
             while not (folder / "scores.csv").exists():  # The server first writes everyone's feedback.
                 time.sleep(0.5)
             page = browser.new_page()
-            page.goto(server.staff_link)
+            page.request.get(server.staff_link, max_redirects=0)
+            page.goto(f"{server.url}/staff/history")  # So that the browser's own start is not timed.
             answered, drawn = [], []
             for _ in range(options.loads):
                 page.goto(f"{server.url}/staff")
@@ -97,7 +98,7 @@ def main() -> None:
 
     print(f"The class page with {rows} students, over {options.loads} loads:")
     for label, times in (("received", answered), ("drawn", drawn)):
-        print(f"  {label:9}median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
+        print(f"  {label:9}first {times[0]:.0f} ms, median {statistics.median(times):.0f} ms")
 
 
 if __name__ == "__main__":
