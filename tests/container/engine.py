@@ -10,6 +10,11 @@ WITHOUT_LANDLOCK = """
 from autograder.execute.linux import landlock
 from autograder.container.worker import main
 landlock.abi_version = lambda: 0
+# Docker refuses this call, and a user namespace would by itself keep a notebook out of other processes.
+import errno, pyseccomp
+docker = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+docker.add_rule(pyseccomp.ERRNO(errno.EPERM), "unshare")
+docker.load()
 main()
 """
 OTHER_NUMPY = """
