@@ -34,7 +34,7 @@ class Audit(BaseModel):
     format: int = 1
     notebook: str = ""
     status: str = "audited"
-    """Or `unreadable`."""
+    """Or `unreadable`, or `grader_error`."""
     complete: bool = True
     """Whether every cell ran to its end."""
     configurations: int = 0

@@ -42,10 +42,12 @@ def show(audit: Audit, page: Path) -> None:
 
 
 def show_tally(audits: list[Audit]) -> None:
-    doubtful = sum(not a.failed and any(f.status == "review" for f in a.invariants) for a in audits)
+    done = [audit for audit in audits if audit.status == "audited"]
+    doubtful = sum(not a.failed and any(f.status == "review" for f in a.invariants) for a in done)
     say(
-        f"{counted(len(audits), 'notebook')}: {sum(audit.failed for audit in audits)} broke a rule, "
-        f"{doubtful} more to review, {sum(not audit.complete for audit in audits)} did not run to the end."
+        f"{counted(len(audits), 'notebook')}: {sum(audit.failed for audit in done)} broke a rule, "
+        f"{doubtful} more to review, {sum(not audit.complete for audit in done)} ran only in part, "
+        f"{len(audits) - len(done)} not audited."
     )
 
 

@@ -15,7 +15,7 @@ commands = typer.Typer()
 def audit(
     path: Annotated[Path, typer.Argument(metavar="NOTEBOOK_OR_FOLDER", help="What to audit.")],
     data: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Files that the notebooks read, here or from data/.")
+        Path | None, typer.Option(metavar="DIR", help="The files that the notebooks read.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the HTML reports.")] = Path(
@@ -47,5 +47,5 @@ def audit(
         output.show_tally(audits)
     if any(found.failed for found in audits):
         raise typer.Exit(ExitCode.FOUND_FAULTS)
-    if any(found.status == "unreadable" for found in audits):
+    if any(found.status != "audited" for found in audits):
         raise typer.Exit(ExitCode.BAD_INPUT)
