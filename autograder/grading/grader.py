@@ -134,7 +134,10 @@ class Grader:
 
     def _open_shelf(self) -> Shelf:
         name = keys.digest(self.assignment.id, keys.files_digest(self._files), __version__, entries.FORMAT)
-        label = keys.digest(self._conditions, self._solution_notebook)
+        # A stored search holds what it told the recorder, so another recorder needs them made again.
+        label = keys.digest(
+            self._conditions, self._solution_notebook, keys.source_digest("recorder", "reuse")
+        )
         return Shelf(_cache() / name, label, partial(self._run, self._solution_notebook, "solution"))
 
     def _result_basis(self) -> Basis:

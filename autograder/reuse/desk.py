@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from autograder.reuse.entries import COST, FIT, KEY_BYTES, PREDICTION
+from autograder.reuse.entries import COST, FIT, FIT_COUNT, KEY_BYTES, PREDICTION, SEARCH
 from autograder.reuse.store import Draft, Store
 
-_KINDS = {FIT: "fits", PREDICTION: "predictions"}
+_KINDS = {FIT: "fits", PREDICTION: "predictions", SEARCH: "searches"}
 
 
 class Desk:
@@ -39,4 +39,7 @@ class Desk:
         if entry := self._store.get(key):
             self.counts[f"{kind}_reused"] += 1
             self._spared += COST.unpack_from(entry)[0]
+            if key.startswith(SEARCH):
+                (fits,) = FIT_COUNT.unpack(entry[-FIT_COUNT.size :])
+                self.counts.update(fits_asked=fits, fits_reused=fits)
         return key + entry

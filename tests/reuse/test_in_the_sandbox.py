@@ -75,7 +75,7 @@ def test_a_reused_fit_counts_against_the_time_limit_as_if_it_were_computed(run, 
 
 def test_a_student_who_offers_an_entry_changes_nothing(run, fits):
     before = fits.to_bytes()
-    offer = "import sys; sys.modules['autograder.reuse.kernel.recall'].RECALL._offers = True"
+    offer = "import sys; sys.modules['autograder.reuse.kernel.recall'].RECALL.offers = True"
     log = run(offer, FIT.replace("(10,", "(11,"), store=fits)
     assert [event.tampering for event in log.events if event.kind == "gap"] == [True]
     assert fits.to_bytes() == before

@@ -4,8 +4,8 @@ from functools import cache, partial
 from typing import Any
 
 from autograder.recorder.libraries.sklearn_estimators import SHORTCUTS
-from autograder.recorder.patching import when_imported
-from autograder.reuse.kernel import forests, hasten, kinds, pristine
+from autograder.recorder.patching import when_imported, wrap
+from autograder.reuse.kernel import forests, hasten, kinds, pristine, searches
 from autograder.reuse.kernel.recall import RECALL, Channel
 
 __all__ = ["Channel", "prepare", "start"]
@@ -18,6 +18,7 @@ def prepare() -> None:
     pristine.install()
     for package in kinds.KINDS:
         when_imported(package, partial(_add_shortcuts, package))
+    when_imported("sklearn.model_selection", _add_search_shortcuts)
 
 
 def start(channel: Channel | None, offers: bool = False) -> None:
@@ -34,3 +35,10 @@ def _add_shortcuts(package: str, module: Any) -> None:
             SHORTCUTS[estimator, method] = RECALL.predict
         if kind.is_forest:
             SHORTCUTS[estimator, "predict" if name.endswith("Regressor") else "predict_proba"] = forests.mean
+
+
+def _add_search_shortcuts(model_selection: Any) -> None:
+    for search in model_selection.GridSearchCV, model_selection.RandomizedSearchCV:
+        SHORTCUTS[search, "fit"] = searches.fit_search
+    for name in "cross_validate", "cross_val_score":
+        wrap(model_selection._validation, name, searches.cross_validate, aliases=[model_selection])

@@ -19,16 +19,18 @@ def run_watched(run: Callable[[], Any], expected_draws: Callable[[], None]) -> t
             return False
 
     python_before, numpy_before = random.getstate(), np.random.get_state()
-    expected_draws()
-    numpy_expected = _numpy_state()
-    np.random.set_state(numpy_before)
     with warnings.catch_warnings():
         # This filter matches nothing, so it hears even the warnings that later filters hide.
         warnings.simplefilter("ignore", Listening("Listener", (Warning,), {}))  # type: ignore[arg-type]
         started = time.process_time()
         result = run()
         seconds = time.process_time() - started
-    is_clean = not warned and _numpy_state() == numpy_expected and random.getstate() == python_before
+    numpy_after = np.random.get_state()
+    np.random.set_state(numpy_before)
+    expected_draws()
+    drew_as_expected = all(map(np.array_equal, np.random.get_state(), numpy_after))
+    np.random.set_state(numpy_after)
+    is_clean = not warned and drew_as_expected and random.getstate() == python_before
     return result, seconds if is_clean else None
 
 
@@ -36,7 +38,3 @@ def leave_warnings_as_a_call_would() -> None:
     """Input checks change the filters for a moment, after which Python shows a repeated warning again."""
     with warnings.catch_warnings():
         pass
-
-
-def _numpy_state() -> list[bytes]:
-    return [np.asarray(part).tobytes() for part in np.random.get_state()]

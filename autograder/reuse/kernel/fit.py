@@ -7,8 +7,8 @@ from typing import Any
 from autograder.recorder.calls import FIT_ATTRIBUTE, current
 from autograder.reuse.entries import FIT
 from autograder.reuse.kernel.effects import leave_warnings_as_a_call_would
-from autograder.reuse.kernel.keys import Doubtful, key_of, require_quiet
-from autograder.reuse.kernel.kinds import Kind
+from autograder.reuse.kernel.keys import Doubtful, key_of, require_quiet, with_one_job
+from autograder.reuse.kernel.kinds import Kind, draw_unused_seeds
 from autograder.reuse.kernel.packing import pack, unpack
 
 _IMMUTABLE = (type(None), bool, int, float, str, tuple)
@@ -31,7 +31,7 @@ class Fit:
             self._shared[FIT_ATTRIBUTE] = state  # The recorder marks a model's members with it.
 
     def key(self) -> bytes:
-        settings, kind = dict(self.settings), self._kind
+        settings, kind = self.settings, self._kind
         require_quiet(settings)
         if settings.get("warm_start") or not kind.is_deterministic(settings):
             raise Doubtful("another run could give another fit")
@@ -39,10 +39,10 @@ class Fit:
             raise Doubtful("it may build on its last fit")
         if "eval_set" in self._kwargs and self._kwargs.get("verbose", True):
             raise Doubtful("it prints")
-        if kind.is_forest and type(settings["n_jobs"]) is int and settings["n_jobs"]:
-            settings["n_jobs"] = None  # The trees are the same, and are grown in this process anyway.
         call = self._original.__qualname__, self._args, self._kwargs, FIT_ATTRIBUTE in self._shared
-        return key_of(FIT, type(self._estimator), settings, call)
+        return key_of(
+            FIT, type(self._estimator), with_one_job(settings) if kind.is_forest else settings, call
+        )
 
     def entry(self, seconds: float) -> bytes:
         learned = {
@@ -56,7 +56,7 @@ class Fit:
         learned = unpack(entry, self._shared)
         if not self.leftovers <= learned.keys():
             raise Doubtful("the fit would not replace all that is on the object")
-        self._kind.draw_as_a_fit_would(self.settings)
+        draw_unused_seeds(self._kind.unused_seeds(self.settings))
         leave_warnings_as_a_call_would()
         vars(self._estimator).update(learned)
 

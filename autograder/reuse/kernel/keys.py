@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.reuse.entries import FORMAT
+from autograder.reuse.entries import FORMAT, SEARCH
 from autograder.reuse.kernel.pristine import LIBRARIES
 
 _PLAIN = (type(None), bool, int, float, str)
@@ -19,18 +19,37 @@ class Doubtful(Exception):
 
 
 def key_of(kind: bytes, estimator: type, *parts: Any) -> bytes:
+    return kind + _digest(_Hasher(), estimator, parts)
+
+
+def search_key(what: Any, settings: dict[str, Any], *parts: Any) -> tuple[bytes, dict[str, Any]]:
+    """With the key come the objects that were given, by their place, since a result may hold them."""
+    require_quiet(settings)
+    hasher = _SearchHasher()
+    key = SEARCH + _digest(hasher, what, (settings, parts))
+    return key, {str(place): item for place, item in enumerate(hasher.given)}
+
+
+def with_one_job(settings: dict[str, Any]) -> dict[str, Any]:
+    """joblib's work runs in this process, in order, however many jobs are asked for."""
+    jobs = settings.get("n_jobs")
+    return {**settings, "n_jobs": None} if type(jobs) is int and jobs else settings
+
+
+def _digest(hasher: "_Hasher", estimator: Any, parts: tuple[Any, ...]) -> bytes:
     if not LIBRARIES.are_unmodified():
         raise Doubtful("the library was changed")
-    hasher = _Hasher()
     library = sys.modules[estimator.__module__.partition(".")[0]]
     configs = sys.modules["sklearn"].get_config(), library.get_config(), np.geterr()
     hasher.add((machine(), library.__version__, estimator.__module__, estimator.__name__, configs, parts))
-    return kind + hasher.digest()
+    return hasher.digest()
 
 
 def require_quiet(settings: dict[str, Any]) -> None:
     if settings.get("verbose") or settings.get("verbosity"):
         raise Doubtful("it prints")
+    if settings.get("memory") or settings.get("svd_solver") == "arpack":
+        raise Doubtful("it writes files, or takes random numbers from the system")
 
 
 @cache
@@ -68,10 +87,12 @@ class _Hasher:
             self._hash.update(value)
         elif kind is np.ndarray or (isinstance(value, np.generic) and kind.__module__ == "numpy"):
             self._array(value)
-        elif kind in LIBRARIES.classes and hasattr(kind, "get_params"):
+        elif kind in LIBRARIES.classes and (hasattr(kind, "get_params") or hasattr(kind, "get_n_splits")):
             self._words.append(f"estimator {kind.__module__} {kind.__name__}")
             require_quiet(vars(value))
             self.add(vars(value))
+            if kind.__module__.startswith("xgboost."):
+                self.add((sys.modules["xgboost"].__version__, sys.modules["xgboost"].get_config()))
         elif (pandas := sys.modules.get("pandas")) and kind in (pandas.DataFrame, pandas.Series):
             self._words.append(f"pandas {pandas.__version__} {kind.__name__}")
             self._table(value)
@@ -103,3 +124,21 @@ class _Hasher:
         else:
             for _, column in table.items():
                 self._table(column)
+
+
+class _SearchHasher(_Hasher):
+    """A search can pass a table's index on, and its result can hold the very objects of its grid."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.given: list[Any] = []
+        self._places: dict[int, int] = {}
+
+    def add(self, value: Any) -> None:
+        kind = type(value)
+        if kind in (list, dict, np.ndarray) or kind in LIBRARIES.classes:
+            self._words.append(f"object {self._places.setdefault(id(value), len(self.given))}")
+            self.given.append(value)
+        elif kind.__name__ in ("DataFrame", "Series"):
+            self.add(value.index.to_numpy())
+        super().add(value)

@@ -26,9 +26,15 @@ class Kind:
     slow_predictions: tuple[str, ...] = ()
     """The methods that take longer than it takes to hash the fitted model."""
 
-    def draw_as_a_fit_would(self, settings: Settings) -> None:
-        if self.draws_unused_seed and settings["random_state"] is None:
-            np.random.randint(np.iinfo("i").max)
+    def unused_seeds(self, settings: Settings) -> int:
+        return int(
+            self.draws_unused_seed and settings["random_state"] is None and self.is_deterministic(settings)
+        )
+
+
+def draw_unused_seeds(count: int) -> None:
+    for _ in range(count):
+        np.random.randint(np.iinfo("i").max)
 
 
 def _libsvm_is_deterministic(settings: Settings) -> bool:

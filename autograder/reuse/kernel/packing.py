@@ -25,11 +25,21 @@ def pack(value: Any, seconds: float, shared: Mapping[str, Any], inputs: Sequence
     class Packer(pickle.Pickler):
         def persistent_id(self, item: Any) -> str | None:
             if type(item) is np.ndarray and id(item) not in names:
-                if not item.flags.forc or any(np.may_share_memory(item, array) for array in arrays):
-                    raise Doubtful("a copy would not behave as this view does")
+                if any(np.may_share_memory(item, array) for array in arrays):
+                    raise Doubtful("it is a view of the input")
             elif item is np.random.mtrand._rand:
                 raise Doubtful("it keeps the global generator")
             return names.get(id(item))
+
+        def reducer_override(self, item: Any) -> Any:
+            if type(item) is not np.ndarray or item.flags.forc:
+                return NotImplemented
+            # Pickling would close the gaps in a view, and a product over it could then round otherwise.
+            whole = item.base
+            if type(whole) is not np.ndarray or not whole.flags.forc or whole.dtype.hasobject:
+                raise Doubtful("a copy would not behave as this view does")
+            offset = item.ctypes.data - whole.ctypes.data
+            return np.ndarray, (item.shape, item.dtype, whole, offset, item.strides)
 
     buffer = io.BytesIO()
     Packer(buffer, _PROTOCOL).dump(value)

@@ -12,7 +12,10 @@ from typing import Any
 from autograder.recorder.core import CELL_END_HOOKS
 from autograder.recorder.patching import when_imported, wraps
 
-_SKLEARN = "_loss dummy ensemble linear_model metrics model_selection neural_network preprocessing svm tree"
+_SKLEARN = (
+    "_loss compose decomposition._base decomposition._pca dummy ensemble impute linear_model metrics "
+    "model_selection neighbors neural_network pipeline preprocessing svm tree"
+)
 _PACKAGES = ("sklearn", *(f"sklearn.{name}" for name in _SKLEARN.split()), "xgboost")
 _FACADES = ("numpy", "numpy.random", "scipy.optimize", "scipy.special")
 """Only the names that these export are watched."""

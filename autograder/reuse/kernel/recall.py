@@ -1,17 +1,18 @@
 """Stands in for `fit` and `predict`: asks the store first, and computes whatever is missing or doubtful."""
 
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
-from autograder.reuse.entries import MAX_ENTRY_BYTES, PREDICTION
+from autograder.reuse.entries import COST, MAX_ENTRY_BYTES, PREDICTION
 from autograder.reuse.kernel.effects import leave_warnings_as_a_call_would, run_watched
 from autograder.reuse.kernel.fit import Fit
 from autograder.reuse.kernel.keys import key_of
-from autograder.reuse.kernel.kinds import Kind
+from autograder.reuse.kernel.kinds import Kind, draw_unused_seeds
 from autograder.reuse.kernel.packing import contents, pack, unpack
 
 WORTH_SECONDS = 0.0005
@@ -34,27 +35,32 @@ class _Recall:
         self.start(None, offers=False)
 
     def start(self, channel: Channel | None, offers: bool) -> None:
-        self._channel, self._offers = channel, offers
+        self.channel, self.offers = channel, offers
         self._busy = threading.Lock()
+        self.tally: Counter[str] = Counter()
+        """The fits asked for, unused seeds drawn and microseconds spared, for a search around them."""
         # The models whose fit is in the store, as only their predictions can be, with the misses left.
-        self._stored: WeakKeyDictionary[Any, int] = WeakKeyDictionary()
+        self.stored: WeakKeyDictionary[Any, int] = WeakKeyDictionary()
 
     def fit(self, kind: Kind, original: Any, estimator: Any, /, *args: Any, **kwargs: Any) -> Any:
         run = partial(original, estimator, *args, **kwargs)
+        draws = 0
         with self._turn() as channel:
             key = None
             with suppress(Exception):
                 if channel:
-                    self._stored.pop(estimator, None)
+                    self.tally["draws"] += (draws := kind.unused_seeds(vars(estimator)))
+                    self.stored.pop(estimator, None)
                     fit = Fit(kind, original, estimator, args, kwargs)
                     key = fit.key()
-                    if entry := channel.ask(key):
+                    self.tally["fits"] += 1
+                    if entry := self._ask(channel, key):
                         fit.restore(entry)
                         self._note_stored(estimator, entry)
                         return estimator
-            if not (channel and key and self._offers) or fit.leftovers:
+            if not (channel and key and self.offers) or fit.leftovers:
                 return run()
-            result, seconds = run_watched(run, partial(kind.draw_as_a_fit_would, fit.settings))
+            result, seconds = run_watched(run, partial(draw_unused_seeds, draws))
             with suppress(Exception):
                 if seconds and fit.key() == key and _pays(entry := fit.entry(seconds), seconds):
                     channel.offer(key, entry)
@@ -63,7 +69,7 @@ class _Recall:
 
     def predict(self, original: Any, estimator: Any, /, *args: Any, **kwargs: Any) -> Any:
         run = partial(original, estimator, *args, **kwargs)
-        if not self._stored.get(estimator):
+        if not self.stored.get(estimator):
             return run()
         with self._turn() as channel:
             key = None
@@ -72,12 +78,12 @@ class _Recall:
                     # The key covers the whole model as it is now, so a changed model has another.
                     call = original.__qualname__, args, kwargs
                     key = key_of(PREDICTION, type(estimator), contents(estimator), call)
-                    if entry := channel.ask(key):
-                        self._stored[estimator] = _MISSES_ALLOWED
+                    if entry := self._ask(channel, key):
+                        self.stored[estimator] = _MISSES_ALLOWED
                         leave_warnings_as_a_call_would()
                         return unpack(entry, {})
-                    self._stored[estimator] -= not self._offers
-            if not (channel and key and self._offers):
+                    self.stored[estimator] -= not self.offers
+            if not (channel and key and self.offers):
                 return run()
             result, seconds = run_watched(run, lambda: None)
             with suppress(Exception):
@@ -92,13 +98,18 @@ class _Recall:
             yield None
             return
         try:
-            yield self._channel
+            yield self.channel
         finally:
             self._busy.release()
 
+    def _ask(self, channel: Channel, key: bytes) -> bytes:
+        if entry := channel.ask(key):
+            self.tally["spared"] += round(COST.unpack_from(entry)[0] * 1e6)
+        return entry
+
     def _note_stored(self, estimator: Any, entry: bytes) -> None:
         if len(entry) <= _MAX_HASHED_ENTRY:
-            self._stored[estimator] = _MISSES_ALLOWED
+            self.stored[estimator] = _MISSES_ALLOWED
 
 
 RECALL = _Recall()

@@ -1,0 +1,97 @@
+"""Reuses a whole search or cross-validation, which spares the cloning, checking and scoring around its fits.
+
+If any part of one is doubtful it runs, and its fits are asked for one by one.
+"""
+
+import gc
+import inspect
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from autograder.recorder.calls import FIT_ATTRIBUTE, Call, current, recording
+from autograder.reuse.entries import FIT_COUNT, MAX_ENTRY_BYTES
+from autograder.reuse.kernel.effects import leave_warnings_as_a_call_would, run_watched
+from autograder.reuse.kernel.keys import Doubtful, search_key, with_one_job
+from autograder.reuse.kernel.kinds import draw_unused_seeds
+from autograder.reuse.kernel.packing import pack, unpack
+from autograder.reuse.kernel.recall import RECALL, Channel
+from autograder.reuse.kernel.tape import taping
+
+
+def fit_search(original: Any, search: Any, /, *args: Any, **kwargs: Any) -> Any:
+    before = dict(vars(search))
+
+    def learn() -> dict[str, Any]:
+        original(search, *args, **kwargs)
+        now = vars(search).items()
+        return {name: value for name, value in now if name not in before or value is not before[name]}
+
+    settings = {name: value for name, value in before.items() if name != FIT_ATTRIBUTE}
+    vars(search).update(_reuse(learn, type(search), settings, args, kwargs))
+    return search
+
+
+def cross_validate(original: Any, /, *args: Any, **kwargs: Any) -> Any:
+    return _reuse(partial(original, *args, **kwargs), original, kwargs, args, {})
+
+
+def _reuse(
+    run: Callable[[], Any], what: Any, settings: dict[str, Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> Any:
+    channel, found = RECALL.channel, None
+    if not channel or not recording() or current() != Call(within=current().within):
+        return run()
+
+    def describe() -> tuple[bytes, dict[str, Any]]:
+        if settings.get("params") or kwargs.keys() - {"X", "y", "groups"}:
+            raise Doubtful("it passes arguments on to its fits")
+        return search_key(what, with_one_job(settings), args, kwargs, current().within)
+
+    try:
+        key, shared = describe()
+        shared |= _metrics()
+    except Exception:
+        return run()
+    if RECALL.offers:
+        return _run_and_offer(run, channel, describe, key, shared)
+    with suppress(Exception):
+        if entry := channel.ask(key):
+            found = unpack(entry[: -FIT_COUNT.size], shared)
+    if found is None or not found["tape"].fits_the_recorder():
+        return run()
+    found["tape"].play()
+    draw_unused_seeds(found["draws"])
+    leave_warnings_as_a_call_would()
+    RECALL.stored.update(found["stored"])
+    return found["result"]
+
+
+def _run_and_offer(
+    run: Callable[[], Any], channel: Channel, describe: Callable[[], Any], key: bytes, shared: dict[str, Any]
+) -> Any:
+    """The solution's run never asks for a search, so that each fit in it is stored by itself as well."""
+    before, known = RECALL.tally.copy(), set(RECALL.stored)
+
+    def added(name: str) -> Any:
+        return RECALL.tally[name] - before[name]
+
+    with taping() as tape:
+        result, seconds = run_watched(run, lambda: draw_unused_seeds(added("draws")))
+    with suppress(Exception):
+        if seconds and tape.is_whole and describe()[0] == key:
+            gc.collect()  # Only the models that the result holds are left.
+            stored = {model: misses for model, misses in RECALL.stored.items() if model not in known}
+            found = {"result": result, "tape": tape, "draws": added("draws"), "stored": stored}
+            entry = pack(found, seconds + added("spared") / 1e6, shared, [*shared.values()])
+            if len(entry) <= MAX_ENTRY_BYTES:
+                channel.offer(key, entry + FIT_COUNT.pack(added("fits")))
+    return result
+
+
+def _metrics() -> dict[str, Any]:
+    """A search keeps its scorer, whose function is not the recorder's wrapper that now has that name."""
+    names = vars(sys.modules["sklearn.metrics._scorer"]).items()
+    return {name: value for name, value in names if inspect.isfunction(value)}
