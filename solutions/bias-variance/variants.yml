@@ -73,6 +73,26 @@ mistakes:
       - {replace: "for fit in [fit_constant, fit_line]]", with: "for fit in [fit_constant, fit_constant]]"}
     caught_by: [many_sets_figure_is_yours, curves_figure_is_yours]
     costs: [3, 4]
+  - name: wrong-values-kept
+    why: Slips in what each task draws, averages or returns, around functions that are otherwise right.
+    edits:
+      - {replace: "predict(best, GRID), color", with: "predict(best[::-1], GRID), color"}
+      - {replace: "\"E_out\": out_of_sample_error(h)}", with: "\"E_out\": in_sample_error(h, x, y)}"}
+      - {replace: "\"e_out\": np.mean((curves - target(GRID)) ** 2)", with: "\"e_out\": np.median((curves - target(GRID)) ** 2)"}
+      - {replace: "for n in sizes]\n    return pd.DataFrame(rows, index=sizes)", with: "for n in sizes]\n    return pd.DataFrame(rows)"}
+      - {replace: "| {\"e_out\": np.mean(", with: "| {\"bias2\": np.mean((curves.mean(axis=0) - new_labels) ** 2), \"e_out\": np.mean("}
+      - {replace: "samples = [draw_noisy_sample(n, noise, rng)", with: "samples = [draw_sample(n, rng)"}
+      - {replace: "noise, rng))\n    return pd.DataFrame(rows, index=sizes)", with: "noise, rng))\n    return pd.DataFrame(rows)"}
+      - {replace: "NOISY_SIZES, experiments, noise, rng", with: "NOISY_SIZES, experiments, 0, rng"}
+    caught_by:
+      - best_figure_is_yours
+      - one_set_figure_is_yours
+      - errors_are_averaged
+      - curves_have_a_row_a_size
+      - noise_leaves_the_definitions
+      - noisy_sets_figure_is_yours
+      - noisy_curves_have_a_row_a_size
+      - noisy_curves_figure_is_yours
   - name: no-text-panel
     why: The figure of task 5 gives no numbers.
     edits:

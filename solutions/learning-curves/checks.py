@@ -65,7 +65,8 @@ def scores_on(fit, rows, run):
     logits = {at: out for p in made if p.rows for at, out in zip(p.rows.positions, p.output, strict=True)}
     if rows and len(logits) == len(rows):
         return [loss_and_accuracy(np.array([logits[at] for at in rows.positions]), run.truth(rows))]
-    return [loss_and_accuracy(p.output, p.y) for p in made if not p.rows and p.y is not None]
+    size = len(rows) if rows else fit.size
+    return [loss_and_accuracy(p.output, p.y) for p in made if p.size == size and p.y is not None]
 
 
 @graded(1, weight=5)
@@ -106,8 +107,9 @@ def scale_comes_from_training_rows(scaled, train_set, val_set, dataset, run):
     """standardise scales new rows with the training rows' statistics"""
     sources = [train_set.features]
     if run.broke("no_leakage"):
-        sources += [dataset.X, np.vstack([train_set.features, val_set.features])]
-    assert any(close(scaled, (NEW_INDENTS - X.mean(axis=0)) / X.std(axis=0), margin=2e-3) for X in sources), (
+        sources += [dataset.X, np.vstack([train_set.features, val_set.features]), NEW_INDENTS]
+    accepted = [(NEW_INDENTS - X.mean(axis=0)) / X.std(axis=0, ddof=ddof) for X in sources for ddof in (0, 1)]
+    assert any(close(scaled, wanted, margin=1e-4) for wanted in accepted), (
         "Use each column's mean and standard deviation over the training rows, whatever rows are passed in."
     )
 

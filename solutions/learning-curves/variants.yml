@@ -44,13 +44,19 @@ mistakes:
     caught_by: each_size_has_a_new_network
     costs: [6]
   - name: slips-in-the-first-half
-    why: Another seed, a softmax before the loss, a summed loss and a map of unscaled points each cost their own task.
+    why: Another seed, a variance for a deviation, a softmax before the loss, a summed loss and a map of unscaled points each cost their own task.
     edits:
       - {replace: "torch.Generator().manual_seed(SEED)", with: "torch.Generator().manual_seed(7)"}
+      - {replace: "X_train.std(dim=0)", with: "X_train.var(dim=0)"}
       - {replace: "nn.Linear(hidden, 4))", with: "nn.Linear(hidden, 4), nn.Softmax(dim=1))"}
       - {replace: "cross_entropy(logits, y)", with: "cross_entropy(logits, y, reduction='sum')"}
       - {replace: "network(standardise(grid))", with: "network(grid)"}
-    caught_by: [split_is_as_asked, network_is_linear_relu_linear, evaluate_is_right, network_map_is_the_networks]
+    caught_by:
+      - split_is_as_asked
+      - scale_comes_from_training_rows
+      - network_is_linear_relu_linear
+      - evaluate_is_right
+      - network_map_is_the_networks
     costs: [2, 3, 4, 5]
   - name: typed-in-results
     why: Hoped-for numbers take the place of computed ones.
@@ -62,11 +68,35 @@ mistakes:
     caught_by: [curve_scores_the_validation_rows, knn_is_validated, hidden_sizes_are_validated, chosen_network_is_tested]
     costs: [6, 7, 8, 9]
   - name: each-batch-scaled-by-itself
-    why: standardise uses the statistics of its argument. Every later task calls it, and none is charged again.
+    why: standardise uses the statistics of its argument. It is charged once, where it first scales held-out rows.
     edits:
       - {replace: "return (X - mean) / std", with: "return (X - X.mean(dim=0)) / X.std(dim=0)"}
-    caught_by: scale_comes_from_training_rows
-    costs: [2]
+    caught_by: no_leakage
+    costs: [4]
+  - name: wrong-values-kept
+    why: A fixed length, baselines on the wrong rows, a count of tensors, half the epochs, the worst size and the wrong n.
+    edits:
+      - {replace: "return len(self.y)", with: "return 938"}
+      - {replace: "(y_val == majority_class)", with: "(y_train == majority_class)"}
+      - {replace: "sum(parameter.numel() for", with: "sum(1 for"}
+      - {replace: "epochs=100", with: "epochs=50"}
+      - {replace: "[n, *evaluate(model, first_rows)", with: "[n, *evaluate(model, train_set)"}
+      - {replace: "plot_boundary(knn_map,", with: "plot_boundary(network_map,"}
+      - {replace: "max(HIDDEN_SIZES, key", with: "min(HIDDEN_SIZES, key"}
+      - {replace: "(test_set[:][1] == majority_class)", with: "(y_val == majority_class)"}
+      - {replace: "/ len(test_set))", with: "/ len(dataset))"}
+    caught_by:
+      - dataset_gives_examples
+      - baseline_is_the_largest_class
+      - parameters_are_counted
+      - network_is_trained_as_asked
+      - history_follows_the_training
+      - curve_scores_its_training_rows
+      - knn_map_is_the_models
+      - best_network_is_the_winner
+      - baseline_is_tested
+      - standard_error_is_right
+    costs: [1, 2, 3, 4, 6, 7, 8, 9]
   - name: unscaled-neighbours
     why: k-NN measures distance in GPa, so hardness hardly counts.
     edits:

@@ -63,6 +63,50 @@ mistakes:
       - {replace: "(m / (1 - 0.9**k))", with: "m"}
     caught_by: [unit_outputs_are_right, curvature_is_right, gp_prediction_is_right, marginal_likelihood_is_right, adam_is_right]
     costs: [4, 6, 7, 8, 10]
+  - name: wrong-values-kept
+    why: The models are right, but each task keeps or draws the wrong thing.
+    edits:
+      - {replace: "return -scores.mean(axis=1)", with: "return -scores.min(axis=1)"}
+      - {replace: "Lasso(alpha=0.1, ", with: "Lasso(alpha=1, "}
+      - {replace: "np.unique(tree_curve)", with: "np.unique(P)"}
+      - {replace: "units.sum(axis=1) + c", with: "units.sum(axis=1)"}
+      - {replace: "network_curve(1, seed)", with: "network_curve(1, 0)"}
+      - {replace: "mean_std[n] = std.mean()", with: "mean_std[n] = std.max()"}
+      - {replace: "mean - 2 * std, mean + 2 * std", with: "mean - std, mean + std"}
+      - {replace: "likelihoods.argmax()", with: "likelihoods.argmin()"}
+      - {replace: "root_mean_squared_error(P, family.predict(T))", with: "root_mean_squared_error(P_hot, family.predict(T_hot))"}
+      - {replace: "root_mean_squared_error(y_test, forecast)", with: "np.mean((y_test - forecast) ** 2)"}
+      - {replace: "error(y_test, X_test[\"temperature_1\"])", with: "error(y_test, X_test[\"temperature_2\"])"}
+    caught_by:
+      - penalty_curves_are_the_folds
+      - penalised_weights_are_right
+      - tree_levels_are_the_trees
+      - networks_are_rebuilt
+      - six_networks_are_trained
+      - band_widths_are_yours
+      - bands_are_drawn
+      - length_scale_is_the_likeliest
+      - inside_errors_are_the_fits
+      - forecast_error_is_right
+      - persistence_repeats_the_last_reading
+    costs: [2, 3, 4, 6, 7, 8, 9, 13]
+  - name: wrong-losses-and-steps
+    why: An unsquared residual, a doubled step, rows taken in turn, a short path, no limit, and time as a feature.
+    edits:
+      - {replace: "(curvature(model, t_physics) ** 2).mean()", with: "curvature(model, t_physics).abs().mean()"}
+      - {replace: "rate * gradient(A, y, path[-1])", with: "2 * rate * gradient(A, y, path[-1])"}
+      - {replace: "rng.integers(len(y), size=steps)", with: "np.arange(steps) % len(y)"}
+      - {replace: "range(1, steps + 1)", with: "range(1, steps)"}
+      - {replace: "{\"maxiter\": steps}", with: "{}"}
+      - {replace: "columns=[\"minute\", \"temperature\"])", with: "columns=[\"temperature\"])"}
+    caught_by:
+      - physics_loss_is_right
+      - gradient_descent_is_right
+      - sgd_uses_one_row_a_step
+      - paths_start_at_zero
+      - lbfgs_reaches_the_minimum
+      - last_rows_are_held_out
+    costs: [6, 10, 11]
   - name: half-a-gradient
     why: The gradient lacks its factor of two. The optimisers that use it are still right.
     edits:
