@@ -12,7 +12,9 @@ from autograder.verify.variants import Variant, apply, load_variants
 
 COURSE = Path(__file__).resolve().parent.parent
 
-CRASH = Variant(name="crash", edits=[{"replace": 'param_name="max_depth"', "with": 'param_name="depth"'}])
+CRASH = Variant.model_validate(
+    {"name": "crash", "edits": [{"replace": 'param_name="max_depth"', "with": 'param_name="depth"'}]}
+)
 
 ANSWERS = {
     "correct": (

@@ -38,6 +38,13 @@ mistakes:
     caught_by: split_disjoint
     costs: [C]
 
+  - name: another-split-seed
+    why: The split has seed 2. Both tables differ, and are right for that split.
+    edits:
+      - {replace: "default_rng(1).permutation", with: "default_rng(2).permutation"}
+    caught_by: seeded_split
+    costs: [C]
+
   - name: training-error-swept
     why: The sweep reports each model's error on its own training rows.
     edits:
@@ -51,6 +58,14 @@ mistakes:
       - {replace: 'xscale="log", yscale="log", xlabel="Number', with: 'yscale="log", xlabel="Number'}
     caught_by: figure_panels
     costs: [C]
+
+  - name: shift-never-tested
+    why: The forest is scored on the 0 °C rows again, and the folds by temperature are random ones.
+    edits:
+      - {replace: 'hot = tensile[tensile["temperature"] == temperature]', with: hot = cold}
+      - {replace: 'LeaveOneGroupOut().split(inputs, groups=tensile["temperature"])', with: "KFold(3, shuffle=True, random_state=0)"}
+    caught_by: [error_when_hotter, two_kinds_of_fold]
+    costs: [F]
 
 alternatives:
   - name: sklearn-polynomials

@@ -154,6 +154,8 @@ search = GridSearchCV(pipeline, grids, scoring=SCORING, cv=inner)  # SOLUTION
 # | `selected family` | The class name of the winner's `model` step, such as `Ridge` |
 #
 # The folds need not agree on a family. You are measuring a procedure, and that is part of its behaviour.
+# Nor need the inner RMSE come out lower: the inner models train on a third fewer rows, and with only ten
+# configurations that handicap can outweigh the luck of being picked.
 
 # %%
 # BEGIN SOLUTION
