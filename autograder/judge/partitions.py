@@ -37,9 +37,11 @@ class Parts:
         return joined(*(rows for part, rows in self.rows.items() if part != "test"))
 
     def test_rows_in(self, rows: Rows | None) -> int:
-        """How many of these can be nothing but test rows."""
+        """How many of these can be nothing but test rows. The whole test set counts whole, twins and all."""
         if rows and rows not in self._counts:
-            self._counts[rows] = rows.beyond(self.development, self.test)
+            certain = rows.beyond(self.development, self.test)
+            whole = certain and len(rows) >= len(self.test) and self.test.within(rows)
+            self._counts[rows] = len(self.test) if whole else certain
         return self._counts[rows] if rows else 0
 
 

@@ -236,3 +236,4 @@ def test_the_finding_and_the_timeline_name_the_cell(tmp_path):
     )
     [moment] = [moment for moment in result.timeline if moment.cell == 3]
     assert (moment.model_fits, moment.new_configurations, moment.models_on_test) == (3, 3, 3)
+    assert moment.test_rows_predicted == 60
