@@ -19,9 +19,9 @@ from autograder.judge.timeline import timeline
 from autograder.judge.tracing.rows import Rows
 
 KEPT = {
-    "split_disjoint": "No model was trained on the rows held out to score it.",
-    "no_leakage": "No held-out row took part in a fit that fed a scored model.",
-    "test_once": "No choice was made on the rows that give the final score.",
+    "split_disjoint": "No split put a row on both of its sides.",
+    "no_leakage": "No preprocessing or search saw the rows that a model was then scored on.",
+    "test_once": "No model or setting was chosen on the rows that give the final score.",
 }
 NO_MODEL = (
     "No supervised model was seen to be fitted. The audit sees scikit-learn, XGBoost and torch models, "
@@ -125,13 +125,8 @@ def _test_rows_in(rows: Rows, test: Rows) -> int:
 
 def _merged(timelines: list[list[Moment]]) -> list[Moment]:
     """Every data set's timeline has all the same cells, and knows only its own test rows."""
+    counts = Moment.model_fields.keys() - {"cell", "task"}
     return [
-        Moment(
-            **{
-                name: max(getattr(m, name) or 0 for m in moments)
-                for name in Moment.model_fields
-                if name != "task"
-            }
-        )
+        moments[0].model_copy(update={name: max(getattr(m, name) for m in moments) for name in counts})
         for moments in zip(*timelines, strict=True)
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from autograder.audit.holdouts import HoldOut, Study
+from autograder.audit.holdouts import STRAY_SHARE, HoldOut, Study
 from autograder.audit.scorings import is_windows
 from autograder.audit.selection import Selections
 from autograder.judge.invariants.leaks import FOLD_ADVICE, TEST_ADVICE
@@ -32,7 +32,8 @@ def findings(study: Study) -> Iterator[Finding]:
             judged.add(culprit.cell)
             is_open = culprit.cell not in worst or (worst[culprit.cell].status == "review" and not held.fold)
             if is_open and not _may_be_history(culprit, fit):
-                worst[culprit.cell] = _finding(study, culprit, held, prediction)
+                chose_columns = any(culprit in group for group in selections.behind(fit))
+                worst[culprit.cell] = _finding(study, culprit, held, prediction, chose_columns)
     yield from worst.values() if study.scored else _before_an_unseen_model(study)
 
 
@@ -49,11 +50,14 @@ def _may_be_history(culprit: Influence, fit: Fitting) -> bool:
     return is_windows(fit.X) and not is_windows(culprit.X)
 
 
-def _finding(study: Study, culprit: Influence, held: HoldOut, prediction: Prediction) -> Finding:
+def _finding(
+    study: Study, culprit: Influence, held: HoldOut, prediction: Prediction, chose_columns: bool
+) -> Finding:
     rows = culprit.rows or held.rows
     scored = f"that cell {prediction.cell} scored {prediction.name} on"
     # Validation scores are then a little off, but rows that the step never saw still give a fair one.
-    spared = (held.fold and bool(study.scorings.untraced)) or any(
+    has_more_rows = bool(study.scorings.untraced) or len(rows) < (1 - STRAY_SHARE) * len(study.data.table)
+    spared = (held.fold and has_more_rows) or any(
         (other.labelled or held.fold) and other.is_apart_from(rows) for other in study.kept_apart_from(held)
     )
     if rows.same_as(held.rows):
@@ -63,10 +67,12 @@ def _finding(study: Study, culprit: Influence, held: HoldOut, prediction: Predic
         advice = FOLD_ADVICE if held.fold else TEST_ADVICE
         seen = counted(rows.shared_with(held.rows), "validation row" if spared or held.fold else "test row")
         message = f"{deed(culprit, counted(len(rows), 'row'))}. They include {seen} {scored}."
+    if chose_columns:
+        message += f" The columns given to {prediction.name} are the ones that it picked."
     return Finding(
         id="no_leakage",
         status="review" if spared else "fail",
-        message=message + " The test rows were kept out of it." * spared,
+        message=message + " Other rows were kept out of it, and can still give a fair test." * spared,
         cell=culprit.cell,
         advice=advice,
     )

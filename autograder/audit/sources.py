@@ -89,9 +89,9 @@ def _add_part(frames: list[pd.DataFrame], part: pd.DataFrame) -> None:
     for at, frame in enumerate(frames):
         shared = frame.columns.intersection(part.columns)
         if len(shared) > 1 and len(shared) >= max(frame.shape[1], part.shape[1]) - 1:
-            known = np.isin(*(row_hashes(table[shared].to_numpy(np.float32)) for table in (part, frame)))
+            new, old = (row_hashes(table[shared].to_numpy(np.float32)) for table in (part, frame))
             # A file read again, or written out and read back, adds no rows.
-            frames[at] = frame if known.all() else pd.concat([frame, part], ignore_index=True)
+            frames[at] = frame if np.isin(new, old).all() else pd.concat([frame, part], ignore_index=True)
             return
     frames.append(part)
 

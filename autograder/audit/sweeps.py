@@ -26,6 +26,7 @@ class Sweep:
 
 def sweep_among(fits: list[Fitting], scored: set[Fitting]) -> Sweep | None:
     """The longest sweep. An ensemble's members differ in their columns too, but are not `scored` singly."""
+    fits = _one_for_each_training(fits)
     of_settings = [
         *_series(fits, lambda fit: _without_numbers(fit.configuration), _settings, TURNS_OF_A_DIAL),
         *_series(fits, kind, _settings, ALTERNATIVES),
@@ -55,6 +56,19 @@ def kind(fit: Fitting) -> Hashable:
 
 def own_settings(fit: Fitting) -> Hashable:
     return configuration([fit.model])
+
+
+def _one_for_each_training(fits: list[Fitting]) -> list[Fitting]:
+    """A network that trains on with a smaller learning rate is still the same try."""
+    counted: set[Fitting | None] = set()
+    firsts = []
+    for fit in fits:
+        earlier = fit.before if fit.updates else None
+        while earlier and earlier not in counted:
+            earlier = earlier.before
+        firsts += [] if earlier else [fit]
+        counted.add(fit)
+    return firsts
 
 
 def _series(

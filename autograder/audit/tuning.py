@@ -49,7 +49,7 @@ def _watched(study: Study, held: HoldOut, finished: bool) -> Finding | None:
         return _chosen_on(study, held, at, f"stopped {at.name} early by its score on", finished, WATCH_ADVICE)
     at, restored = _checkpoints(held)
     if at and restored:
-        did = f"scored {at.name} throughout its training, to go back to one checkpoint, on"
+        did = f"chose a checkpoint of {at.name} by its score on"
         return _chosen_on(study, held, at, did, finished, WATCH_ADVICE)
     if at := at or next((p for p in held.predictions if p.watched), None):
         message = (

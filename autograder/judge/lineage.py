@@ -133,11 +133,10 @@ class Lineages:
                 self._first_use.setdefault((k.origin, f"{k.shift:.4g}", f"{k.scale:.4g}"), at) for k in links
             ]
             first = sorted(uses, key=lambda use: use.order)[len(uses) // 2]
-            name = (
-                SCALING
-                if any(abs(link.scale - 1) > 1e-5 or abs(link.shift) > 1e-5 for link in links)
-                else FILLING
-            )
+            # Any two values, as of a dummy, are a shifted and scaled copy of any other two.
+            measured = [link for link in links if len(trace.origin.column(link.origin).distinct) > 2]
+            scaled = any(abs(link.scale - 1) > 1e-5 or abs(link.shift) > 1e-5 for link in measured)
+            name = SCALING if scaled else FILLING
             candidates = [*self._populations, trace.rows]
             influences = [_by_hand(name, first, rows) for rows in candidates]
             groups = {tuple(group) for group in by_hand.statistics_used(trace, links, candidates)}
