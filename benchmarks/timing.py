@@ -17,6 +17,7 @@ from pathlib import Path
 
 import psutil
 
+from autograder.course.data import MIRROR_VARIABLE
 from autograder.course.loader import Course
 from autograder.execute.launcher import KERNEL_ENVIRONMENT
 from autograder.gradebook.book import Gradebook
@@ -64,27 +65,15 @@ def time_autograder(
     """The cache starts empty, so the time includes the solution's own run."""
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch, "out")
-        command = [
-            BIN / "autograder",
-            "grade",
-            lab,
-            notebooks[0].parent,
-            "--out",
-            out,
-            "--course",
-            course.root,
-        ]
-        environment = os.environ | THREAD_LIMITS | {"XDG_CACHE_HOME": scratch}
-        if url_data := [
-            path
-            for path in course.data_files(course.assignment(lab)).values()
-            if course.root not in path.parents
-        ]:
-            environment.setdefault("AUTOGRADER_DATA", str(url_data[0].parent))  # No download is timed.
+        arguments = ["grade", lab, notebooks[0].parent, "--out", out, "--course", course.root]
+        command = [str(part) for part in (BIN / "autograder", *arguments, "--workers", workers, *options)]
+        data = Path(scratch, "data")  # The data is at hand, so that no download is timed.
+        data.mkdir()
+        for name, path in course.data_files(course.assignment(lab)).items():
+            shutil.copyfile(path, data / name)
+        environment = os.environ | THREAD_LIMITS | {"XDG_CACHE_HOME": scratch, MIRROR_VARIABLE: str(data)}
         with _timed(len(notebooks)) as timing:
-            process = psutil.Popen(
-                [*command, "--workers", str(workers), *options], env=environment, stdout=subprocess.DEVNULL
-            )
+            process = psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL)
             while process.poll() is None:
                 with suppress(psutil.Error):
                     timing.peak_mb = max(timing.peak_mb, process.memory_info().rss / 2**20)
@@ -104,9 +93,8 @@ def _checked_stats(out: Path, students: int, full_marks: bool) -> Counter[str]:
             evidence = standing.attempt and book.attempts.evidence(standing.attempt)
             if not (evidence and standing.result) or any(cell.error for cell in evidence.log.cells):
                 sys.exit(f"The notebook of {standing.student.id} did not run to its end.")
-            if full_marks and not all(
-                check.passed for task in standing.result.tasks for check in task.checks
-            ):
+            checks = [check for task in standing.result.tasks if not task.skipped for check in task.checks]
+            if full_marks and not all(check.passed for check in checks):
                 sys.exit(f"{standing.student.id} failed a check.")
             stats.update(evidence.log.stats, students=1)
     if stats["students"] != students:
@@ -122,7 +110,7 @@ def time_otter(course: Course, lab: str, notebooks: Sequence[Path], workers: int
         source = Path(scratch)
 
         def otter(*arguments: object) -> None:
-            command = [BIN / "otter", *map(str, arguments)]
+            command = [str(part) for part in (BIN / "otter", *arguments)]
             done = subprocess.run(command, cwd=source, env=environment, capture_output=True, text=True)
             if done.returncode:
                 sys.exit(f"Otter failed:\n{done.stderr}")

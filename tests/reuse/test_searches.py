@@ -73,3 +73,17 @@ def test_at_the_recorders_limit_the_same_is_dropped(monkeypatch):
     monkeypatch.setattr(core, "MAX_OUTPUT_BYTES_A_CELL", 4200)
     monkeypatch.setattr("autograder.recorder.integrity.inspect_recorder", lambda: None)
     assert reused(SEARCH, source)["searches_asked"] == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "seed", "whole"),
+    [("", 0, 1), ("", None, 0), ("model[0].mean_ += 1", 0, 0), ("model[0].transform = lambda X: X", 0, 0)],
+)
+def test_importances_are_reused_for_an_unchanged_model(change, seed, whole):
+    source = f"""\
+from sklearn.inspection import permutation_importance
+model = make_pipeline(StandardScaler(), SVR()).fit(X, y)
+{{}}
+result = permutation_importance(model, X, y, scoring="r2", n_repeats=2, random_state={seed})
+"""
+    assert reused(source.format(""), source.format(change))["searches_reused"] == whole

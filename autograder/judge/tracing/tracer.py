@@ -71,12 +71,10 @@ class Tracer:
 
     def resembles(self, features: Array) -> bool:
         """Whether most columns are spread like one of the data set's, as rows with added noise would be."""
-        theirs = [self.data_set.column(at).deciles for at in range(self.data_set.source_width)]
+        theirs = np.array([self.data_set.column(at).deciles for at in range(self.data_set.source_width)])
+        margins = 0.1 * np.ptp(theirs, axis=1)
         ours = [column for column in map(Column, features.T) if len(column.distinct) > 2]
-        alike = sum(
-            any(np.abs(column.deciles - other).mean() < 0.1 * np.ptp(other) for other in theirs)
-            for column in ours
-        )
+        alike = sum(bool((np.abs(column.deciles - theirs).mean(axis=1) < margins).any()) for column in ours)
         return len(features) >= 20 and alike >= max(2, 0.6 * len(ours))
 
     def _by_layout(self, table: Array) -> Match | None:

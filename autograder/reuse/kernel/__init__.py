@@ -19,6 +19,7 @@ def prepare() -> None:
     for package in kinds.KINDS:
         when_imported(package, partial(_add_shortcuts, package))
     when_imported("sklearn.model_selection", _add_search_shortcuts)
+    when_imported("sklearn.inspection", _add_inspection_shortcut)
 
 
 def start(channel: Channel | None, offers: bool = False) -> None:
@@ -42,3 +43,9 @@ def _add_search_shortcuts(model_selection: Any) -> None:
         SHORTCUTS[search, "fit"] = searches.fit_search
     for name in "cross_validate", "cross_val_score":
         wrap(model_selection._validation, name, searches.cross_validate, aliases=[model_selection])
+
+
+def _add_inspection_shortcut(inspection: Any) -> None:
+    """Around the recorder's wrapper, so that its events are kept with the result."""
+    home = inspection._permutation_importance
+    wrap(inspection, "permutation_importance", searches.permutation_importance, aliases=[home])

@@ -12,6 +12,7 @@ import numpy as np
 from autograder.recorder.calls import FIT_ATTRIBUTE
 from autograder.reuse.entries import COST
 from autograder.reuse.kernel.keys import Doubtful
+from autograder.reuse.kernel.pristine import LIBRARIES
 
 _PROTOCOL = 4  # Protocol 5 would give arrays that do not own their memory.
 _TRUSTED_BY_NAME = ("sklearn.", "numpy", "builtins", "functools", "_loss")
@@ -64,10 +65,13 @@ def contents(estimator: Any) -> bytes:
             # Classes and functions are pickled by name, which says nothing about the student's own.
             if isinstance(item, type | FunctionType) and not item.__module__.startswith(_TRUSTED_BY_NAME):
                 raise Doubtful(f"it holds {item.__name__}")
+            if isinstance(item, type) and hasattr(item, "get_params") and item not in LIBRARIES.classes:
+                raise Doubtful(f"{item.__name__} may have been changed")
             return NotImplemented
 
     buffer = io.BytesIO()
     describer = Describer(buffer)
     describer.fast = True  # No memo, so equal contents give equal bytes whichever objects are shared.
-    describer.dump({name: value for name, value in vars(estimator).items() if name != FIT_ATTRIBUTE})
+    state = {name: value for name, value in vars(estimator).items() if name != FIT_ATTRIBUTE}
+    describer.dump((type(estimator), state))
     return buffer.getvalue()

@@ -13,8 +13,8 @@ from autograder.recorder.core import CELL_END_HOOKS
 from autograder.recorder.patching import when_imported, wraps
 
 _SKLEARN = (
-    "_loss compose decomposition._base decomposition._pca dummy ensemble impute linear_model metrics "
-    "model_selection neighbors neural_network pipeline preprocessing svm tree"
+    "_loss compose decomposition._base decomposition._pca dummy ensemble impute inspection linear_model "
+    "metrics model_selection neighbors neural_network pipeline preprocessing svm tree"
 )
 _PACKAGES = ("sklearn", *(f"sklearn.{name}" for name in _SKLEARN.split()), "xgboost")
 _FACADES = ("numpy", "numpy.random", "scipy.optimize", "scipy.special")

@@ -1,4 +1,4 @@
-"""Reuses a whole search or cross-validation, which spares the cloning, checking and scoring around its fits.
+"""Reuses a whole search, cross-validation or permutation importance, with all the work around its fits.
 
 If any part of one is doubtful it runs, and its fits are asked for one by one.
 """
@@ -16,7 +16,7 @@ from autograder.reuse.entries import FIT_COUNT, MAX_ENTRY_BYTES
 from autograder.reuse.kernel.effects import leave_warnings_as_a_call_would, run_watched
 from autograder.reuse.kernel.keys import Doubtful, search_key, with_one_job
 from autograder.reuse.kernel.kinds import draw_unused_seeds
-from autograder.reuse.kernel.packing import pack, unpack
+from autograder.reuse.kernel.packing import contents, pack, unpack
 from autograder.reuse.kernel.recall import RECALL, Channel
 from autograder.reuse.kernel.tape import taping
 
@@ -36,6 +36,17 @@ def fit_search(original: Any, search: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 def cross_validate(original: Any, /, *args: Any, **kwargs: Any) -> Any:
     return _reuse(partial(original, *args, **kwargs), original, kwargs, args, {})
+
+
+def permutation_importance(original: Any, /, *args: Any, **kwargs: Any) -> Any:
+    run = partial(original, *args, **kwargs)
+    if not RECALL.channel:
+        return run()
+    try:
+        model = contents(args[0]), vars(args[0]).get(FIT_ATTRIBUTE)
+    except Exception:
+        return run()
+    return _reuse(run, original, kwargs, (model, *args[1:]), {})
 
 
 def _reuse(
