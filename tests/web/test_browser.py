@@ -75,6 +75,8 @@ def upload(student, name, notebook):
 
 
 def press_and_wait(page, *keys):
+    page.wait_for_selector("#mark")
+    page.wait_for_load_state()  # A click returns before the new page's script listens for keys.
     with page.expect_navigation():
         for key in keys:
             page.keyboard.press(key)
