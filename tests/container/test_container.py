@@ -29,6 +29,7 @@ from autograder.reuse.store import Draft
 from tests.execute.notebooks import job, printed
 from tests.support.classroom import cli, read_rows, submission, write_files
 from tests.support.course import make_course
+from tests.support.otter import notebook, ok_file, otter_zip, scores_of
 from tests.support.users import AS_ORDINARY, import_paths, public_python
 
 CONFINED = {
@@ -80,6 +81,18 @@ def test_a_class_is_graded_in_one_container_a_notebook(engine, tmp_path):
         assert set(command) >= CONFINED and not {"--volume", "--mount", "--privileged"} & set(options)
         assert options["--memory"] == options["--memory-swap"] and int(options["--pids-limit"]) > 64
         assert not options["--user"].startswith("0") and str(tmp_path) not in " ".join(command)
+
+
+@pytest.mark.slow
+def test_an_otter_zip_is_graded_too_and_its_packages_go_into_the_image(engine, tmp_path):
+    engine.install("docker")
+    files = {"requirements.txt": "no-such-package", "files/n.txt": "7"}
+    archive = otter_zip(tmp_path / "a.zip", {"q1": ok_file("q1", ">>> n\n'7'")}, files)
+    handed_in = write_files(tmp_path / "class", {"right.ipynb": notebook("n = open('n.txt').read()")})
+    cli("grade", archive, handed_in, "--out", tmp_path / "out", "--sandbox", "container")
+    assert scores_of(tmp_path / "out", "right") == {"q1": 1}
+    (pins,) = engine.folder.glob("autograder-sandbox*/requirements.txt")
+    assert "no-such-package" in pins.read_text().split()
 
 
 @pytest.mark.slow

@@ -37,6 +37,7 @@ TESTS = {
 RIGHT = [
     OPENING,
     "x = 7",
+    ("x = 0", {"tags": ["otter_ignore"]}),
     'grader.check("q1_1")',
     "def double(n): return 2 * n",
     'grader.check("q2.a")',
@@ -55,7 +56,7 @@ print(Ridge().fit(a, c).score(b, d))"""
 
 def edited(*pairs, name="hw"):
     changes = dict(pairs)
-    return notebook(*(changes.get(cell, cell) for cell in RIGHT), name=name)
+    return notebook(*(changes.get(str(cell), cell) for cell in RIGHT), name=name)
 
 
 @pytest.fixture(scope="module")
@@ -70,8 +71,8 @@ def graded(tmp_path_factory):
     submissions = {
         "right.ipynb": edited(),
         "zipped.zip": zipped({"hw.ipynb": edited(), ".OTTER_LOG": b"never unpickled"}),
-        "wrong.ipynb": edited(("x = 7", "x = 1"), (RIGHT[3], "double = abs"), (RIGHT[5], "word = 1 / 0")),
-        "dies.ipynb": edited((RIGHT[3], "import os; os._exit(3)")),
+        "wrong.ipynb": edited(("x = 7", "x = 1"), (RIGHT[4], "double = abs"), (RIGHT[6], "word = 1 / 0")),
+        "dies.ipynb": edited((RIGHT[4], "import os; os._exit(3)")),
         "rewrites.ipynb": edited(("x = 7", rewrite)),
         "prints.ipynb": edited(("x = 7", "print('q1_1 results: All test cases passed!')")),
         "leaks.ipynb": edited(("grader.export()", LEAK)),
@@ -124,7 +125,7 @@ def test_a_rewritten_test_file_goes_to_review(graded):
 
 def test_the_audit_advises_without_costing_or_holding(graded):
     result = result_of(graded, "leaks")
-    assert [(f["id"], f["cell"]) for f in result["audit"] if f["status"] == "fail"] == [("no_leakage", 7)]
+    assert [(f["id"], f["cell"]) for f in result["audit"] if f["status"] == "fail"] == [("no_leakage", 8)]
     assert (result["score"], result["final"], result["invariants"]) == (6, True, [])
     assert "Advice on your method" in (graded / "leaks" / "feedback.html").read_text()
 
