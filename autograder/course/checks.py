@@ -35,7 +35,11 @@ def load_checks(path: Path, assignment: Assignment) -> list[Check]:
         exec(compile(path.read_bytes(), str(path), "exec", optimize=0), namespace)
     except Exception as error:
         raise CourseError(f"{path} cannot be loaded: {type(error).__name__}: {error}") from error
-    checks = [_check(f, path, assignment) for f in namespace.values() if inspect.isfunction(f) and hasattr(f, "grading")]
+    checks = [
+        _check(f, path, assignment)
+        for f in namespace.values()
+        if inspect.isfunction(f) and hasattr(f, "grading")
+    ]
     for task in assignment.tasks:
         if task.points and not task.written and not any(check.task == task.id for check in checks):
             raise CourseError(f"{path}: task {task.id} has points, so it needs a graded check or `written`.")

@@ -85,6 +85,7 @@ class Origin:
     def __init__(self, source: Array, width: int) -> None:
         self.source = source
         self.source_width = width
+        self._own_values: Column | None
         self.shared: dict[Hashable, Any] = {}
         self.rows = np.arange(len(source))
         self.own = np.empty((len(source), 0), np.float32)
@@ -161,7 +162,7 @@ class Origin:
         return index
 
     def _forget(self) -> None:
-        self._own_values: Column | None = None
+        self._own_values = None
         self._columns: dict[tuple[int, bool, float | None], Column] = {}
         self._indexes: dict[tuple[tuple[int, bool, float | None], ...], Index] = {}
 
