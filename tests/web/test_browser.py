@@ -5,12 +5,10 @@ import hashlib
 import pytest
 from playwright.sync_api import expect
 
-from autograder.gradebook.book import Gradebook, Setup
 from autograder.judge.results import Result
 from autograder.web.access import Access, link_address
 from tests.support.browser import CHROMIUM, chromium
 from tests.support.classroom import REVIEW, hand_in, new_book, scored, submission
-from tests.support.course import make_course
 from tests.support.web import serving
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH")]
@@ -43,17 +41,6 @@ def visit(browser):
     for context in contexts:
         context.close()
     assert faults == []
-
-
-@pytest.fixture
-def course(tmp_path):
-    return make_course(tmp_path / "course")
-
-
-@pytest.fixture
-def book(tmp_path, course):
-    with Gradebook.create(tmp_path / "out", course.assignment("tiny"), Setup(source=course.root)) as book:
-        yield book
 
 
 def hand_over(page, label, name, content):

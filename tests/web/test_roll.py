@@ -12,7 +12,7 @@ def shown(standings):
 
 
 @pytest.mark.parametrize("worth_reading_all", [1, 100])
-def test_the_kept_standings_follow_every_kind_of_change(book, monkeypatch, worth_reading_all):
+def test_the_kept_standings_follow_every_kind_of_change(book, two_graded, monkeypatch, worth_reading_all):
     monkeypatch.setattr(roll, "WORTH_READING_ALL", worth_reading_all)
     kept, by = roll.Roll(book), {"who": "ta-1", "why": "A reason"}
     unmoved = Outcome(scored("First answer.", [REVIEW]))

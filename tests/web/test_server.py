@@ -10,24 +10,13 @@ import httpx
 import pytest
 
 from autograder.errors import AutograderError
-from autograder.gradebook.book import Gradebook, Setup
+from autograder.gradebook.book import Setup
 from autograder.intake.identity import Identity
 from autograder.web.access import Access
 from autograder.web.worker import Worker
 from tests.support.classroom import cli, read_rows, submission
 from tests.support.course import CHECKS, make_course
 from tests.support.web import Person, eventually, serving
-
-
-@pytest.fixture
-def course(tmp_path):
-    return make_course(tmp_path / "course")
-
-
-@pytest.fixture
-def book(tmp_path, course):
-    with Gradebook.create(tmp_path / "out", course.assignment("tiny"), Setup(source=course.root)) as book:
-        yield book
 
 
 def enrol(book, count):

@@ -28,7 +28,7 @@ def case_groups(staff, queue="review"):
     return [list(map(html.unescape, re.findall(r'name="case" value="(.*?)"', form))) for form in forms]
 
 
-def test_the_overview_counts_scores_checks_mistakes_and_what_needs_a_person(book):
+def test_the_overview_counts_scores_checks_mistakes_and_what_needs_a_person(book, two_graded):
     for number, passed in [(3, True), (4, False), (5, False), (6, False)]:
         result = scored(findings=[LEAK] if number < 6 else [])
         result.tasks[0].checks = [CheckResult(title="Split", passed=passed)]

@@ -99,7 +99,7 @@ def test_the_deadline_closes_uploads_until_staff_extend_it(book, staff, student)
     assert staff.post(address, **form, why="From a page that is out of date").status_code == 409
 
 
-def test_an_upload_begun_in_time_counts_unless_it_is_dragged_out(book, monkeypatch):
+def test_an_upload_begun_in_time_counts_unless_it_is_dragged_out(book, two_graded, monkeypatch):
     configure(book, f"deadline: {{due: {hours_ago(1)}}}")
     begun = datetime.fromisoformat(hours_ago(2)).replace(microsecond=0)
     with pytest.raises(handin.Refused, match="closed"):
