@@ -227,7 +227,7 @@ def error_when_hotter(shift_rmse, run, solution):
     """shift_rmse holds the 0 °C forest's error at 400 and 600 °C"""
     assert any(made.size >= ROWS for made in run.predictions("F")), "No model predicted the hotter rows."
     for temperature in (400, 600):
-        assert agrees(shift_rmse[temperature], solution.shift_rmse[temperature]), (
+        assert close(shift_rmse[temperature], solution.shift_rmse[temperature], rel=0.01), (
             f"The RMSE at {temperature} °C is off. Fit task B's forest on all of `X` and `y`."
         )
 

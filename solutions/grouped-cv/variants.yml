@@ -196,6 +196,11 @@ alternatives:
           X_dev, X_test = X[~held].reset_index(drop=True), X[held].reset_index(drop=True)
           y_dev, y_test, groups_dev = y[~held], y[held], groups[~held]
 
+  - name: single-precision
+    why: The whole table is float32, which moves every result a little.
+    edits:
+      - {replace: 'pd.read_csv("data/concrete.csv")', with: 'pd.read_csv("data/concrete.csv").astype("float32")'}
+
   - name: helper-and-batches
     why: A helper builds pipelines with named steps, the tree has one too, and the test rows go in batches.
     edits:

@@ -284,7 +284,7 @@ def baseline_on_same_folds(outer_results, y_dev, run, outer_splits=None):
     for folds in possible_folds(run, y_dev, outer_splits):
         wanted = [rmse(truth[validation], truth[train].mean()) for train, validation in folds]
         # Worked out without a DummyRegressor, it leaves no record, and only its digits show that it was.
-        if close(reported, wanted, rel=1e-6) or each_among(reported, fold_errors(dummies, y_dev, folds)):
+        if close(reported, wanted, rel=5e-6) or each_among(reported, fold_errors(dummies, y_dev, folds)):
             return
     assert each_among(reported, [leaked_errors(run, 4)] * len(reported)), (
         "Cross-validate a DummyRegressor on `outer_splits`, and report its RMSEs as positive numbers."
@@ -306,6 +306,11 @@ def inspections(run):
     """Task 5's calls of `permutation_importance`, or the predictions of a loop that does its work."""
     made = run.predictions(5)
     return [p for p in made if p.method == "permutation_importance"] or (made if len(made) >= 50 else [])
+
+
+def shuffled_errors(run):
+    """The RMSEs that task 5 worked out. The first is that of the rows as they are."""
+    return [abs(s.value) for s in run.scores(5) if s.metric.endswith("root_mean_squared_error") and s.value]
 
 
 @graded(5, weight=2)
@@ -343,16 +348,19 @@ def rises_in_rmse(importance, run, solution):
     assert close(importance.importances_mean, rises.mean(axis=1)), (
         "Keep `importances_mean` as it was computed."
     )
-    errors = [abs(s.value) for s in run.scores(5) if s.metric.endswith("root_mean_squared_error") and s.value]
     if made[0].method != "permutation_importance":
         return  # a loop of the student's own draws other shuffles
-    gaps = np.subtract.outer(errors[:400], errors[:400]).ravel()
+    errors = shuffled_errors(run)[:400]
+    gaps = np.subtract.outer(errors, errors).ravel()
     assert all(np.isclose(gaps, rise, atol=1e-5).any() for rise in rises.ravel()), (
         "These are not rises in RMSE from your own call. Pass `scoring=SCORING`."
     )
-    (model_answer,) = inspections(solution.run)
-    if all(p.fit and p.fit.id == model_answer.fit.id and p.table == model_answer.table for p in made):
-        assert close(rises, solution.importance.importances, margin=1e-3), "Seed the shuffles with 42."
+    # Only the very same model on the very same columns can be held to the solution's shuffles. Float32
+    # inputs can still move a row across a split, so the typical difference decides.
+    (inspected,) = inspections(solution.run)
+    same_model = abs(errors[0] - shuffled_errors(solution.run)[0]) < 1e-9
+    if same_model and all(prediction.table == inspected.table for prediction in made):
+        assert np.median(np.abs(rises - solution.importance.importances)) < 1e-3, "Seed the shuffles with 42."
 
 
 @graded(6, weight=5)

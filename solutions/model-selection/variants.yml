@@ -92,6 +92,13 @@ mistakes:
     caught_by: rises_in_rmse
     costs: [5]
 
+  - name: another-shuffle-seed
+    why: The permutations have seed 0.
+    edits:
+      - {replace: "n_repeats=10, random_state=42", with: "n_repeats=10, random_state=0"}
+    caught_by: rises_in_rmse
+    costs: [5]
+
   - name: unlabelled-bars
     why: The value axis of the bar chart has no label.
     edits:
@@ -172,6 +179,12 @@ alternatives:
       - {replace: "X = esol[features]", with: "features = sorted(features, reverse=True)\nX = esol[features].to_numpy(np.float32)"}
       - {replace: "y = esol[TARGET]", with: "y = esol[TARGET].to_numpy()"}
       - {replace: "X_dev.iloc[held_out], y_dev.iloc[held_out]", with: "X_dev[held_out], y_dev[held_out]"}
+
+  - name: single-precision
+    why: The descriptors and the target are float32, which moves every result a little.
+    edits:
+      - {replace: "X = esol[features]", with: 'X = esol[features].astype("float32")'}
+      - {replace: "y = esol[TARGET]", with: 'y = esol[TARGET].astype("float32")'}
 
   - name: loops-by-hand
     why: Loops replace cross_validate and cross_val_score, and NumPy works out the errors.
