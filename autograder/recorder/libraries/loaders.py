@@ -41,7 +41,8 @@ def _load(name: str, original: Any, /, *args: Any, **kwargs: Any) -> Any:
     else:
         data, target = result[:2] if isinstance(result, tuple) and len(result) > 1 else (result, None)
     # Grading needs none of these, so they must never use up the room for the rows that it does need.
-    if getattr(data, "ndim", 0) == 2 and 0 < data.size <= MAX_CELLS and RECORDER.has_room_to_spare():
+    fits = getattr(data, "ndim", 0) == 2 and 0 < getattr(data, "size", 0) <= MAX_CELLS
+    if fits and RECORDER.has_room_to_spare():
         with RECORDER.guarded():
             if rows := RECORDER.table(data):
                 RECORDER.emit("load", name=name, rows=rows, target=RECORDER.table(target))
