@@ -47,7 +47,9 @@ class Judge:
         case = student.case
         tasks = [self._task(task, student) for task in self.assignment.tasks]
         on_data = [fit for fit in search_budget.candidates(case.flow) if not case.is_baseline(fit)]
-        tries = search_budget.first_tries(fit for fit in on_data if fit.rows or not case.data)
+        budget = self.assignment.invariants.search_budget
+        spending = (fit for fit in on_data if not (budget and fit.task in budget.exempt))
+        tries = search_budget.first_tries(fit for fit in spending if fit.rows or not case.data)
         return Result(
             max_score=self.assignment.max_score,
             tasks=charge(tasks, findings),

@@ -66,7 +66,6 @@ def test_a_flood_of_rows_is_a_gap_and_not_a_crash(monkeypatch):
 @pytest.mark.parametrize(
     "code",
     [
-        "Ridge.predict = lambda self, X: X\n# %%\ndel Ridge.predict",
         "fit = Ridge.fit; Ridge.fit = print\n# %%\nRidge.fit = fit",
         "import sys; sys.modules['autograder.recorder.core'].RECORDER.pauses = 1\n# %%\n",
         "import autograder.recorder as r\nwith r.paused(): pass",

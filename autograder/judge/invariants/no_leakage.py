@@ -23,7 +23,8 @@ def check(case: Case) -> list[Finding]:
         *leaks.leaks_of_validation_rows(scorings),
     ]
     found = [leak for leak in found if leak.culprit.task not in rule.exempt]
-    if leak := min(found, key=lambda leak: leak.culprit.order, default=None):
+    found.sort(key=lambda leak: (leak.culprit.order, case.is_baseline(leak.prediction.fit)))
+    if leak := next(iter(found), None):
         cell, task = leak.culprit.cell, case.task_of(leak.culprit)
         return [
             Finding(

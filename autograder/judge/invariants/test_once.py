@@ -73,10 +73,11 @@ def _breach(case: Case, rule: TestOnce, opened: list[Prediction]) -> Finding | N
         frozen = frozen or prediction
         if state_of(prediction) != state_of(frozen):
             models = len({state_of(p) for p in opened if not case.is_baseline(p.fit)})
+            aside = ", beside the baseline" * any(case.is_baseline(p.fit) for p in opened)
             return fail(
                 prediction,
                 f"Cell {prediction.cell} ran a second fitted model, {prediction.name}, on {rows}, after "
-                f"{frozen.name} in cell {frozen.cell}. In all, {models:,} models saw them.",
+                f"{frozen.name} in cell {frozen.cell}. In all, {models:,} models saw them{aside}.",
             )
     return None
 

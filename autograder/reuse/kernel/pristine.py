@@ -42,7 +42,8 @@ class _Libraries:
                 self._modules.add(name)
                 self.note_names(module)
                 for key, value in list(vars(module).items()):
-                    if key.isupper() and type(value) is dict and "CACHE" not in key:
+                    # A table that starts empty is a cache.
+                    if key.isupper() and type(value) is dict and value and "CACHE" not in key:
                         self._namespaces.append((value, dict(value)))
                     elif inspect.isclass(value) and value.__module__ == name and value not in self.classes:
                         self.classes.add(value)
