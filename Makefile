@@ -34,6 +34,8 @@ image-test: $(INSTALLED)
 	tests/image/run
 
 bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks.rescore
+	$(BIN)/python -m benchmarks.class_page
 	$(BIN)/python -m benchmarks
 
 $(INSTALLED): pyproject.toml constraints.txt

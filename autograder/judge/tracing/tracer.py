@@ -9,7 +9,7 @@ import numpy as np
 from autograder.evidence.model import Array
 from autograder.judge.tracing import links as proposals
 from autograder.judge.tracing.matching import Match, best_match, quality
-from autograder.judge.tracing.origins import Column, Link, Origin, combine
+from autograder.judge.tracing.origins import QUANTILES, Column, Link, Origin, combine
 from autograder.judge.tracing.rows import Rows, every_row
 from autograder.recorder.matrix import row_hashes
 
@@ -73,8 +73,11 @@ class Tracer:
         """Whether most columns are spread like one of the data set's, as rows with added noise would be."""
         theirs = np.array([self.data_set.column(at).deciles for at in range(self.data_set.source_width)])
         margins = 0.1 * np.ptp(theirs, axis=1)
-        ours = [column for column in map(Column, features.T) if len(column.distinct) > 2]
-        alike = sum(bool((np.abs(column.deciles - theirs).mean(axis=1) < margins).any()) for column in ours)
+        ordered = np.sort(features, axis=0)
+        varied = ordered[:, (np.diff(ordered, axis=0) > 0).sum(axis=0) > 1]
+        known = np.isfinite(varied).sum(axis=0)
+        ours = np.take_along_axis(varied, np.outer(QUANTILES, known).astype(int), axis=0).T
+        alike = int((np.abs(ours[:, None] - theirs).mean(axis=2) < margins).any(axis=1).sum())
         return len(features) >= 20 and alike >= max(2, 0.6 * len(ours))
 
     def _by_layout(self, table: Array) -> Match | None:
