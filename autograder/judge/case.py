@@ -18,7 +18,7 @@ from autograder.judge.flow import Flow
 from autograder.judge.partitions import PartitionFinder, Parts
 from autograder.judge.paths import look_up
 from autograder.judge.steps import Fitting, Step
-from autograder.judge.tracing.origins import Origin
+from autograder.judge.tracing.origins import Origin, combine
 from autograder.recorder.matrix import to_matrix
 
 Kind = TypeVar("Kind", bound=Stamped)
@@ -41,6 +41,15 @@ class DataSet:
     def target(self) -> int | None:
         names = list(self.frame.columns)
         return names.index(self.declared.target) if self.declared.target in names else None
+
+    def is_another_column(self, column: int | None) -> bool:
+        """Whether a fit with this column as its target is a diagnostic, such as a test of collinearity."""
+        if column is None or self.target is None or column == self.target or column >= self.frame.shape[1]:
+            return False
+        target, other = (self.origin.column(at).codes for at in (self.target, column))
+        targets = len(np.unique(target))
+        # A class's name beside its number is still the target.
+        return 2 * targets > len(target) or len(np.unique(combine([target, other]))) > targets
 
     @cached_property
     def groups(self) -> Array | None:
@@ -78,6 +87,9 @@ class Case:
             PartitionFinder(assignment.partitions, self.flow) if assignment.partitions and self.data else None
         )
         self.flow.replay(finder.see if finder else None)
+        for fit in self.flow.fits:
+            if self.data and self.data.is_another_column(fit.sources.get(fit.width)):
+                fit.reads_features = False
         self.declared_parts = finder.result() if finder else None
 
     @property

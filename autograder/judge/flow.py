@@ -75,7 +75,7 @@ class Flow:
         on_data = [prediction for prediction in fit.predictions if prediction.rows]
         return (
             not any(prediction.scored or prediction.search for prediction in fit.predictions)
-            and all(p.rows and fit.rows and p.rows.same_as(fit.rows) for p in on_data)
+            and all(_retraces(prediction, fit) for prediction in on_data)
             and all(self.is_drawn(prediction.output) for prediction in on_data or fit.predictions)
         )
 
@@ -225,6 +225,13 @@ class Flow:
                 model if isinstance(model, Described) else Described(["model"], {"": model})
             )
         return self._models[config]
+
+
+def _retraces(prediction: Prediction, fit: Fitting) -> bool:
+    """Whether it predicts the rows fitted. A curve in one feature may run along all its values."""
+    if not (prediction.rows and fit.rows):
+        return False
+    return fit.rows.within(prediction.rows) if fit.width == 1 else fit.rows.same_as(prediction.rows)
 
 
 def _place(event: Event, order: int) -> dict[str, Any]:

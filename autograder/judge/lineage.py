@@ -1,5 +1,6 @@
 """Finds the transformers, and the arithmetic, that a table's values came through."""
 
+from collections import deque
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,6 +14,7 @@ from autograder.judge.tracing.tracer import Trace
 from autograder.recorder.matrix import row_hashes
 
 MAX_PRODUCTS = 60
+RECENT_TABLES = 4
 MAX_POPULATIONS = 24
 SCALING = "scaling by hand"
 FILLING = "filling missing values by hand"
@@ -68,7 +70,7 @@ class Lineages:
         self._products: dict[tuple[object, int], _Product] = {}
         self._populations: list[Rows] = [every_row(len(data_set.source))]
         self._first_use: dict[tuple[int, str, str], Step] = {}
-        self._statistics: dict[tuple[Origin, tuple[Link, ...], int], Lineage] = {}
+        self._recent: deque[Rows] = deque(maxlen=RECENT_TABLES)
 
     def add_population(self, rows: Rows) -> None:
         """Rows whose statistics a student might have used."""
@@ -126,22 +128,18 @@ class Lineages:
         return len(values) > 1 and bool((values != np.round(values, 1)).any()) and not self._is_raw(values)
 
     def _arithmetic(self, trace: Trace, links: tuple[Link, ...], at: Step) -> Lineage:
-        key = (trace.origin, links, len(self._populations))
-        if key not in self._statistics:
-            # It was done no later than where these values were first seen.
-            uses = [
-                self._first_use.setdefault((k.origin, f"{k.shift:.4g}", f"{k.scale:.4g}"), at) for k in links
-            ]
-            first = sorted(uses, key=lambda use: use.order)[len(uses) // 2]
-            # Any two values, as of a dummy, are a shifted and scaled copy of any other two.
-            measured = [link for link in links if len(trace.origin.column(link.origin).distinct) > 2]
-            scaled = any(abs(link.scale - 1) > 1e-5 or abs(link.shift) > 1e-5 for link in measured)
-            name = SCALING if scaled else FILLING
-            candidates = [*self._populations, trace.rows]
-            influences = [_by_hand(name, first, rows) for rows in candidates]
-            groups = {tuple(group) for group in by_hand.statistics_used(trace, links, candidates)}
-            self._statistics[key] = [[influences[n] for n in group] for group in sorted(groups)]
-        return self._statistics[key]
+        # It was done no later than where these values were first seen.
+        uses = [self._first_use.setdefault((k.origin, f"{k.shift:.4g}", f"{k.scale:.4g}"), at) for k in links]
+        first = sorted(uses, key=lambda use: use.order)[len(uses) // 2]
+        # Any two values, as of a dummy, are a shifted and scaled copy of any other two.
+        measured = [link for link in links if len(trace.origin.column(link.origin).distinct) > 2]
+        scales = any(abs(link.scale - 1) > 1e-5 or abs(link.shift) > 1e-5 for link in measured)
+        # A fold's validation rows are scaled by its training rows, which were seen just before.
+        self._recent.append(trace.rows)
+        candidates = [*self._populations, *self._recent]
+        influences = [_by_hand(SCALING if scales else FILLING, first, rows) for rows in candidates]
+        groups = {tuple(group) for group in by_hand.statistics_used(trace, links, candidates)}
+        return [[influences[n] for n in group] for group in sorted(groups)]
 
 
 def _altered(link: Link) -> bool:

@@ -112,7 +112,7 @@ class Fitting(Influence, OnTables):
     seen: Rows | None = None
     """Its rows, and those of the states before it."""
     reads_features: bool = True
-    """False for a fit to the target or to predictions alone, such as a trend line on a parity plot."""
+    """False for a fit that is no model of the target, such as a trend line on a parity plot."""
     predictions: "list[Prediction]" = field(default_factory=list)
 
     @cached_property

@@ -83,6 +83,21 @@ SOUND = {
         """,
         "test": "make_pipeline(StandardScaler(), Ridge(2)).fit(X_dev, y_dev).predict(X_test)",
     },
+    "min-max by hand in folds that share their extremes": {
+        "work": """
+        for a, b in KFold(20).split(X_dev):
+            A, B = X_dev.values[a], X_dev.values[b]
+            low, span = A.min(0), np.ptp(A, axis=0)
+            Ridge().fit((A - low) / span, y_dev.iloc[a]).predict((B - low) / span)
+        """
+    },
+    "a curve along every value of one feature": {
+        "work": "x = np.unique(X.weight)[:, None]; plt.plot(x, Ridge().fit(X_dev[['weight']].values, y_dev).predict(x))"
+    },
+    "collinearity of all rows": {
+        "before": "[Ridge().fit(X.drop(columns=c), X[c]).score(X.drop(columns=c), X[c]) for c in features]"
+    },
+    "a last refit tried on known rows": {"after": "Ridge().fit(X, y).predict(X_dev.head(3))"},
     "a learning curve under one scaler": {
         "work": """
         A, B, a, b = train_test_split(X_dev, y_dev, random_state=1)

@@ -1,5 +1,7 @@
 """Held-out rows take no part in a fit that feeds a scored or selected model."""
 
+import math
+
 from autograder.judge.case import Case
 from autograder.judge.invariants import leaks
 from autograder.judge.invariants.openings import searches_after_the_test
@@ -18,6 +20,7 @@ def check(case: Case) -> list[Finding]:
     scorings = [
         p for p in leaks.scorings(flow) if p.task not in rule.exempt and p.search not in afterthoughts
     ]
+    scorings = _without_later_use(case, scorings)
     found = [
         *(leaks.leaks_of_test_rows(flow, scorings, parts.test_rows_in) if parts else ()),
         *leaks.leaks_of_validation_rows(scorings),
@@ -54,6 +57,19 @@ def check(case: Case) -> list[Finding]:
         return [Finding(id=ID, status="not_run", message="No model was scored on this data set.")]
     return [
         Finding(id=ID, status="pass", message="No held-out row took part in a fit that fed a scored model.")
+    ]
+
+
+def _without_later_use(case: Case, scorings: list[Prediction]) -> list[Prediction]:
+    """Once the test is over, a refit on everything may be tried on a few known rows. That scores nothing."""
+    if (parts := case.parts) is None:
+        return scorings
+    on_test = (p for p in scorings if not case.is_baseline(p.fit) and parts.test_rows_in(p.rows))
+    opened = next((prediction.order for prediction in on_test), math.inf)
+    return [
+        p
+        for p in scorings
+        if not (p.fit and p.fit.order > opened) or p.scored or p.held_out or parts.test_rows_in(p.rows)
     ]
 
 

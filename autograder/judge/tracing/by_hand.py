@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from autograder.evidence.model import Array
-from autograder.judge.tracing.origins import Link
+from autograder.judge.tracing.origins import Link, Origin
 from autograder.judge.tracing.rows import Rows
 from autograder.judge.tracing.tracer import Trace
 
@@ -53,18 +54,27 @@ class _Statistics:
         return 0 if not used else 1 if all(map(_is_round, used)) else 2
 
 
+@lru_cache(maxsize=64)
+def _statistics(
+    origin: Origin, columns: tuple[int, ...], rows: Rows
+) -> tuple[list[_Statistics | None], _Statistics | None]:
+    """Of each column, and of all together."""
+    positions = rows.positions[rows.positions >= 0]
+    block = np.stack([origin.by_row(column)[positions] for column in columns], axis=1)
+    return [_Statistics.of(values) for values in block.T], _Statistics.of(block)
+
+
 def statistics_used(trace: Trace, links: Sequence[Link], candidates: Sequence[Rows]) -> list[list[int]]:
     """For each rescaled or filled column, the candidates whose statistics give its shift, scale or fill."""
-    columns = np.stack([trace.origin.by_row(link.origin) for link in links], axis=1)
+    columns = tuple(link.origin for link in links)
     uniform = len(links) > 1 and np.allclose(
         [(link.shift, link.scale) for link in links], (links[0].shift, links[0].scale), 1e-5, 1e-6
     )
     strengths = np.zeros((len(candidates), len(links)), int)
     for row, candidate in enumerate(candidates):
-        block = columns[candidate.positions[candidate.positions >= 0]]
-        overall = _Statistics.of(block) if uniform else None
+        each, overall = _statistics(trace.origin, columns, candidate)
         for at, link in enumerate(links):
-            found = filter(None, (_Statistics.of(block[:, at]), overall))
+            found = filter(None, (each[at], overall if uniform else None))
             strengths[row, at] = max((statistics.strength(link) for statistics in found), default=0)
     strengths *= [len(trace.origin.column(link.origin).distinct) > 2 for link in links]
     # Dividing by 255 or by 365 is a choice of units, even where that is also the column's maximum.
