@@ -8,11 +8,11 @@ from autograder.audit import overlap, preprocessing, searches, training_scores, 
 from autograder.audit.holdouts import Study
 from autograder.audit.scorings import is_baseline
 from autograder.audit.sources import data_sets
+from autograder.counting import counted
 from autograder.evidence.model import Evidence
 from autograder.judge.configurations import settings_tried
 from autograder.judge.flow import Flow
 from autograder.judge.invariants import record_intact, search_budget
-from autograder.judge.invariants.wording import counted
 from autograder.judge.results import Finding, Moment
 from autograder.judge.steps import Fitting
 from autograder.judge.timeline import timeline

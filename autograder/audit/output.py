@@ -5,11 +5,11 @@ import textwrap
 from pathlib import Path
 
 from autograder.audit.audit import Audit
+from autograder.counting import counted
 from autograder.errors import AutograderError
 from autograder.evidence.model import Evidence
 from autograder.grading.display import plain, say
 from autograder.report.audit import render_audit
-from autograder.report.wording import counted
 
 WIDTH = 100
 

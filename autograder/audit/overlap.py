@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from autograder.audit.holdouts import Study
 from autograder.audit.scorings import is_baseline
+from autograder.counting import counted
 from autograder.judge.invariants.leaks import TEST_ADVICE
-from autograder.judge.invariants.wording import counted
 from autograder.judge.results import Finding, Verdict
 from autograder.judge.steps import Fitting, Prediction
 from autograder.judge.tracing.rows import Rows

@@ -6,8 +6,9 @@ from functools import partial
 from autograder.audit.holdouts import STRAY_SHARE, HoldOut, Study
 from autograder.audit.scorings import is_windows
 from autograder.audit.selection import Selections
+from autograder.counting import counted
 from autograder.judge.invariants.leaks import FOLD_ADVICE, TEST_ADVICE
-from autograder.judge.invariants.wording import counted, deed
+from autograder.judge.invariants.wording import deed
 from autograder.judge.results import Finding
 from autograder.judge.steps import Fitting, Influence, Prediction, blame
 from autograder.judge.tracing.rows import Rows

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from autograder.audit.holdouts import STRAY_SHARE, HoldOut, Study
 from autograder.audit.sweeps import TURNS_OF_A_DIAL, own_settings
-from autograder.judge.invariants.wording import counted
+from autograder.counting import counted
 from autograder.judge.results import Finding
 from autograder.judge.steps import Fitting, Prediction
 from autograder.judge.tracing.rows import joined

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from autograder.audit.holdouts import STRAY_SHARE, HoldOut, Study
 from autograder.audit.sweeps import Sweep, own_settings, sweep_among
+from autograder.counting import counted
 from autograder.judge.invariants.test_once import ADVICE
-from autograder.judge.invariants.wording import counted
 from autograder.judge.results import Finding, Verdict
 from autograder.judge.steps import Fitting, Prediction
 

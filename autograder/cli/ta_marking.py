@@ -46,8 +46,8 @@ def import_marks(
     who: Who = None,
 ) -> None:
     """Read a sheet's scores and comments back. If any row has a fault, nothing is saved."""
+    from autograder.counting import counted
     from autograder.export import marks_sheet
-    from autograder.report.wording import counted
 
     with changing(folder) as book:
         saved = marks_sheet.import_marks(book, sheet, who=signature(who))

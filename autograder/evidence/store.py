@@ -3,8 +3,6 @@
 import io
 import json
 import math
-import os
-import tempfile
 import zipfile
 import zlib
 from pathlib import Path
@@ -13,9 +11,12 @@ import numpy as np
 
 from autograder.errors import AutograderError
 from autograder.evidence.model import DTYPES, Evidence, Log
+from autograder.files import write_whole
 
 FORMAT = 1
 MAX_BYTES = 1 << 30
+WORTH_COMPRESSING = 1 << 20
+"""Below this, the time that it adds to every regrade matters more than the space."""
 
 
 class EvidenceError(AutograderError):
@@ -32,7 +33,8 @@ def dumps(evidence: Evidence) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+            method = zipfile.ZIP_DEFLATED if len(content) > WORTH_COMPRESSING else zipfile.ZIP_STORED
+            archive.writestr(zipfile.ZipInfo(name), content, method, compresslevel=1)
     return buffer.getvalue()
 
 
@@ -70,13 +72,7 @@ def loads(data: bytes) -> Evidence:
 
 
 def save(evidence: Evidence, path: Path) -> None:
-    """The file is whole or absent, whenever the process is killed."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".part", delete=False) as file:
-        file.write(dumps(evidence))
-        file.flush()
-        os.fsync(file.fileno())
-    Path(file.name).replace(path)
+    write_whole(path, dumps(evidence), durable=True)
 
 
 def load(path: Path) -> Evidence:

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from textwrap import indent
 from typing import Any
 
+from autograder.counting import counted
 from autograder.course.config import Assignment
 from autograder.evidence.cells import Cell, CellError
 from autograder.gradescope.visibility import Visibility
 from autograder.judge.results import CheckResult, Finding, Result, Status, TaskResult
-from autograder.report.wording import VERDICTS, counted, points, rule
+from autograder.report.wording import VERDICTS, points, rule
 
 Json = dict[str, Any]
 

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
+from autograder.counting import counted
 from autograder.export.totals import some
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.rulings import contestable, finding_key
 from autograder.gradebook.standing import Standing
-from autograder.report.wording import counted, points
+from autograder.report.wording import points
 
 _WIDEST = 40
 

@@ -11,6 +11,7 @@ from filelock import Timeout
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from autograder.counting import counted
 from autograder.errors import AutograderError
 from autograder.export.outputs import FEEDBACK, SCORES, write_outputs
 from autograder.export.totals import some
@@ -24,7 +25,6 @@ from autograder.grading.receive import receive, set_times
 from autograder.grading.scheme import Scheme
 from autograder.intake.identity import Identity
 from autograder.intake.layout import open_layout
-from autograder.report.wording import counted
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ class DataSet:
         matrix = to_matrix(frame, sketch=False)
         return None if matrix is None else cls(frame, declared, Origin.of_data_set(matrix))
 
-    @property
+    @cached_property
     def target(self) -> int | None:
         names = list(self.frame.columns)
         return names.index(self.declared.target) if self.declared.target in names else None
@@ -82,15 +82,31 @@ class Case:
         for event in evidence.log.events:
             self._by_kind.setdefault(type(event), []).append(event)
         self.data = data or self._built_data()
-        self.flow = Flow(evidence, self.data.origin, self.data.target) if self.data else Flow(evidence, None)
-        finder = (
-            PartitionFinder(assignment.partitions, self.flow) if assignment.partitions and self.data else None
-        )
-        self.flow.replay(finder.see if finder else None)
-        for fit in self.flow.fits:
-            if self.data and self.data.is_another_column(fit.sources.get(fit.width)):
-                fit.reads_features = False
-        self.declared_parts = finder.result() if finder else None
+
+    @cached_property
+    def _replayed(self) -> tuple[Flow, Parts | None]:
+        """Left until it is needed: many checks read only values."""
+        try:
+            return self._replay()
+        except Exception as error:  # inside a check, it would pass for a fault in the student's value
+            raise RuntimeError("Following the notebook's rows failed.") from error
+
+    def _replay(self) -> tuple[Flow, Parts | None]:
+        if self.data is None:
+            return Flow(self.evidence, None).replay(), None
+        flow, declared = Flow(self.evidence, self.data.origin, self.data.target), self.assignment.partitions
+        finder = PartitionFinder(declared, flow) if declared else None
+        for fit in flow.replay(finder.see if finder else None).fits:
+            fit.reads_features &= not self.data.is_another_column(fit.sources.get(fit.width))
+        return flow, finder.result() if finder else None
+
+    @property
+    def flow(self) -> Flow:
+        return self._replayed[0]
+
+    @property
+    def declared_parts(self) -> Parts | None:
+        return self._replayed[1]
 
     @property
     def parts(self) -> Parts | None:

@@ -8,6 +8,7 @@ import numpy as np
 from autograder.evidence.model import Array
 from autograder.judge.steps import Influence, Lineage, Step
 from autograder.judge.tracing import by_hand
+from autograder.judge.tracing.links import SAMPLE_ROWS, spread
 from autograder.judge.tracing.origins import Column, Link, Origin
 from autograder.judge.tracing.rows import Rows, every_row
 from autograder.judge.tracing.tracer import Trace
@@ -39,13 +40,17 @@ class _Tables:
             self._tables.append(table)
             self._columns = []
 
-    def have_column_with(self, values: Array) -> bool:
-        if self._tables and not self._columns:
+    def have(self, values: Array) -> Array:
+        """Whether each value occurs anywhere."""
+        if not self._tables:
+            return np.zeros(values.shape, bool)
+        if not self._columns:
             whole = np.vstack(self._tables)
             self._columns = [Column(whole.ravel()), *map(Column, whole.T)]
-        if not self._columns or not _holds(self._columns[0], values[:8]):
-            return False
-        return any(_holds(column, values) for column in self._columns[1:])
+        return self._columns[0].locate(values) >= 0
+
+    def have_column_with(self, values: Array) -> bool:
+        return bool(self.have(values[:8]).all()) and any(_holds(c, values) for c in self._columns[1:])
 
 
 @dataclass(eq=False)
@@ -67,6 +72,7 @@ class Lineages:
     def __init__(self, data_set: Origin, raw: bool) -> None:
         """`raw` says that the data set is as loaded, so none of its columns is the notebook's work."""
         self._raw_columns = [data_set.column(at) for at in range(data_set.source_width)] if raw else []
+        self._raw_values = data_set.raw_values
         self._products: dict[tuple[object, int], _Product] = {}
         self._populations: list[Rows] = [every_row(len(data_set.source))]
         self._first_use: dict[tuple[int, str, str], Step] = {}
@@ -88,6 +94,8 @@ class Lineages:
 
     def add_whole(self, key: object, at: Step, table: Array, target: Array | None) -> None:
         """Note columns that were plainly computed over exactly these rows, from whatever."""
+        if self._raw_columns and _holds(self._raw_values, spread(table, SAMPLE_ROWS)):
+            return
         found = {SCALING: by_hand.standardised_columns(table), PCA: by_hand.decorrelated_columns(table)}
         if target is not None and target.shape == (len(table), 1):
             found[TARGET_MEANS] = by_hand.target_mean_columns(table, target[:, 0])
@@ -99,29 +107,36 @@ class Lineages:
 
     def of(self, table: Array, trace: Trace | None, at: Step) -> Lineage:
         products = list(self._products.values())[-MAX_PRODUCTS:]
-        lineage: Lineage = []
-        explained: set[int] = set()
-        if products:
-            rows = set(row_hashes(table).tolist())
-            whole = [p.influence for p in products if p.made_rows(rows)]
-            if whole and (table.shape[1] > 1 or not self._is_raw(table[:, 0])):
-                return [whole]
-            for column, values in enumerate(map(np.unique, table.T)):
-                if (makers := [p.influence for p in products if p.made(values)]) and self._is_telling(values):
-                    explained.add(column)
-                    lineage += [makers] * (makers not in lineage)
-        if trace and (
-            links := tuple(
-                k
-                for k in trace.links
-                if _altered(k) and k.column not in explained and k.column < table.shape[1]
-            )
-        ):
+        if whole := self._makers_of_rows(table, products):
+            return [whole]
+        makers = self._makers_of_columns(table, products)
+        lineage = [list(group) for group in dict.fromkeys(makers.values())]
+        features = (link for link in (trace.links if trace else ()) if link.column < table.shape[1])
+        if trace and (links := tuple(k for k in features if _altered(k) and k.column not in makers)):
             lineage += self._arithmetic(trace, links, at)
         return lineage
 
+    def _makers_of_rows(self, table: Array, products: list[_Product]) -> list[Influence]:
+        first = int(row_hashes(table[:1])[0]) if products else 0
+        if not (products := [product for product in products if first in product.output.rows]):
+            return []
+        if table.shape[1] == 1 and self._is_raw(table[:, 0]):
+            return []
+        rows = set(row_hashes(table).tolist())
+        return [product.influence for product in products if product.made_rows(rows)]
+
+    def _makers_of_columns(self, table: Array, products: list[_Product]) -> dict[int, tuple[Influence, ...]]:
+        if not products:
+            return {}
+        sample, found = spread(table, 4), {}
+        possible = [product.output.have(sample).all(axis=0) for product in products]
+        for column in np.flatnonzero(np.any(possible, axis=0)).tolist():
+            if self._is_telling(values := np.unique(table[:, column])):
+                found[column] = tuple(product.influence for product in products if product.made(values))
+        return {column: makers for column, makers in found.items() if makers}
+
     def _is_raw(self, values: Array) -> bool:
-        return any(_holds(column, values) for column in self._raw_columns)
+        return _holds(self._raw_values, values[:8]) and any(_holds(c, values) for c in self._raw_columns)
 
     def _is_telling(self, values: Array) -> bool:
         """Zeros and ones, or the data set's own values, could have come from anywhere."""

@@ -22,7 +22,7 @@ class Run:
     """Each method takes a task's id to keep to that task. Without one it covers the whole notebook."""
 
     def __init__(self, case: Case, findings: list[Finding]) -> None:
-        self._case, self._flow, self._findings = case, case.flow, findings
+        self._case, self._findings = case, findings
 
     @property
     def data(self) -> pd.DataFrame | None:
@@ -32,10 +32,10 @@ class Run:
     def rows(self, features: Any, target: Any = None) -> Rows | None:
         """The data set's rows that a table holds, or None if they cannot be traced to it."""
         matrix, truth = tables(features, target)
-        if self._flow.tracer is None or matrix is None:
+        if self._case.flow.tracer is None or matrix is None:
             return None
         try:
-            trace = self._flow.tracer.trace(matrix, truth)
+            trace = self._case.flow.tracer.trace(matrix, truth)
         except Exception as error:  # left as it is, it would pass for a fault in the student's value
             raise RuntimeError("Tracing a table failed.") from error
         return trace.rows if trace else None
@@ -53,19 +53,19 @@ class Run:
 
     def fits(self, task: Task = None, role: str = "model") -> list[Fitting]:
         """`role` is `model`, `transformer`, `search` or `other`."""
-        return [fit for fit in self._of(self._flow.fits, task) if fit.role == role]
+        return [fit for fit in self._of(self._case.flow.fits, task) if fit.role == role]
 
     def fit_of(self, model: Any) -> Fitting | None:
         """The fit that made a variable's model. Of a pipeline or a search, that of its last model."""
         if not isinstance(model, Described) or not model.chain:
             return None
-        return self._flow.by_id.get(model.final.fit or "")
+        return self._case.flow.by_id.get(model.final.fit or "")
 
     def predictions(self, task: Task = None) -> list[Prediction]:
-        return self._of(self._flow.predictions, task)
+        return self._of(self._case.flow.predictions, task)
 
     def splits(self, task: Task = None) -> list[Division]:
-        return self._of(self._flow.divisions, task)
+        return self._of(self._case.flow.divisions, task)
 
     def scores(self, task: Task = None) -> list[Score]:
         return self._of(self._case.events(Score), task)

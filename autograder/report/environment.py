@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from autograder.counting import counted
 from autograder.judge.results import Finding
 from autograder.report import notebook, wording
 from autograder.report.markup import markdown, with_code
@@ -39,7 +40,7 @@ def make_environment(*packages: str) -> Environment:
         output_html=notebook.output_html,
         figures=notebook.figures,
         points=wording.points,
-        counted=wording.counted,
+        counted=counted,
         rule=wording.rule,
         worst_first=_worst_first,
     )

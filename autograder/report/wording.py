@@ -64,7 +64,3 @@ def rule(invariant: str) -> Rule:
 
 def points(value: float | None) -> str:
     return "–" if value is None else f"{round(value, 2) + 0:g}"
-
-
-def counted(number: float, noun: str) -> str:
-    return f"{round(number, 2):,.12g} {noun}{'' if number == 1 else 's'}"

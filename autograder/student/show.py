@@ -6,12 +6,13 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
+from autograder.counting import counted
 from autograder.course.config import Assignment, Task
 from autograder.evidence.cells import Cell
 from autograder.evidence.model import Evidence
 from autograder.grading.display import plain
 from autograder.judge.results import Finding, Result
-from autograder.report.wording import VERDICTS, counted, rule
+from autograder.report.wording import VERDICTS, rule
 
 _STYLES = {"pass": "green", "fail": "bold red", "review": "yellow", "not_run": "dim"}
 Remark = tuple[str, str]

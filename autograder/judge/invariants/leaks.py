@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from autograder.counting import counted
 from autograder.judge.flow import Flow
-from autograder.judge.invariants.wording import counted, deed
+from autograder.judge.invariants.wording import deed
 from autograder.judge.steps import Fitting, Influence, Prediction, blame
 from autograder.judge.tracing.rows import Rows
 

@@ -1,13 +1,14 @@
 """Held-out rows take no part in a fit that feeds a scored or selected model."""
 
 import math
+from collections.abc import Iterator
 
+from autograder.counting import counted
 from autograder.judge.case import Case
 from autograder.judge.invariants import leaks
 from autograder.judge.invariants.openings import searches_after_the_test
-from autograder.judge.invariants.wording import counted
 from autograder.judge.results import Finding
-from autograder.judge.steps import Fitting, Prediction
+from autograder.judge.steps import Fitting, Prediction, Step
 
 ID = "no_leakage"
 
@@ -40,19 +41,10 @@ def check(case: Case) -> list[Finding]:
                 advice=leak.advice,
             )
         ]
-    for prediction in flow.predictions:
-        if prediction.task not in rule.exempt and (doubt := _doubt(case, prediction)):
-            step = prediction.fit or prediction
-            return [
-                Finding(
-                    id=ID,
-                    status="review",
-                    message=doubt,
-                    cell=step.cell,
-                    task=case.task_of(step),
-                    cost=rule.cost,
-                )
-            ]
+    for step, doubt in _doubts(case):
+        if step.task not in rule.exempt:
+            task = case.task_of(step)
+            return [Finding(id=ID, status="review", message=doubt, cell=step.cell, task=task, cost=rule.cost)]
     if not scorings:
         return [Finding(id=ID, status="not_run", message="No model was scored on this data set.")]
     return [
@@ -73,22 +65,15 @@ def _without_later_use(case: Case, scorings: list[Prediction]) -> list[Predictio
     ]
 
 
-def _doubt(case: Case, prediction: Prediction) -> str | None:
-    fit = prediction.fit
-    if fit is None and prediction.rows and prediction.method != "forward":
-        return f"Cell {prediction.cell} used a {prediction.name} whose training the grader did not see."
-    if (
-        fit
-        and fit.role == "model"
-        and not fit.rows
-        and prediction is fit.predictions[0]
-        and _seems_ours(case, fit)
-    ):
-        return (
-            f"Cell {fit.cell} fitted {fit.name} on {counted(fit.size, 'row')} that seem to come from the "
-            "data set, but cannot be traced to it."
-        )
-    return None
+def _doubts(case: Case) -> Iterator[tuple[Step, str]]:
+    for p in case.flow.predictions:
+        if p.fit is None and p.rows and p.method != "forward":
+            yield p, f"Cell {p.cell} used a {p.name} whose training the grader did not see."
+    untraced = [fit for fit in case.flow.fits if fit.role == "model" and not fit.rows and fit.predictions]
+    for fit in {(fit.table, fit.task): fit for fit in untraced}.values():
+        if _seems_ours(case, fit):
+            rows = f"{counted(fit.size, 'row')} that seem to come from the data set"
+            yield fit, f"Cell {fit.cell} fitted {fit.name} on {rows}, but cannot be traced to it."
 
 
 def _seems_ours(case: Case, fit: Fitting) -> bool:

@@ -2,10 +2,10 @@
 
 from collections.abc import Hashable, Iterable
 
+from autograder.counting import counted
 from autograder.judge.case import Case
 from autograder.judge.configurations import configuration, settings_tried
 from autograder.judge.flow import Flow
-from autograder.judge.invariants.wording import counted
 from autograder.judge.lineage import SCALING
 from autograder.judge.results import Finding
 from autograder.judge.steps import Fitting, ancestors

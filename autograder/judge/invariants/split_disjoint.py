@@ -4,9 +4,9 @@ from itertools import combinations
 
 import numpy as np
 
+from autograder.counting import counted
 from autograder.evidence.model import Array
 from autograder.judge.case import Case, DataSet
-from autograder.judge.invariants.wording import counted
 from autograder.judge.partitions import Parts
 from autograder.judge.results import Finding, Verdict
 from autograder.judge.tracing.rows import Rows, joined

@@ -1,5 +1,6 @@
 """One fitted state predicts the test rows, and not before the task that opens them."""
 
+from autograder.counting import counted
 from autograder.course.invariants import TestOnce
 from autograder.judge.case import Case
 from autograder.judge.invariants.openings import (
@@ -8,7 +9,6 @@ from autograder.judge.invariants.openings import (
     searches_after_the_test,
     state_of,
 )
-from autograder.judge.invariants.wording import counted
 from autograder.judge.results import Finding
 from autograder.judge.steps import Prediction
 

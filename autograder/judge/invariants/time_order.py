@@ -1,9 +1,9 @@
 """No split or fold trains on rows later than those that it is scored on."""
 
+from autograder.counting import counted
 from autograder.evidence.model import Array
 from autograder.judge.case import Case
 from autograder.judge.invariants.leaks import scorings
-from autograder.judge.invariants.wording import counted
 from autograder.judge.results import Finding
 from autograder.judge.tracing.rows import Rows
 

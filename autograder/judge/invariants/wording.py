@@ -3,10 +3,6 @@
 from autograder.judge.steps import Fitting, Influence
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
-
-
 def deed(influence: Influence, rows: str) -> str:
     """Such as "Cell 3 fitted StandardScaler on all 226 test rows"."""
     if isinstance(influence, Fitting):

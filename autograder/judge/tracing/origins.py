@@ -125,6 +125,10 @@ class Origin:
     def own_columns(self) -> range:
         return range(self.source.shape[1], self.source.shape[1] + self.own.shape[1])
 
+    @cached_property
+    def raw_values(self) -> Column:
+        return Column(self.source[:, : self.source_width].ravel())
+
     def share_of(self, values: Array) -> float:
         """The share of these values that occur in its own columns."""
         self._own_values = self._own_values or Column(self.own.ravel())

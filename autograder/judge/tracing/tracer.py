@@ -32,7 +32,7 @@ class Tracer:
     def __init__(self, data_set: Origin) -> None:
         self.data_set = data_set
         # A class shares its folds, and plain copies of rows trace alike whatever the notebook did before.
-        self._plain: dict[Hashable, Trace] = data_set.shared
+        self._plain: dict[Hashable, Trace | None] = data_set.shared
         self._derived: dict[Hashable, Origin] = {}
         self._unentered: list[tuple[Hashable, Array, Rows]] = []
         self._layouts: dict[int, list[tuple[Origin, tuple[Link, ...]]]] = {}
@@ -56,7 +56,7 @@ class Tracer:
 
     def _traced(self, table: Array, width: int, content: Hashable) -> Trace | None:
         with np.errstate(all="ignore"):
-            match = self._by_layout(table) or self._by_search(table) or self._in_place(table)
+            match = self._by_layout(table) or self._by_search(table, content) or self._in_place(table)
         if match is None:
             return None
         trace = Trace(match.rows, match.origin, match.links)
@@ -64,10 +64,13 @@ class Tracer:
             self.learn((width, *unlinked), np.ascontiguousarray(table[:, unlinked]), match.rows)
         is_copy = match.origin is self.data_set and not match.unlinked and all(k.exact for k in match.links)
         if is_copy and match.coverage == 1 and match.rows.sharp and len(table) >= MIN_ROWS_IN_PLACE:
-            if len(self._plain) >= MAX_PLAIN_TRACES:
-                self._plain.clear()
-            self._plain[content] = trace
+            self._share(content, trace)
         return trace
+
+    def _share(self, content: Hashable, trace: Trace | None) -> None:
+        if len(self._plain) >= MAX_PLAIN_TRACES:
+            self._plain.clear()
+        self._plain[content] = trace
 
     def resembles(self, features: Array) -> bool:
         """Whether most columns are spread like one of the data set's, as rows with added noise would be."""
@@ -95,12 +98,14 @@ class Tracer:
                     return match
         return None
 
-    def _by_search(self, table: Array) -> Match | None:
+    def _by_search(self, table: Array, content: Hashable) -> Match | None:
         hashes = row_hashes(table).tolist()
         if self._foreign.issuperset(hashes):
             return None
+        # Until the notebook derives a column, a search fails for every student or for none.
+        is_common = not (self._derived or self._unentered) and self._fruitless < MAX_FRUITLESS_SEARCHES
         best = None
-        for match in self._attempts(table):
+        for match in () if is_common and content in self._plain else self._attempts(table):
             if best is None or quality(match) > quality(best):
                 best = match
             if best.coverage == 1 and 2 * len(best.links) > table.shape[1]:
@@ -108,6 +113,8 @@ class Tracer:
         if best is None:
             self._foreign.update(hashes if len(table) >= 20 else ())
             self._fruitless += 1
+            if is_common:
+                self._share(content, None)
         return best
 
     def _in_place(self, table: Array) -> Match | None:

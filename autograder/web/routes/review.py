@@ -4,8 +4,8 @@ from collections import Counter
 
 from fastapi import APIRouter, Response
 
+from autograder.counting import counted
 from autograder.errors import AutograderError
-from autograder.report.wording import counted
 from autograder.web.rendering import student_url
 from autograder.web.review import QUEUES, alike, cases_of, decide
 from autograder.web.visit import Admitted
