@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from autograder.evidence.questions import Ask
+from autograder.model.questions import Ask
 
 __all__ = ["ask", "close", "graded", "public"]
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from joblib import cpu_count
 
 from autograder.course.loader import Course, load_course
-from autograder.errors import AutograderError
+from autograder.model.errors import AutograderError
 from benchmarks.classes import write_class
 from benchmarks.recording import time_recording
 from benchmarks.timing import Timing, time_autograder, time_otter

@@ -1,4 +1,4 @@
-"""Audits the model-labelled notebooks of tests/audit/cases in the sandbox, and prints how many it got right.
+"""Audits the model-labelled notebooks of tests/judge/audit/cases in the sandbox, and prints how many it got right.
 
 Run it from the repository's root: python -m benchmarks.audit_accuracy
 """
@@ -9,8 +9,8 @@ from pathlib import Path
 
 import nbformat
 
-from autograder.audit.running import audit_notebooks, find_notebooks
 from autograder.course.config import Limits
+from autograder.workflows.audit.running import audit_notebooks, find_notebooks
 from tests.support.audit_cases import cases
 
 

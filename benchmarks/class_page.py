@@ -19,7 +19,7 @@ from autograder.course.loader import load_course
 from autograder.gradebook.attempts import Outcome
 from autograder.gradebook.book import Gradebook, Setup
 from autograder.intake.identity import Identity
-from autograder.judge.results import Answer, CheckResult, Finding, Moment, Result, TaskResult, charge
+from autograder.model.results import Answer, CheckResult, Finding, Moment, Result, TaskResult, charge
 from tests.support.browser import CHROMIUM, chromium
 from tests.support.web import serving
 

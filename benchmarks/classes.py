@@ -5,9 +5,9 @@ from pathlib import Path
 
 import nbformat
 
+from autograder.authoring.solution import worked_notebook
 from autograder.course.config import ANSWER_PLACEHOLDER
 from autograder.course.loader import Course
-from autograder.release.solution import worked_notebook
 
 _MODEL_SEED = re.compile(r"((?:Regressor|Classifier|PCA)\([^()]*random_state=)\d+")
 

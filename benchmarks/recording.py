@@ -15,14 +15,14 @@ import tempfile
 import time
 from pathlib import Path
 
-from autograder import recorder
+from autograder.authoring.solution import solution_notebook
 from autograder.course.checks import questions_for
 from autograder.course.loader import Course, load_course
 from autograder.course.tasks import split_into_parts
-from autograder.evidence.collector import Collector
 from autograder.execute import libraries_used
+from autograder.execute.collector import Collector
 from autograder.execute.libraries import modules_of
-from autograder.release.solution import solution_notebook
+from autograder.kernel import recorder
 from benchmarks.timing import THREAD_LIMITS
 
 

@@ -20,14 +20,14 @@ import nbformat
 import yaml
 from joblib import cpu_count
 
+from autograder.authoring.solution import solution_notebook
+from autograder.authoring.variants import apply, load_variants
 from autograder.course.loader import CONFIG_NAME, load_course
-from autograder.export.outputs import write_outputs
 from autograder.gradebook.attempts import Outcome, keep_evidence
 from autograder.gradebook.book import Gradebook, Setup
-from autograder.grading.opening import open_scheme
 from autograder.intake.identity import Identity
-from autograder.release.solution import solution_notebook
-from autograder.verify.variants import apply, load_variants
+from autograder.report.outputs import write_outputs
+from autograder.workflows.grading.opening import open_grader
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 
@@ -39,20 +39,20 @@ def store_class(root: Path, assignment_id: str, students: int, runs: int) -> Non
     pairs = zip(variants.mistakes, variants.alternatives, strict=False)
     notebooks = [solution, *(apply(variant, solution) for pair in pairs for variant in pair)][:runs]
     with (
-        open_scheme(setup, assignment_id) as scheme,
+        open_grader(setup, assignment_id) as grader,
         Gradebook.create(root / "out", assignment, setup) as book,
     ):
-        book.configure(assignment, setup, scheme.score_key)
-        graded = [(notebook, scheme.run(notebook, "sample")) for notebook in notebooks]
-        samples = [(notebook, evidence, scheme.judge(evidence)) for notebook, evidence in graded]
+        book.configure(assignment, setup, grader.score_key)
+        graded = [(notebook, grader.run(notebook, "sample")) for notebook in notebooks]
+        samples = [(notebook, evidence, grader.judge(evidence)) for notebook, evidence in graded]
         names = [f"student-{number:04}" for number in range(students)]
         book.students.enrol([Identity(name, ids={"file": name}) for name in names])
         for name, (notebook, evidence, result) in zip(names, cycle(samples)):
             notebook.cells[0].source += f"\n# {name}"
             evidence.log.cells[0].source = notebook.cells[0].source
             attempt = book.attempts.add(name, f"{name}.ipynb", nbformat.writes(notebook).encode())
-            outcome = Outcome(result, keep_evidence(book.folder, evidence), scheme.run_key(evidence))
-            book.attempts.record(attempt, outcome, scheme.score_key)
+            outcome = Outcome(result, keep_evidence(book.folder, evidence), grader.run_key(evidence))
+            book.attempts.record(attempt, outcome, grader.score_key)
         write_outputs(book)
 
 

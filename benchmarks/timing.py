@@ -17,11 +17,11 @@ from pathlib import Path
 
 import psutil
 
+from autograder.authoring.folder import released_files
 from autograder.course.data import MIRROR_VARIABLE
 from autograder.course.loader import Course
 from autograder.execute.launcher import KERNEL_ENVIRONMENT
 from autograder.gradebook.book import Gradebook
-from autograder.release.folder import released_files
 
 BIN = Path(sys.executable).parent
 THREAD_LIMITS = {
@@ -89,13 +89,13 @@ def _checked_stats(out: Path, students: int, full_marks: bool) -> Counter[str]:
     """A class that crashed would be quick for the wrong reason."""
     stats: Counter[str] = Counter()
     with Gradebook.open(out) as book:
-        for standing in book.standings():
-            evidence = standing.attempt and book.attempts.evidence(standing.attempt)
-            if not (evidence and standing.result) or any(cell.error for cell in evidence.log.cells):
-                sys.exit(f"The notebook of {standing.student.id} did not run to its end.")
-            checks = [check for task in standing.result.tasks if not task.skipped for check in task.checks]
+        for grade in book.grades():
+            evidence = grade.attempt and book.attempts.evidence(grade.attempt)
+            if not (evidence and grade.result) or any(cell.error for cell in evidence.log.cells):
+                sys.exit(f"The notebook of {grade.student.id} did not run to its end.")
+            checks = [check for task in grade.result.tasks if not task.skipped for check in task.checks]
             if full_marks and not all(check.passed for check in checks):
-                sys.exit(f"{standing.student.id} failed a check.")
+                sys.exit(f"{grade.student.id} failed a check.")
             stats.update(evidence.log.stats, students=1)
     if stats["students"] != students:
         sys.exit(f"{stats['students']} of {students} submissions were graded.")

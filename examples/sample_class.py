@@ -5,10 +5,10 @@ from pathlib import Path
 
 import nbformat
 
+from autograder.authoring.solution import student_notebook, worked_notebook
+from autograder.authoring.variants import Variant, apply, load_variants
 from autograder.course.config import ANSWER_PLACEHOLDER
 from autograder.course.loader import load_course
-from autograder.release.solution import student_notebook, worked_notebook
-from autograder.verify.variants import Variant, apply, load_variants
 
 COURSE = Path(__file__).resolve().parent.parent
 

@@ -2,7 +2,7 @@ import os
 
 from hypothesis import HealthCheck, settings
 
-from autograder import recorder
+from autograder.kernel import recorder
 
 os.environ["MPLBACKEND"] = "agg"
 # Before any test module imports a library's functions by name.

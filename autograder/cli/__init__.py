@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from autograder import __version__
-from autograder.errors import AutograderError, ExitCode
+from autograder.model.errors import AutograderError, ExitCode
 
 CourseOption = Annotated[
     Path | None,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.errors import AutograderError
+from autograder.model.errors import AutograderError
 
 if TYPE_CHECKING:
     from autograder.gradebook.book import Gradebook
@@ -55,7 +55,7 @@ def opened(folder: Path) -> "Iterator[Gradebook]":
 @contextmanager
 def changing(folder: Path) -> "Iterator[Gradebook]":
     """The change is made whole or not at all, and the scores and the feedback follow it."""
-    from autograder.export.outputs import write_outputs
+    from autograder.report.outputs import write_outputs
 
     with opened(folder) as book:
         with book.transaction():

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from autograder.cli.ta import Sandbox, Workers
-from autograder.errors import AutograderError, ExitCode
+from autograder.model.errors import AutograderError, ExitCode
 
 commands = typer.Typer()
 
@@ -26,9 +26,9 @@ def audit(
     sandbox: Sandbox = None,
 ) -> None:
     """Run any notebook in the sandbox and report on its method. Exits with 1 if a rule is broken."""
-    from autograder.audit import output
-    from autograder.audit.running import audit_notebooks, find_notebooks
     from autograder.course.config import Limits
+    from autograder.workflows.audit import output
+    from autograder.workflows.audit.running import audit_notebooks, find_notebooks
 
     limits = Limits(
         cell_seconds=cell_seconds, notebook_seconds=6 * cell_seconds, memory_mb=8192, disk_mb=1024

@@ -8,7 +8,7 @@ import typer
 from autograder.cli import CourseOption
 from autograder.cli._staff import storage_faults
 from autograder.cli.ta import Sandbox
-from autograder.gradescope.visibility import Visibility
+from autograder.integrations.gradescope.visibility import Visibility
 
 commands = typer.Typer()
 
@@ -31,14 +31,17 @@ def gradescope(
 ) -> None:
     """Build the autograder zip to upload to Gradescope."""
     from autograder.course.loader import load_course
-    from autograder.files import write_whole
     from autograder.gradebook.book import Setup
-    from autograder.gradescope.bundle import build_bundle, next_steps
-    from autograder.grading.display import say
-    from autograder.grading.opening import open_grader
+    from autograder.model.files import write_whole
+    from autograder.report.terminal import say
+    from autograder.workflows.gradescope.bundle import build_bundle, next_steps
+    from autograder.workflows.grading.opening import open_course_grader
 
     found = load_course(course)
-    with storage_faults(), open_grader(Setup(source=found.root, sandbox=sandbox), assignment) as grader:
+    with (
+        storage_faults(),
+        open_course_grader(Setup(source=found.root, sandbox=sandbox), assignment) as grader,
+    ):
         bundle = build_bundle(grader, minutes, visibility, extra_index)
         path = out or found.dist_dir() / f"{assignment}-gradescope.zip"
         write_whole(path, bundle)

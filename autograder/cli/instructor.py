@@ -7,7 +7,7 @@ import typer
 
 from autograder.cli import CourseOption
 from autograder.cli.ta import Sandbox, Workers
-from autograder.errors import AutograderError, CourseError, ExitCode
+from autograder.model.errors import AutograderError, CourseError, ExitCode
 
 if TYPE_CHECKING:
     from autograder.course.config import Assignment
@@ -35,7 +35,7 @@ def _shown(path: Path) -> Path:
 @commands.command(rich_help_panel=_PANEL)
 def init(folder: Annotated[Path, typer.Argument(help="Where to start the course.")] = Path()) -> None:
     """Start a course, with one small working assignment."""
-    from autograder.scaffold import create_course
+    from autograder.authoring.scaffold import create_course
 
     try:
         files = create_course(folder)
@@ -56,8 +56,8 @@ def release(
     course_folder: CourseOption = None,
 ) -> None:
     """Write the students' folder, assignments/ID/, and the zip to hand out, dist/ID.zip."""
-    from autograder.release.folder import differences, released_files, write_folder
-    from autograder.release.handout import write_handout
+    from autograder.authoring.folder import differences, released_files, write_folder
+    from autograder.authoring.handout import write_handout
 
     course, assignments = _chosen(course_folder, assignment_id)
     releases = [(assignment, released_files(course, assignment)) for assignment in assignments]
@@ -102,7 +102,7 @@ def verify(
     """Show that an assignment grades well: its solution, blanks, listed mistakes and alternatives."""
     from rich.console import Console
 
-    from autograder.verify.assignment import verify_assignment
+    from autograder.workflows.verify.assignment import verify_assignment
 
     course, assignments = _chosen(course_folder, assignment_id)
     if only and len(assignments) > 1:

@@ -8,7 +8,7 @@ import typer
 
 from autograder.cli._staff import Folder, Who, opened, signature
 from autograder.cli.ta import Workers
-from autograder.errors import AutograderError
+from autograder.model.errors import AutograderError
 
 commands = typer.Typer()
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.errors import ExitCode
+from autograder.model.errors import ExitCode
 
 commands = typer.Typer()
 
@@ -21,9 +21,9 @@ def check(notebook: NotebookArgument = None) -> None:
     """Run your notebook from the top, and show public checks, rules of method and unanswered tasks."""
     from rich.console import Console
 
-    from autograder.student.check import run_check
-    from autograder.student.progress import open_work, unanswered
-    from autograder.student.show import show_check
+    from autograder.workflows.student.check import run_check
+    from autograder.workflows.student.progress import open_work, unanswered
+    from autograder.workflows.student.show import show_check
 
     work, console = open_work(notebook), Console(markup=False, highlight=False)
     with console.status("Running your notebook from the top"):
@@ -35,8 +35,8 @@ def check(notebook: NotebookArgument = None) -> None:
 @commands.command(rich_help_panel=_PANEL)
 def package(notebook: NotebookArgument = None) -> None:
     """Make the file to hand in."""
-    from autograder.student.package import write_package
-    from autograder.student.progress import open_work, unanswered
+    from autograder.workflows.student.package import write_package
+    from autograder.workflows.student.progress import open_work, unanswered
 
     work = open_work(notebook)
     path = write_package(work)

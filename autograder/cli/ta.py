@@ -7,8 +7,8 @@ import typer
 
 from autograder.cli import CourseOption
 from autograder.cli._staff import Folder, Who, Zone, changing, opened, signature, storage_faults
-from autograder.cluster import NOTEBOOKS_AT_ONCE
-from autograder.errors import AutograderError
+from autograder.execute.cluster import NOTEBOOKS_AT_ONCE
+from autograder.model.errors import AutograderError
 
 commands = typer.Typer()
 
@@ -63,10 +63,10 @@ def grade(
 ) -> None:
     """Grade the submissions in PATH. Run it again for new or changed ones, or to resume."""
     from autograder.gradebook.book import Setup
-    from autograder.grading.opening import find_assignment
-    from autograder.grading.session import ClassFiles, grade_class
     from autograder.intake.people import read_roster, read_times
     from autograder.intake.times import time_zone
+    from autograder.workflows.grading.opening import find_assignment
+    from autograder.workflows.grading.session import ClassFiles, grade_class
 
     source, assignment = find_assignment(assignment, course)
     if source.is_dir() and (audit or cell_seconds):
@@ -113,7 +113,7 @@ def regrade(
     who: Who = None,
 ) -> None:
     """Score again from stored evidence, after a change to points or checks, and show whose score moved."""
-    from autograder.grading.session import regrade_class
+    from autograder.workflows.grading.session import regrade_class
 
     with opened(folder) as book:
         given = {"source": course, "sandbox": sandbox}
@@ -131,15 +131,15 @@ def status(
     ] = None,
 ) -> None:
     """Show the scores, who is missing, and what awaits a person."""
-    from autograder.export.outputs import write_outputs
-    from autograder.grading import display
+    from autograder.report import terminal
+    from autograder.report.outputs import write_outputs
 
     with opened(folder) as book:
         write_outputs(book)
         if student:
-            display.show_student(book, book.standing(book.students.named(student).id))
+            terminal.show_student(book, book.grade(book.students.named(student).id))
         else:
-            display.show_class(book)
+            terminal.show_class(book)
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -156,9 +156,9 @@ def roster(
 ) -> None:
     """Set the class list, and show who is missing."""
     from autograder.gradebook.book import Gradebook, Setup
-    from autograder.grading import display
-    from autograder.grading.opening import find_assignment, read_assignment
     from autograder.intake.people import read_roster
+    from autograder.report import terminal
+    from autograder.workflows.grading.opening import find_assignment, read_assignment
 
     people = read_roster(sheet)
     if assignment:
@@ -167,7 +167,7 @@ def roster(
         Gradebook.create(folder, read_assignment(setup, assignment), setup).close()
     with changing(folder) as book:
         book.students.set_roster(people, who=signature(who))
-        display.show_class(book)
+        terminal.show_class(book)
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -178,16 +178,16 @@ def times(
     who: Who = None,
 ) -> None:
     """Record when students handed in, for late penalties."""
-    from autograder.grading import display
-    from autograder.grading.session import date_attempts
     from autograder.intake.people import read_times
     from autograder.intake.times import time_zone
+    from autograder.report import terminal
+    from autograder.workflows.grading.session import date_attempts
 
     moments = read_times(sheet, time_zone(timezone))
     with changing(folder) as book:
         date_attempts(book, moments, signature(who))
-        dated = [bool(s.attempt.submitted_at) for s in book.standings() if s.attempt]
-        display.say(f"{sum(dated)} of {len(dated)} submissions have a time.")
+        dated = [bool(s.attempt.submitted_at) for s in book.grades() if s.attempt]
+        terminal.say(f"{sum(dated)} of {len(dated)} submissions have a time.")
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -206,10 +206,10 @@ def export(
     who: Who = None,
 ) -> None:
     """Write the totals with late penalties, the LMS's sheet filled in, and the feedback zip."""
-    from autograder.export.bundle import export_class
-    from autograder.export.totals import Unfinished
-    from autograder.grading import display
-    from autograder.grading.opening import follow_course
+    from autograder.gradebook.totals import Unfinished
+    from autograder.report import terminal
+    from autograder.workflows.export import export_class
+    from autograder.workflows.grading.opening import follow_course
 
     if force and skip_unfinished:
         raise AutograderError("Give --force or --skip-unfinished, not both.")
@@ -219,4 +219,4 @@ def export(
         done = export_class(
             book, out or folder, sheet, column=column, unfinished=unfinished, who=signature(who)
         )
-    display.say(*done.notes, *(f"Wrote {path}" for path in done.files))
+    terminal.say(*done.notes, *(f"Wrote {path}" for path in done.files))

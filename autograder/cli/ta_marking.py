@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from autograder.cli._staff import Folder, StudentName, Who, Why, Zone, changing, opened, signature
-from autograder.errors import AutograderError
+from autograder.model.errors import AutograderError
 
 commands = typer.Typer()
 marks = typer.Typer(no_args_is_help=True, help="Mark written answers, in a spreadsheet or one at a time.")
@@ -23,7 +23,7 @@ def export_marks(
     task: Annotated[str | None, typer.Option(help="Only this task.")] = None,
 ) -> None:
     """Write a sheet with a row for each written answer."""
-    from autograder.export.marks_sheet import marks_csv
+    from autograder.workflows.marks_sheet import marks_csv
 
     with opened(folder) as book:
         data = marks_csv(book, task)
@@ -46,8 +46,8 @@ def import_marks(
     who: Who = None,
 ) -> None:
     """Read a sheet's scores and comments back. If any row has a fault, nothing is saved."""
-    from autograder.counting import counted
-    from autograder.export import marks_sheet
+    from autograder.model.counting import counted
+    from autograder.workflows import marks_sheet
 
     with changing(folder) as book:
         saved = marks_sheet.import_marks(book, sheet, who=signature(who))
@@ -67,18 +67,18 @@ def set_mark(
 ) -> None:
     """Mark one written answer, or comment on any task."""
     from autograder.gradebook.marks import known_task
-    from autograder.grading.display import say
+    from autograder.report.terminal import say
 
     with changing(folder) as book:
-        standing = book.standing(book.students.named(student).id)
+        grade = book.grade(book.students.named(student).id)
         task = known_task(book.assignment, task).id
-        old = standing.marks.get(task)
-        if score is None and (comment is None or task in standing.flags):
-            raise AutograderError(f"Give a score, as {standing.flags.get(task, 'there is no --comment')}.")
+        old = grade.marks.get(task)
+        if score is None and (comment is None or task in grade.flags):
+            raise AutograderError(f"Give a score, as {grade.flags.get(task, 'there is no --comment')}.")
         if old and old.who != signature(who) and not replace:
             raise AutograderError(f"{old.who} has marked this already. Pass --replace to replace that.")
         book.marks.set(
-            standing.student.id,
+            grade.student.id,
             task,
             items=old.items if old and score is None else (),
             adjustment=old.adjustment if old and score is None else score,
@@ -109,23 +109,21 @@ def review(
 ) -> None:
     """List the findings that await a person, or uphold or dismiss one."""
     from autograder.gradebook.rulings import finding_key
-    from autograder.grading import display
+    from autograder.report import terminal
 
     with changing(folder) as book:
         chosen = (
-            (book.standing(book.students.named(name).id) for name in students)
-            if students
-            else book.standings()
+            (book.grade(book.students.named(name).id) for name in students) if students else book.grades()
         )
         if finding is None and upheld is None:
-            display.show_findings(chosen, failed_too)
+            terminal.show_findings(chosen, failed_too)
             return
         if finding is None or upheld is None:
             raise AutograderError("To decide, name the finding and give --uphold or --dismiss.")
         found = [
-            (standing.student.id, finding_key(one))
-            for standing in chosen
-            for one in standing.findings(failed_too or bool(students))
+            (grade.student.id, finding_key(one))
+            for grade in chosen
+            for one in grade.findings(failed_too or bool(students))
             if finding in (one.id, finding_key(one))
         ]
         decided = {student for student, _ in found}
@@ -136,7 +134,7 @@ def review(
             )
         for student, key in found:
             book.rulings.decide(student, key, upheld=upheld, who=signature(who), why=why)
-            display.say(f"{'Upheld' if upheld else 'Dismissed'} {key} for {student}.")
+            terminal.say(f"{'Upheld' if upheld else 'Dismissed'} {key} for {student}.")
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -151,7 +149,7 @@ def override(
 ) -> None:
     """Set a score by hand. No regrade changes it."""
     from autograder.gradebook.rulings import TOTAL
-    from autograder.grading.display import say
+    from autograder.report.terminal import say
 
     if withdraw == (score is not None):
         raise AutograderError("Give either a score or --withdraw.")
@@ -178,9 +176,9 @@ def extend(
     who: Who = None,
 ) -> None:
     """Give one student more time."""
-    from autograder.grading.display import say
-    from autograder.grading.opening import follow_course
     from autograder.intake.times import parse_time, time_zone
+    from autograder.report.terminal import say
+    from autograder.workflows.grading.opening import follow_course
 
     if sum([until is not None, days is not None, waive, withdraw]) != 1:
         raise AutograderError("Give one of --until, --days, --waive and --withdraw.")
@@ -206,12 +204,12 @@ def attempt(
     who: Who = None,
 ) -> None:
     """Make another of a student's attempts the one that counts."""
-    from autograder.grading import display
+    from autograder.report import terminal
 
     with changing(folder) as book:
         chosen = book.students.named(student).id
         book.attempts.choose(chosen, number, who=signature(who), why=why)
-        display.show_student(book, book.standing(chosen))
+        terminal.show_student(book, book.grade(chosen))
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -220,7 +218,7 @@ def history(
     student: Annotated[str | None, typer.Argument(metavar="[STUDENT]", help="Default: everyone.")] = None,
 ) -> None:
     """Show every change, with who made it, when and why."""
-    from autograder.grading.display import table
+    from autograder.report.terminal import table
 
     with opened(folder) as book:
         changes = book.history(book.students.named(student).id if student else None)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course.config import Assignment
-from autograder.errors import CourseError
-from autograder.evidence.questions import Ask, Questions, TaskQuestions
+from autograder.model.errors import CourseError
+from autograder.model.questions import Ask, Questions, TaskQuestions
 
 PROVIDED = ("solution", "run")
 

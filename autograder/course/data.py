@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from autograder.course.config import Assignment, DataFile
 from autograder.course.invariants import Dataset
 from autograder.course.yaml_file import choices
-from autograder.errors import CourseError
+from autograder.model.errors import CourseError
 
 if TYPE_CHECKING:
     import pandas as pd

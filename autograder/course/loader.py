@@ -9,7 +9,7 @@ from autograder.course.config import Assignment, Config
 from autograder.course.data import download, verified
 from autograder.course.public import read_public_checks
 from autograder.course.yaml_file import choices, read_yaml
-from autograder.errors import CourseError
+from autograder.model.errors import CourseError
 
 CONFIG_NAME = "grading_config.yml"
 _NEVER_RELEASED = ("solution.py", "solution.ipynb", "checks.py", "variants.yml")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograder.course.config import Assignment
 from autograder.course.yaml_file import choices
-from autograder.errors import CourseError
+from autograder.model.errors import CourseError
 
 IMPORTABLE = ("public", "close")
 

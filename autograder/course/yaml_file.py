@@ -8,7 +8,7 @@ from typing import Any, TypeVar, get_args
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from autograder.errors import CourseError
+from autograder.model.errors import CourseError
 
 Model = TypeVar("Model", bound=BaseModel)
 Key = tuple[str | int, ...]

@@ -9,8 +9,8 @@ from typing import Any
 
 from nbclient.exceptions import DeadKernelError
 
-from autograder.execute.frames import BadFrame, Kind, read_frame, write_frame
 from autograder.execute.launcher import KernelProcess
+from autograder.kernel.frames import BadFrame, Kind, read_frame, write_frame
 
 Message = dict[str, Any]
 

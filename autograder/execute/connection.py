@@ -17,9 +17,9 @@ from pydantic import BaseModel
 
 from autograder.course.config import Limits
 from autograder.execute.client import StreamClient
+from autograder.execute.fit_cache.server import FitCacheServer
 from autograder.execute.launcher import KernelProcess, SandboxError, kill_started_by
 from autograder.execute.meter import TICK_SECONDS, Meter, machine_oom_kills
-from autograder.reuse.desk import Desk
 
 _GRACE_SECONDS = 3
 """How long interrupted work has to stop before the kernel is killed."""
@@ -64,18 +64,18 @@ class Connection:
         folder: Path,
         limits: Limits,
         on_evidence: Callable[[bytes], None],
-        desk: Desk,
+        fit_cache: FitCacheServer,
     ) -> None:
         self._process = process
         self._folder = folder
         self._limits = limits
-        self._desk = desk
+        self._fit_cache = fit_cache
         self.ends_at = math.inf
         """After this time by the monotonic clock, any work has only its grace."""
         self._exit_code: int | None = None
         self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
         self._loop = self._runner.get_loop()
-        self._client = StreamClient(process, self._loop, on_evidence, desk.answer)
+        self._client = StreamClient(process, self._loop, on_evidence, fit_cache.answer)
         notebook = from_dict({"cells": [], "metadata": {}})
         self._nbclient = NotebookClient(notebook, allow_errors=True, record_timing=False, log=_SILENT)
         self._nbclient.kc = self._client  # type: ignore[assignment]
@@ -139,7 +139,7 @@ class Connection:
         while not task.done():
             await asyncio.wait([task], timeout=TICK_SECONDS)
             outcome.seconds += self._meter.sample(may_be_asleep=not task.done() and self._client.listening)
-            outcome.seconds += self._desk.take_spared_seconds()
+            outcome.seconds += self._fit_cache.take_spared_seconds()
             outcome.death = outcome.death or self._meter.breach()
             if time.monotonic() > self.ends_at:
                 deadline = min(deadline, _GRACE_SECONDS + outcome.seconds * outcome.timed_out)

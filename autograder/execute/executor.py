@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Self
 
 from platformdirs import user_cache_path
 
-from autograder.evidence.model import Evidence
+from autograder.execute.fit_cache.server import FitCacheServer
 from autograder.execute.folder import create_folder, remove_folder
 from autograder.execute.job import Job
 from autograder.execute.launcher import Launcher, PlainLauncher, SandboxError
 from autograder.execute.libraries import modules_of
-from autograder.reuse.desk import Desk
+from autograder.model.evidence import Evidence
 
 if TYPE_CHECKING:
     from autograder.execute.connection import Connection
@@ -66,14 +66,16 @@ class Executor:
         return NotebookRun(job, partial(self._kernel, job)).evidence()
 
     @contextmanager
-    def _kernel(self, job: Job, on_evidence: Callable[[bytes], None], desk: Desk) -> Iterator["Connection"]:
+    def _kernel(
+        self, job: Job, on_evidence: Callable[[bytes], None], fit_cache: FitCacheServer
+    ) -> Iterator["Connection"]:
         from autograder.execute.connection import Connection
 
         limits = job.effective_limits
         folder = create_folder(self._root, job.files)
         try:
             with closing(
-                Connection(self._launcher.launch(folder, limits), folder, limits, on_evidence, desk)
+                Connection(self._launcher.launch(folder, limits), folder, limits, on_evidence, fit_cache)
             ) as kernel:
                 yield kernel
         finally:

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from autograder.errors import CourseError
+from autograder.model.errors import CourseError
 
 MAX_FILES = 20_000
 _BLOCK = 4096

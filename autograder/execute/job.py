@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Protocol
 
 from nbformat import NotebookNode
 
 from autograder.course.config import Assignment, Limits
-from autograder.evidence.questions import Questions
-from autograder.reuse.store import Draft, Store
+from autograder.execute.fit_cache.cache import FitCache, FitCacheBuilder
+from autograder.model.evidence import Evidence
+from autograder.model.questions import Questions
 
 
 @dataclass(frozen=True)
@@ -28,9 +30,15 @@ class Job:
     """Replaces the assignment's limits."""
     wall_seconds: float | None = None
     """A limit by the clock, for a machine that is itself stopped at a set time."""
-    store: Store | Draft | None = None
+    store: FitCache | FitCacheBuilder | None = None
     """The solution's fits. This alone stays outside, and the kernel asks it for entries by their keys."""
 
     @property
     def effective_limits(self) -> Limits:
         return self.limits or (self.assignment.limits if self.assignment else Limits())
+
+
+class Runner(Protocol):
+    """An executor: local, in a container or on a cluster. Threads share it."""
+
+    def run(self, job: Job) -> Evidence: ...

@@ -14,7 +14,7 @@ import psutil
 
 import autograder
 from autograder.course.config import Limits
-from autograder.errors import AutograderError
+from autograder.model.errors import AutograderError
 
 _THREAD_SETTINGS = (
     "OMP_NUM_THREADS OMP_THREAD_LIMIT OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS "
@@ -106,7 +106,7 @@ class PlainLauncher:
 
     def launch(self, folder: Path, limits: Limits) -> KernelProcess:
         process = subprocess.Popen(
-            python_command("autograder.execute.kernel"),
+            python_command("autograder.kernel"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=folder / "work",

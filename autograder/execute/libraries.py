@@ -21,7 +21,7 @@ PRELOADABLE = {
     "xgboost": ["xgboost"],
     "torch": ["torch", "torch._dynamo"],  # The first optimiser imports _dynamo, which takes over a second.
     "ipywidgets": ["ipywidgets"],
-    "otter-grader": ["autograder.otter_zip.kernel"],  # No import spells this, so only an Otter zip asks.
+    "otter-grader": ["autograder.kernel.otter_tests"],  # No import spells this, so only an Otter zip asks.
 }
 
 _IMPORT = re.compile(r"^[ \t]*(?:import|from)[ \t].*", re.M)

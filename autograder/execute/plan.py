@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from autograder.evidence.cells import Cell
+from autograder.model.cells import Cell
 
 
 @dataclass(frozen=True)

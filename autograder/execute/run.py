@@ -8,19 +8,20 @@ from contextlib import AbstractContextManager, ExitStack
 from typing import Any
 
 from autograder.course.tasks import split_into_parts
-from autograder.evidence.cells import Cell, CellError, Output
-from autograder.evidence.collector import Collector
-from autograder.evidence.events import Gap
-from autograder.evidence.model import Evidence
-from autograder.evidence.questions import TaskQuestions
+from autograder.execute.collector import Collector
 from autograder.execute.connection import Connection, Outcome
+from autograder.execute.fit_cache.server import FitCacheServer
 from autograder.execute.hints import hint_for
 from autograder.execute.job import Job
-from autograder.execute.outputs import MAX_IMAGE_BYTES, Allowance, kept_outputs, plain
+from autograder.execute.outputs import kept_outputs, plain
 from autograder.execute.plan import TaskEnd, plan
-from autograder.reuse.desk import Desk
+from autograder.kernel.allowance import MAX_IMAGE_BYTES, Allowance
+from autograder.model.cells import Cell, CellError, Output
+from autograder.model.events import Gap
+from autograder.model.evidence import Evidence
+from autograder.model.questions import TaskQuestions
 
-OpenKernel = Callable[[Callable[[bytes], None], Desk], AbstractContextManager[Connection]]
+OpenKernel = Callable[[Callable[[bytes], None], FitCacheServer], AbstractContextManager[Connection]]
 
 MAX_RESTARTS = 10
 _PUBLIC_CHECK_SECONDS = 10
@@ -43,7 +44,7 @@ class NotebookRun:
         self._tasks = job.assignment.tasks if job.assignment else []
         self._open_kernel = open_kernel
         self._collector = Collector()
-        self._desk = Desk(job.store)
+        self._fit_cache = FitCacheServer(job.store)
         self._collecting = threading.Lock()
         self._log = self._collector.evidence.log
         self._kernel: Connection | None = None
@@ -73,7 +74,7 @@ class NotebookRun:
                 self._note(f"{reason}, and the remaining cells were not run.")
                 self._gap(f"{reason}, so the run was given up before its end.")
         self._log.stats.update(seconds=self._cell_seconds, restarts=max(self._kernels_started - 1, 0))
-        self._log.stats.update(self._desk.counts)
+        self._log.stats.update(self._fit_cache.counts)
         return self._collector.evidence
 
     def _cells(self) -> list[Cell]:
@@ -151,10 +152,12 @@ class NotebookRun:
             if self._kernels_started > MAX_RESTARTS:
                 raise _Stop(f"Python had to be restarted {MAX_RESTARTS} times")
             self._collector.new_stream()
-            self._kernel = self._kernel_lifetime.enter_context(self._open_kernel(self._receive, self._desk))
+            self._kernel = self._kernel_lifetime.enter_context(
+                self._open_kernel(self._receive, self._fit_cache)
+            )
             self._log.absent_packages = self._kernel.begin(
                 seed=self._job.seed,
-                reuse=self._desk.settings,
+                reuse=self._fit_cache.settings,
                 generation=self._kernels_started,
                 characters=self._limits.output_kb * 1024,
                 public_checks=self._job.public_checks,

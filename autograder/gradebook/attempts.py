@@ -10,15 +10,15 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from autograder.errors import AutograderError
-from autograder.evidence import store
-from autograder.evidence.cells import Cell
-from autograder.evidence.model import Evidence
-from autograder.files import write_whole
 from autograder.gradebook.database import GRADER, Database, now
 from autograder.gradebook.students import Students
 from autograder.intake.lms import CanvasName, canvas_name
-from autograder.judge.results import Result, Status
+from autograder.model import evidence_file
+from autograder.model.cells import Cell
+from autograder.model.errors import AutograderError
+from autograder.model.evidence import Evidence
+from autograder.model.files import write_whole
+from autograder.model.results import Result, Status
 
 STORE = ".store"
 Origin = Literal["upload", "intake"]
@@ -60,7 +60,7 @@ class Attempt(BaseModel):
         return _notebook_path(folder, self.sha256)
 
     def load_evidence(self, folder: Path) -> Evidence | None:
-        return store.load(folder / self.evidence) if self.evidence else None
+        return evidence_file.load(folder / self.evidence) if self.evidence else None
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def _notebook_path(folder: Path, sha256: str) -> Path:
 
 def keep_evidence(folder: Path, evidence: Evidence) -> str:
     """Named by content, so that a second run never overwrites what the stored result rests on."""
-    data = store.dumps(evidence)
+    data = evidence_file.dumps(evidence)
     place = f"{STORE}/evidence/{hashlib.sha256(data).hexdigest()}.zip"
     write_whole(folder / place, data, durable=True)
     return place

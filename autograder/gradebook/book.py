@@ -9,15 +9,15 @@ from filelock import FileLock
 from pydantic import BaseModel, Field
 
 from autograder.course.config import Assignment
-from autograder.errors import AutograderError
 from autograder.gradebook.attempts import STORE, Attempt, Attempts
 from autograder.gradebook.database import FILE_NAME, Database
+from autograder.gradebook.grade import StudentGrade, Terms
 from autograder.gradebook.marks import Mark, Marks
 from autograder.gradebook.rubric import Rubric
 from autograder.gradebook.rulings import Decision, Override, Rulings
-from autograder.gradebook.standing import Standing, Terms
 from autograder.gradebook.students import IN_CLASS, Student, Students
-from autograder.judge.results import Result
+from autograder.model.errors import AutograderError
+from autograder.model.results import Result
 
 _PAGE = 50
 
@@ -122,17 +122,17 @@ class Gradebook(Database):
         """Held by the one process that records automatic results. A killed process lets go of it."""
         return FileLock(self.folder / STORE / "grading.lock")
 
-    def standing(self, student: str) -> Standing:
-        return self._standings("id = ?", self.students.get(student).id)[0]
+    def grade(self, student: str) -> StudentGrade:
+        return self._grades("id = ?", self.students.get(student).id)[0]
 
-    def standings(self) -> Iterator[Standing]:
+    def grades(self) -> Iterator[StudentGrade]:
         """The whole class in order of id, read a few at a time."""
         last = ""
-        while page := self._standings(f"{IN_CLASS} AND id > ? ORDER BY id LIMIT {_PAGE}", last):
+        while page := self._grades(f"{IN_CLASS} AND id > ? ORDER BY id LIMIT {_PAGE}", last):
             yield from page
             last = page[-1].student.id
 
-    def _standings(self, where: str, value: str) -> list[Standing]:
+    def _grades(self, where: str, value: str) -> list[StudentGrade]:
         chosen = f"(SELECT id FROM students WHERE {where})"
         with self.transaction(write=False):
             points = {item.id: item.points for item in self.rubric.items()}
@@ -150,7 +150,7 @@ class Gradebook(Database):
                 self.rows(f"SELECT * FROM {table} WHERE student IN {chosen}", value)
                 for table in ("marks", "overrides", "decisions")
             )
-        found = {row["id"]: Standing(terms, Student(**row)) for row in students}
+        found = {row["id"]: StudentGrade(terms, Student(**row)) for row in students}
         for row in attempts:
             found[row["student"]].attempt = Attempt(**row)
             found[row["student"]].last_graded = row["last_graded"]

@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from autograder.course.config import Assignment
-from autograder.errors import AutograderError
+from autograder.model.errors import AutograderError
 
 FORMAT = 1
 FILE_NAME = "gradebook.sqlite"

@@ -9,11 +9,11 @@ from datetime import datetime
 from pydantic import BaseModel, Json
 
 from autograder.course.config import Assignment, Task
-from autograder.errors import AutograderError
 from autograder.gradebook.attempts import Attempt, Attempts
 from autograder.gradebook.database import Conflict, Database, now
 from autograder.gradebook.rubric import Rubric
-from autograder.judge.results import Result, TaskResult
+from autograder.model.errors import AutograderError
+from autograder.model.results import Result, TaskResult
 
 
 class Mark(BaseModel):

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from autograder.course.config import Assignment, RubricItem
-from autograder.errors import AutograderError
 from autograder.gradebook.database import GRADER, Database
+from autograder.model.errors import AutograderError
 
 
 class Item(BaseModel):

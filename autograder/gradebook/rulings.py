@@ -4,11 +4,11 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from autograder.errors import AutograderError
 from autograder.gradebook.attempts import Attempt, Attempts
 from autograder.gradebook.database import Database, now
 from autograder.gradebook.marks import graded_attempt, known_task
-from autograder.judge.results import Finding
+from autograder.model.errors import AutograderError
+from autograder.model.results import Finding
 
 TOTAL = ""
 """The task of an override of the whole score."""

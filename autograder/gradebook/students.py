@@ -6,11 +6,11 @@ from itertools import count
 
 from pydantic import BaseModel
 
-from autograder.errors import AutograderError
+from autograder.gradebook.aliases import Aliases
 from autograder.gradebook.database import Database
 from autograder.gradebook.folders import folder_key, free_folder
-from autograder.gradebook.handles import Handles
 from autograder.intake.identity import Identity
+from autograder.model.errors import AutograderError
 
 IN_CLASS = "(on_roster OR counted IS NOT NULL OR id IN (SELECT student FROM overrides))"
 """Leaves out those who left the roster with nothing to their name."""
@@ -34,7 +34,7 @@ class Student(BaseModel):
 class Students:
     def __init__(self, database: Database) -> None:
         self._db = database
-        self.handles = Handles(database)
+        self.aliases = Aliases(database)
 
     def all(self) -> list[Student]:
         return [
@@ -54,7 +54,7 @@ class Students:
         if self.has(text):
             return self.get(text)
         in_folder = self._db.rows("SELECT id FROM students WHERE folder = ?", text)
-        found = {row[0] for row in in_folder} or self.handles.called(text)
+        found = {row[0] for row in in_folder} or self.aliases.called(text)
         if len(found) > 1:
             raise AutograderError(f"{text!r} could be {' or '.join(sorted(found))}. Give one of those ids.")
         return self.get(found.pop() if found else text)
@@ -63,8 +63,8 @@ class Students:
         """Each person's id, adding those who are new."""
         with self._db.transaction():
             students = []
-            for person, known in zip(people, self.handles.match(people), strict=True):
-                student = known or self.handles.by_id(person) or self._add(person.key)
+            for person, known in zip(people, self.aliases.match(people), strict=True):
+                student = known or self.aliases.by_id(person) or self._add(person.key)
                 self._describe(self.get(student), person, on_roster)
                 students.append(student)
             return students
@@ -82,7 +82,7 @@ class Students:
 
     def give_folder(self, student: str) -> None:
         if self.get(student).folder is None:
-            stems = sorted(value for kind, value in self.handles.of(student) if kind == "file")
+            stems = sorted(value for kind, value in self.aliases.of(student) if kind == "file")
             folder = free_folder(
                 stems[0] if stems else student,
                 lambda key: bool(self._db.rows("SELECT 1 FROM students WHERE folder_key = ?", key)),
@@ -106,7 +106,7 @@ class Students:
 
     def _add(self, key: str) -> str:
         options = (key if number == 1 else f"{key}~{number}" for number in count(1))
-        student = next(option for option in options if not self.handles.of(option))
+        student = next(option for option in options if not self.aliases.of(option))
         self._db.rows("INSERT OR IGNORE INTO students (id) VALUES (?)", student)
         self._db.put("handles", kind="id", value=student, student=student)
         return student
@@ -120,6 +120,6 @@ class Students:
         )
         query = "UPDATE students SET name = ?, email = ?, on_roster = on_roster OR ? WHERE id = ?"
         self._db.rows(query, name, email, on_roster, student.id)
-        self.handles.link(student.id, person)
+        self.aliases.link(student.id, person)
         if name != student.name:
             self._db.touch(student.id)

@@ -12,8 +12,8 @@ from nbformat import NotebookNode
 from autograder.course.config import Assignment
 from autograder.intake import lms
 from autograder.intake.layout import NOTEBOOK_NAME, looks_like_notebook, stem
-from autograder.intake.notebook import Unreadable, read_notebook
 from autograder.intake.tree import CHECKPOINTS, LEAVES, Entry, open_zip, zip_entries
+from autograder.model.notebook import Unreadable, read_notebook
 
 MAX_NOTEBOOKS = 50
 MAX_MEMBERS = 10_000
@@ -25,7 +25,7 @@ _COPY_NUMBER = re.compile(r"(?:-| ?\()(\d{1,2})\)?$")
 _DRAFT = re.compile(r"(?<![a-z])(old|backup|bak|copy|draft|scratch|untitled)(?![a-z])", re.IGNORECASE)
 
 
-class Fit(IntEnum):
+class Suitability(IntEnum):
     """How well a file will do as the submission."""
 
     UNREADABLE = 0
@@ -42,7 +42,9 @@ class Choice:
     refusal: str = ""
 
 
-def choose(entries: Sequence[Entry], assignment: Assignment, fit: Callable[[NotebookNode], Fit]) -> Choice:
+def choose(
+    entries: Sequence[Entry], assignment: Assignment, suitability: Callable[[NotebookNode], Suitability]
+) -> Choice:
     limit = assignment.limits.upload_mb
     found = list(islice(_candidates(entries, limit, MAX_NESTING), MAX_NOTEBOOKS + 1))
     if len(found) > MAX_NOTEBOOKS:
@@ -55,7 +57,7 @@ def choose(entries: Sequence[Entry], assignment: Assignment, fit: Callable[[Note
     best, note = (found or entries)[0], ""
     if len(found) > 1:
         ranked = sorted(
-            ((_merits(entry, assignment, fit), entry) for entry in found),
+            ((_merits(entry, assignment, suitability), entry) for entry in found),
             key=lambda pair: list(pair[0].values()),
             reverse=True,
         )
@@ -71,10 +73,10 @@ def choose(entries: Sequence[Entry], assignment: Assignment, fit: Callable[[Note
 
 
 def notebook_in(
-    filename: str, data: bytes, assignment: Assignment, fit: Callable[[NotebookNode], Fit]
+    filename: str, data: bytes, assignment: Assignment, suitability: Callable[[NotebookNode], Suitability]
 ) -> NotebookNode:
     """The notebook in one uploaded file, which may be a zip. Raises `Unreadable`."""
-    choice = choose([Entry((filename,), len(data), lambda: io.BytesIO(data))], assignment, fit)
+    choice = choose([Entry((filename,), len(data), lambda: io.BytesIO(data))], assignment, suitability)
     if choice.refusal:
         raise Unreadable(choice.refusal)
     return read_notebook(choice.data)
@@ -104,20 +106,22 @@ def _unpacked(entry: Entry, limit: int) -> list[Entry]:
     return members
 
 
-def _merits(entry: Entry, assignment: Assignment, fit: Callable[[NotebookNode], Fit]) -> dict[str, float]:
+def _merits(
+    entry: Entry, assignment: Assignment, suitability: Callable[[NotebookNode], Suitability]
+) -> dict[str, float]:
     """The reasons to prefer a file, weightiest first, each with how much it applies."""
     try:
         notebook = read_notebook(entry.read(assignment.limits.upload_mb))
-        quality, length = fit(notebook), sum(len(cell.source) for cell in notebook.cells)
+        quality, length = suitability(notebook), sum(len(cell.source) for cell in notebook.cells)
     except Unreadable:
-        quality, length = Fit.UNREADABLE, 0
+        quality, length = Suitability.UNREADABLE, 0
     canvas, stamp = lms.canvas_name(entry.parts[0]), lms.OTTER_STAMP.search(entry.path)
     name = stem(entry.name).casefold()
     copy = _COPY_NUMBER.search(name.replace(assignment.id.casefold(), "_"))
     return {
-        "the other cannot be read as a notebook": quality > Fit.UNREADABLE,
-        "the other is not this assignment's notebook": quality > Fit.FOREIGN,
-        "the other is the untouched handout": quality > Fit.UNTOUCHED,
+        "the other cannot be read as a notebook": quality > Suitability.UNREADABLE,
+        "the other is not this assignment's notebook": quality > Suitability.FOREIGN,
+        "the other is the untouched handout": quality > Suitability.UNTOUCHED,
         "the other is an automatic checkpoint": CHECKPOINTS not in entry.parts,
         "the other is named as a draft or a copy": not _DRAFT.search("/".join([*entry.parts[1:-1], name])),
         "it was uploaded later": canvas.attachment if canvas else 0,

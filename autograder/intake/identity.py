@@ -18,7 +18,7 @@ class Identity:
     ids: dict[Kind, str] = field(default_factory=dict)
 
     @property
-    def handles(self) -> set[tuple[str, str]]:
+    def aliases(self) -> set[tuple[str, str]]:
         """Each way to know this person, spelled so that equal means the same."""
         found: set[tuple[str, str]] = {("email", self.email.casefold())}
         found |= {(kind, value if kind == "file" else plain_id(value)) for kind, value in self.ids.items()}

@@ -7,11 +7,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
-from autograder.errors import AutograderError
 from autograder.intake import lms
 from autograder.intake.identity import Identity
 from autograder.intake.lms import Delivery
-from autograder.intake.notebook import Unreadable
 from autograder.intake.tree import (
     CHECKPOINTS,
     LEAVES,
@@ -21,6 +19,8 @@ from autograder.intake.tree import (
     open_zip,
     zip_entries,
 )
+from autograder.model.errors import AutograderError
+from autograder.model.notebook import Unreadable
 
 NOTEBOOK_NAME = re.compile(r"\.ipynb(\.(txt|json|ipynb))*$", re.IGNORECASE)
 _ATTEMPTED = re.compile(r"\.(ipynb(\.\w+)*|zip|pdf|html?|docx?|odt|py|rar|7z|tar|t?gz)$", re.IGNORECASE)

@@ -8,10 +8,10 @@ from typing import Any
 
 import yaml
 
-from autograder.errors import AutograderError
 from autograder.intake.identity import Identity
 from autograder.intake.times import parse_time
 from autograder.intake.tree import Entry
+from autograder.model.errors import AutograderError
 
 GRADESCOPE_METADATA = "submission_metadata.yml"
 OTTER_STAMP = re.compile(r"_(\d{4}_\d\d_\d\dT\d\d_\d\d_\d\d)(?:_\d+)?")

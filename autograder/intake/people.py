@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import datetime, tzinfo
 from pathlib import Path
 
-from autograder.errors import AutograderError
 from autograder.intake.identity import Identity, Kind
 from autograder.intake.sheets import Row, Sheet, heading, read_sheet
 from autograder.intake.times import day_comes_first, parse_time
+from autograder.model.errors import AutograderError
 
 _NAME = ("name", "full name", "student name", "sortable name")
 _FIRST = ("first name", "given name", "forename", "first")

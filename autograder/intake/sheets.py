@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bs4 import UnicodeDammit
 
-from autograder.errors import AutograderError
+from autograder.model.errors import AutograderError
 
 MAX_MB = 50
 _ESCAPED_FORMULA = re.compile(r"^'(?=\s*[=+\-@\t\r])")

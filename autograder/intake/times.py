@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from dateutil import parser
 
-from autograder.errors import AutograderError
+from autograder.model.errors import AutograderError
 
 _DAY_OR_MONTH_FIRST = re.compile(r"(?<![\d./:-])(\d\d?)[./-](\d\d?)[./-]\d\d")
 _EXAMPLE = "Write it as 2027-03-01 23:59 -05:00."

@@ -15,7 +15,7 @@ from typing import IO
 
 from bs4 import UnicodeDammit
 
-from autograder.intake.notebook import Unreadable
+from autograder.model.notebook import Unreadable
 
 LEAVES = "Its path leads out of the archive."
 LINK = "It is a link, and links are not followed."

@@ -6,8 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from autograder.evidence.model import Array
 from autograder.judge.quoted_numbers import Quoted, quoted_numbers
+from autograder.model.evidence import Array
 
 SMALL_COUNT = 20
 YEARS = range(1900, 2101)

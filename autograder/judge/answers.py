@@ -14,10 +14,10 @@ from itertools import takewhile
 import numpy as np
 
 from autograder.course.config import ANSWER_PLACEHOLDER, Task
-from autograder.evidence.cells import Cell, Output
 from autograder.judge.answer_notes import length_note, number_notes
 from autograder.judge.quoted_numbers import numbers_in
-from autograder.judge.results import Answer
+from autograder.model.cells import Cell, Output
+from autograder.model.results import Answer
 
 PROMPT_WORDS = 4
 """A shorter line of the handout may begin a student's sentence by chance."""

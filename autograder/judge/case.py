@@ -9,17 +9,17 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from autograder.analysis.flow import Flow
+from autograder.analysis.steps import Fit, Step
+from autograder.analysis.tracing.origins import Origin, combine
 from autograder.course.config import Assignment
 from autograder.course.invariants import Dataset
-from autograder.evidence.events import Snapshot, Stamped
-from autograder.evidence.model import Array, Evidence
-from autograder.evidence.values import Values
-from autograder.judge.flow import Flow
 from autograder.judge.partitions import PartitionFinder, Parts
 from autograder.judge.paths import look_up
-from autograder.judge.steps import Fitting, Step
-from autograder.judge.tracing.origins import Origin, combine
-from autograder.recorder.matrix import to_matrix
+from autograder.kernel.recorder.matrix import to_matrix
+from autograder.model.events import Snapshot, Stamped
+from autograder.model.evidence import Array, Evidence
+from autograder.model.values import Values
 
 Kind = TypeVar("Kind", bound=Stamped)
 
@@ -135,7 +135,7 @@ class Case:
         with_code = {cell.task for cell in self.evidence.log.cells if cell.kind == "code"}
         return next((t for t in reversed(order[: order.index(task) + 1]) if t in with_code), task)
 
-    def is_baseline(self, fit: Fitting | None) -> bool:
+    def is_baseline(self, fit: Fit | None) -> bool:
         return fit is not None and fit.model.is_a(*self.assignment.baseline)
 
     def task_of(self, step: Step) -> str | None:

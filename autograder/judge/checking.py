@@ -9,12 +9,12 @@ from typing import Any
 import pandas as pd
 
 from autograder.course.checks import Check
-from autograder.errors import CourseError
-from autograder.evidence.events import Snapshot
-from autograder.evidence.values import Described, decode
 from autograder.judge.case import Case
-from autograder.judge.results import CheckResult
 from autograder.judge.run import Run
+from autograder.model.errors import CourseError
+from autograder.model.events import Snapshot
+from autograder.model.results import CheckResult
+from autograder.model.values import Described, decode
 
 _ODD_VALUE = (
     *(AttributeError, TypeError, ValueError, LookupError, ArithmeticError, StopIteration, RecursionError),

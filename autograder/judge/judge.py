@@ -9,16 +9,16 @@ from typing import Any
 from autograder.course.checks import Check
 from autograder.course.config import Assignment, Task
 from autograder.course.data import read_dataset
-from autograder.evidence.events import PublicCheck, Score, Snapshot
-from autograder.evidence.model import Evidence
 from autograder.judge import invariants
 from autograder.judge.answers import find_answer
 from autograder.judge.case import Case, DataSet
 from autograder.judge.checking import Subject, run_checks
 from autograder.judge.invariants import record_intact, search_budget
-from autograder.judge.results import CheckResult, Finding, Result, TaskResult, charge
 from autograder.judge.run import Run
 from autograder.judge.timeline import timeline
+from autograder.model.events import PublicCheck, ScoreEvent, Snapshot
+from autograder.model.evidence import Evidence
+from autograder.model.results import CheckResult, Finding, Result, TaskResult, charge
 
 QUOTABLE_ARRAY = 60
 """The longest array whose numbers a written answer might quote."""
@@ -57,6 +57,39 @@ class Judge:
             timeline=timeline(case.flow, case.parts.test_rows_in if case.parts else lambda rows: 0, tries),
             notes=evidence.log.notes,
         )
+
+    def rescore(self, evidence: Evidence, before: Result, unchanged: Collection[str]) -> Result:
+        """What judging afresh gives, if only points, titles and the checks of other tasks differ."""
+        tasks = {task.id: task for task in before.tasks}
+        checked = {check.task for check in self._checks}
+        student: Subject | None = None
+        for task in self.assignment.tasks:
+            if task.id in unchanged or not (task.id in checked or tasks[task.id].checks):
+                tasks[task.id] = self._repriced(task, tasks[task.id])
+                continue
+            if student is None:
+                case = Case(self.assignment, evidence, self._data, self._handout)
+                student = Subject(case, Run(case, before.invariants))
+            tasks[task.id] = self._task(task, student)
+        charged = charge(list(tasks.values()), before.invariants)
+        return before.model_copy(update={"max_score": self.assignment.max_score, "tasks": charged})
+
+    def _repriced(self, task: Task, before: TaskResult) -> TaskResult:
+        weights = [check.weight for check in self._checks if check.task == task.id and before.checks]
+        worths = [task.points * weight / sum(weights) for weight in weights]
+        checks = [
+            check.model_copy(update={"score": worth * check.passed, "max_score": worth})
+            for check, worth in zip(before.checks, worths, strict=True)
+        ]
+        score = None if before.score is None else round(sum((check.score for check in checks), 0.0), 2)
+        changes = {
+            "title": task.title,
+            "max_score": task.points,
+            "checks": checks,
+            "score": score,
+            "penalty": 0.0,
+        }
+        return before.model_copy(update=changes)
 
     def _subject(self, evidence: Evidence) -> tuple[Subject, list[Finding]]:
         case = Case(self.assignment, evidence, self._data, self._handout)
@@ -97,7 +130,7 @@ class Judge:
 
 def _numbers(case: Case) -> Iterator[float]:
     """The student's own results, to hold a written answer's numbers against."""
-    yield from (abs(score.value) for score in case.events(Score) if score.value is not None)
+    yield from (abs(score.value) for score in case.events(ScoreEvent) if score.value is not None)
     pending: list[Any] = [snapshot.values for snapshot in case.events(Snapshot)]
     while pending:
         value = pending.pop()

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from autograder.evidence.model import Array
 from autograder.judge.quoted_numbers import quoted_numbers
+from autograder.model.evidence import Array
 
 THINNED = 10_000
 """The recorder thins a long series, to no fewer points than this."""

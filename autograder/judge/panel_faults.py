@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.course.panels import RequiredPanel, Shown
-from autograder.evidence.events import Panel
-from autograder.evidence.model import Array
 from autograder.judge.panel_data import Marks, as_numbers, axes_showing, is_identity, states
 from autograder.judge.paths import look_up
+from autograder.model.evidence import Array
+from autograder.model.panels import Panel
 
 Versions = list[tuple[Array, Array | None]]
 """The values to show and what they are paired with, for each state that the variables were seen in."""

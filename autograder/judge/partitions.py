@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from autograder.analysis.flow import Flow
+from autograder.analysis.steps import Step
+from autograder.analysis.tracing.rows import Rows, joined
 from autograder.course.invariants import Partitions
-from autograder.evidence.events import Snapshot
-from autograder.evidence.model import Array
-from autograder.evidence.values import Described, Values
-from autograder.judge.flow import Flow
 from autograder.judge.paths import look_up
-from autograder.judge.steps import Step
-from autograder.judge.tracing.rows import Rows, joined
-from autograder.recorder.matrix import to_matrix
+from autograder.kernel.recorder.matrix import to_matrix
+from autograder.model.events import Snapshot
+from autograder.model.evidence import Array
+from autograder.model.values import Described, Values
 
 HOLD_OUTS = ("train_test_split", "random_split", "ShuffleSplit")
 
@@ -76,10 +76,10 @@ class PartitionFinder:
         if self._found:
             return self._found
         names = list(self._declared.variables)
-        for division in self._flow.divisions:
-            whole = division.rows and division.rows.possible.mean() > 0.9
-            if whole and division.splitter.endswith(HOLD_OUTS) and len(division.parts) == len(names):
-                return Parts(division.cell, division.task, dict(zip(names, division.parts, strict=True)))
+        for split in self._flow.splits:
+            whole = split.rows and split.rows.possible.mean() > 0.9
+            if whole and split.splitter.endswith(HOLD_OUTS) and len(split.parts) == len(names):
+                return Parts(split.cell, split.task, dict(zip(names, split.parts, strict=True)))
         return None
 
     def _same_task(self, at: Step) -> bool:

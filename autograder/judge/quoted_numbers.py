@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from autograder.evidence.model import Array
+from autograder.model.evidence import Array
 
 _NUMBER = re.compile(
     r"""(?<![A-Za-z\d_.^\\])

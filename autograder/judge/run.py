@@ -5,17 +5,18 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from autograder.evidence.events import Figure, Panel, Score
-from autograder.evidence.model import Array
-from autograder.evidence.values import Described
+from autograder.analysis.steps import Fit, Prediction, Split
+from autograder.analysis.tracing.rows import Rows
 from autograder.judge.case import Case
 from autograder.judge.partitions import tables
-from autograder.judge.results import Finding
-from autograder.judge.steps import Division, Fitting, Prediction
-from autograder.judge.tracing.rows import Rows
+from autograder.model.events import FigureEvent, ScoreEvent
+from autograder.model.evidence import Array
+from autograder.model.panels import Panel
+from autograder.model.results import Finding
+from autograder.model.values import Described
 
 Task = str | int | None
-Item = TypeVar("Item", Fitting, Prediction, Division, Score, Figure)
+Item = TypeVar("Item", Fit, Prediction, Split, ScoreEvent, FigureEvent)
 
 
 class Run:
@@ -51,11 +52,11 @@ class Run:
             return None
         return np.asarray(data.frame.iloc[rows.positions, data.target])
 
-    def fits(self, task: Task = None, role: str = "model") -> list[Fitting]:
+    def fits(self, task: Task = None, role: str = "model") -> list[Fit]:
         """`role` is `model`, `transformer`, `search` or `other`."""
         return [fit for fit in self._of(self._case.flow.fits, task) if fit.role == role]
 
-    def fit_of(self, model: Any) -> Fitting | None:
+    def fit_of(self, model: Any) -> Fit | None:
         """The fit that made a variable's model. Of a pipeline or a search, that of its last model."""
         if not isinstance(model, Described) or not model.chain:
             return None
@@ -64,15 +65,15 @@ class Run:
     def predictions(self, task: Task = None) -> list[Prediction]:
         return self._of(self._case.flow.predictions, task)
 
-    def splits(self, task: Task = None) -> list[Division]:
-        return self._of(self._case.flow.divisions, task)
+    def splits(self, task: Task = None) -> list[Split]:
+        return self._of(self._case.flow.splits, task)
 
-    def scores(self, task: Task = None) -> list[Score]:
-        return self._of(self._case.events(Score), task)
+    def scores(self, task: Task = None) -> list[ScoreEvent]:
+        return self._of(self._case.events(ScoreEvent), task)
 
     def panels(self, task: Task = None) -> list[Panel]:
         """Each panel as it was last drawn. `array` gives the numbers of a series' `x` and `y`."""
-        figures = self._of(self._case.events(Figure), task)
+        figures = self._of(self._case.events(FigureEvent), task)
         return list({panel.id or id(panel): panel for figure in figures for panel in figure.panels}.values())
 
     def array(self, key: str | None) -> Array | None:

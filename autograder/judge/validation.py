@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from autograder.evidence.model import Array
-from autograder.judge.steps import Fitting, Prediction
-from autograder.judge.tracing.rows import Rows
+from autograder.analysis.steps import Fit, Prediction
+from autograder.analysis.tracing.rows import Rows
+from autograder.model.evidence import Array
 
 Fold = tuple[Array, Array]
 
@@ -63,13 +63,13 @@ def same_folds(first: Sequence[Fold], second: Sequence[Fold]) -> bool:
     )
 
 
-def trained_on(fits: Iterable[Fitting | None], truth: Any) -> list[Fitting]:
+def trained_on(fits: Iterable[Fit | None], truth: Any) -> list[Fit]:
     """The fits whose training rows had exactly these target values."""
     wanted = _fingerprint(truth)
     return [fit for fit in fits if fit and fit.size == len(truth) and _fingerprint(fit.y) == wanted]
 
 
-def errors_of(fits: Iterable[Fitting], truth: Any) -> list[float]:
+def errors_of(fits: Iterable[Fit], truth: Any) -> list[float]:
     """The RMSE of each prediction that these fits made for the rows with these target values."""
     truth, errors = numbers(truth), []
     for prediction in dict.fromkeys(made for fit in fits for made in fit.predictions):
@@ -83,7 +83,7 @@ def errors_of(fits: Iterable[Fitting], truth: Any) -> list[float]:
     return errors
 
 
-def predicted_by(fit: Fitting | None, values: Any, rows: Rows | None) -> bool:
+def predicted_by(fit: Fit | None, values: Any, rows: Rows | None) -> bool:
     """Whether `values` are what `fit` predicted for `rows`, at once or in batches."""
     values = numbers(values)
     outputs = [numbers(made.output) for made in fit.predictions if _covers(made, rows)] if fit else []

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from autograder.evidence.model import Evidence
-from autograder.judge.results import Finding, Moment
+from autograder.model.evidence import Evidence
+from autograder.model.results import Finding, Moment
 from autograder.report.environment import render_document
 
 

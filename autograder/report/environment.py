@@ -9,8 +9,8 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from autograder.counting import counted
-from autograder.judge.results import Finding
+from autograder.model.counting import counted
+from autograder.model.results import Finding
 from autograder.report import notebook, wording
 from autograder.report.markup import markdown, with_code
 from autograder.report.timeline import timeline_rows

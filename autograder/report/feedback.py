@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from autograder.course.config import Assignment
-from autograder.evidence.model import Evidence
-from autograder.judge.results import Result
+from autograder.model.evidence import Evidence
+from autograder.model.results import Result
 from autograder.report.environment import render_document
 
 

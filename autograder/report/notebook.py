@@ -8,7 +8,7 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from autograder.evidence.cells import Cell, Output
+from autograder.model.cells import Cell, Output
 from autograder.report.markup import as_text, clean_html, markdown
 
 LONGEST_HIGHLIGHTED = 20_000

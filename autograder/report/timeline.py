@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from autograder.course.config import Assignment
-from autograder.judge.results import Finding, Moment
+from autograder.model.results import Finding, Moment
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from autograder.judge.results import INTEGRITY
+from autograder.model.results import INTEGRITY
 
 
 class Rule(NamedTuple):

@@ -11,11 +11,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from autograder.errors import AutograderError
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.database import GRADER, now
 from autograder.gradebook.students import IN_CLASS
 from autograder.intake.sheets import csv_bytes
+from autograder.model.errors import AutograderError
 from autograder.web.tables import prepare_tables
 
 Role = Literal["staff", "student"]

@@ -9,8 +9,8 @@ from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from autograder.errors import AutograderError
 from autograder.gradebook.database import Conflict
+from autograder.model.errors import AutograderError
 from autograder.web.gate import HEADERS, Gate, closed, notice
 from autograder.web.routes import entry, marking, overview, people, publish, review, student, submission
 from autograder.web.site import Site

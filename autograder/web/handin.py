@@ -9,8 +9,8 @@ from autograder.course.config import Assignment
 from autograder.gradebook import deadlines
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.book import Gradebook
-from autograder.intake.choice import Fit, notebook_in
-from autograder.intake.notebook import Unreadable
+from autograder.intake.choice import Suitability, notebook_in
+from autograder.model.notebook import Unreadable
 from autograder.web.publication import is_published
 
 TRANSFER = timedelta(minutes=1)
@@ -82,6 +82,6 @@ def _require_notebook(assignment: Assignment, filename: str, data: bytes) -> Non
         message = f"The file is larger than the limit of {assignment.limits.upload_mb} MB."
         raise Refused(message, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
     try:
-        notebook_in(filename, data, assignment, lambda _: Fit.WORKED)
+        notebook_in(filename, data, assignment, lambda _: Suitability.WORKED)
     except Unreadable as error:
         raise Refused(f"{filename}: {error}") from error

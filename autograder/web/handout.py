@@ -3,11 +3,11 @@
 import logging
 import threading
 
+from autograder.authoring.folder import released_files
+from autograder.authoring.handout import write_handout
 from autograder.course.loader import load_course
-from autograder.errors import AutograderError
 from autograder.gradebook.book import Gradebook
-from autograder.release.folder import released_files
-from autograder.release.handout import write_handout
+from autograder.model.errors import AutograderError
 
 _log = logging.getLogger(__name__)
 

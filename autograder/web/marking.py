@@ -4,10 +4,10 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.evidence.events import Snapshot
-from autograder.evidence.model import Evidence
 from autograder.gradebook.book import Gradebook
-from autograder.gradebook.standing import Standing
+from autograder.gradebook.grade import StudentGrade
+from autograder.model.events import Snapshot
+from autograder.model.evidence import Evidence
 from autograder.web.overview import needs_mark, sorted_by
 from autograder.web.stamps import stamp
 
@@ -38,34 +38,34 @@ class Pile:
     """The answers to one task, in the order in which they are marked."""
 
     task: str
-    standings: Sequence[Standing]
+    grades: Sequence[StudentGrade]
 
     @property
-    def unmarked(self) -> list[Standing]:
-        return [standing for standing in self.standings if needs_mark(standing, self.task)]
+    def unmarked(self) -> list[StudentGrade]:
+        return [grade for grade in self.grades if needs_mark(grade, self.task)]
 
     def position(self, student: str) -> int | None:
-        return next((n for n, standing in enumerate(self.standings) if standing.student.id == student), None)
+        return next((n for n, grade in enumerate(self.grades) if grade.student.id == student), None)
 
-    def next_unmarked(self, after: str | None, taken: Sequence[str]) -> Standing | None:
+    def next_unmarked(self, after: str | None, taken: Sequence[str]) -> StudentGrade | None:
         """Goes round once. An answer that another marker has open comes last."""
         start = 0 if after is None else (self.position(after) or 0) + 1
-        onward = [s for s in (*self.standings[start:], *self.standings[:start]) if needs_mark(s, self.task)]
-        return min(onward, key=lambda standing: standing.student.id in taken, default=None)
+        onward = [s for s in (*self.grades[start:], *self.grades[:start]) if needs_mark(s, self.task)]
+        return min(onward, key=lambda grade: grade.student.id in taken, default=None)
 
 
-def pile_of(everyone: Sequence[Standing], task: str, hide_names: bool) -> Pile:
-    standings = [
-        standing
-        for standing in everyone
-        if standing.automatic
-        and standing.status == "graded"
-        and any(t.id == task and (not t.skipped or task in standing.marks) for t in standing.automatic.tasks)
+def pile_of(everyone: Sequence[StudentGrade], task: str, hide_names: bool) -> Pile:
+    grades = [
+        grade
+        for grade in everyone
+        if grade.automatic
+        and grade.status == "graded"
+        and any(t.id == task and (not t.skipped or task in grade.marks) for t in grade.automatic.tasks)
     ]
     if hide_names:
         # A place in the alphabet would give a name away.
-        return Pile(task, sorted(standings, key=lambda standing: stamp(task, standing.student.id)))
-    return Pile(task, sorted_by(standings, "name", descending=False))
+        return Pile(task, sorted(grades, key=lambda grade: stamp(task, grade.student.id)))
+    return Pile(task, sorted_by(grades, "name", descending=False))
 
 
 def own_numbers(evidence: Evidence) -> dict[str, float]:

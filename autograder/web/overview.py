@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from autograder.course.config import Assignment
-from autograder.gradebook.standing import Standing
-from autograder.judge.results import Result
+from autograder.gradebook.grade import StudentGrade
+from autograder.model.results import Result
 from autograder.report.wording import rule
 from autograder.web.stamps import stamp
 
@@ -49,9 +49,9 @@ class Overview:
         return statistics.fmean(self.totals)
 
 
-def summarise(assignment: Assignment, standings: Sequence[Standing]) -> Overview:
-    results = [s.result for s in standings if s.result and s.result.status == "graded"]
-    totals = [s.total for s in standings if s.total is not None]
+def summarise(assignment: Assignment, grades: Sequence[StudentGrade]) -> Overview:
+    results = [s.result for s in grades if s.result and s.result.status == "graded"]
+    totals = [s.total for s in grades if s.total is not None]
     bins = Counter(min(int(BINS * total / (assignment.max_score or 1)), BINS - 1) for total in totals)
     passes: dict[tuple[str, str], list[bool]] = defaultdict(list)
     for task in (task for result in results for task in result.tasks if not task.skipped):
@@ -61,11 +61,11 @@ def summarise(assignment: Assignment, standings: Sequence[Standing]) -> Overview
     mistakes = Counter(mistake for result in results for mistake in set(mistakes_in(result)))
     commonest = sorted(mistakes.items(), key=lambda pair: (-pair[1], pair[0].kind != "Method", pair[0]))
     return Overview(
-        statuses=Counter(standing.status for standing in standings),
-        unmarked=Counter(task for s in standings for task in s.answer_keys if needs_mark(s, task)),
+        statuses=Counter(grade.status for grade in grades),
+        unmarked=Counter(task for s in grades for task in s.answer_keys if needs_mark(s, task)),
         reviews=sum(finding.status == "review" for result in results for finding in result.invariants),
-        second_looks=sum(bool(standing.flags) for standing in standings),
-        outdated=sum(map(is_outdated, standings)),
+        second_looks=sum(bool(grade.flags) for grade in grades),
+        outdated=sum(map(is_outdated, grades)),
         totals=totals,
         histogram=[bins[number] for number in range(BINS)],
         pass_rates=dict(sorted(rates.items(), key=lambda pair: pair[1])),
@@ -89,37 +89,37 @@ def mistakes_in(result: Result) -> Iterator[Mistake]:
             yield Mistake("Check", f"Failed: {failed.title}", task.id)
 
 
-def needs_mark(standing: Standing, task: str) -> bool:
-    tasks = standing.result.tasks if standing.result and standing.status == "graded" else []
-    stale = task in standing.flags and task not in standing.overrides
+def needs_mark(grade: StudentGrade, task: str) -> bool:
+    tasks = grade.result.tasks if grade.result and grade.status == "graded" else []
+    stale = task in grade.flags and task not in grade.overrides
     return stale or any(scored.id == task and scored.score is None for scored in tasks)
 
 
-def is_outdated(standing: Standing) -> bool:
-    attempt = standing.attempt
-    return bool(attempt and attempt.status != "pending" and attempt.score_key != standing.terms.score_key)
+def is_outdated(grade: StudentGrade) -> bool:
+    attempt = grade.attempt
+    return bool(attempt and attempt.status != "pending" and attempt.score_key != grade.terms.score_key)
 
 
-def matches(standing: Standing, wanted: str) -> bool:
+def matches(grade: StudentGrade, wanted: str) -> bool:
     """`wanted` is a status, `flagged`, or a mistake's key."""
-    if wanted == standing.status or (wanted == "flagged" and standing.flags):
+    if wanted == grade.status or (wanted == "flagged" and grade.flags):
         return True
-    return bool(standing.result and any(mistake.key == wanted for mistake in mistakes_in(standing.result)))
+    return bool(grade.result and any(mistake.key == wanted for mistake in mistakes_in(grade.result)))
 
 
-def sorted_by(standings: Sequence[Standing], column: str, descending: bool) -> list[Standing]:
+def sorted_by(grades: Sequence[StudentGrade], column: str, descending: bool) -> list[StudentGrade]:
     """`column` is `name`, `status`, `total` or `task-N`. Those with no score come last, either way."""
 
-    def name(standing: Standing) -> str:
-        return (standing.student.name or standing.student.id).casefold()
+    def name(grade: StudentGrade) -> str:
+        return (grade.student.name or grade.student.id).casefold()
 
-    def score(standing: Standing) -> float | None:
+    def score(grade: StudentGrade) -> float | None:
         if column == "total":
-            return standing.total
-        tasks = standing.result.tasks if standing.result else []
+            return grade.total
+        tasks = grade.result.tasks if grade.result else []
         return next((task.score for task in tasks if f"task-{task.id}" == column), None)
 
-    by_name = sorted(standings, key=name, reverse=descending and column == "name")
+    by_name = sorted(grades, key=name, reverse=descending and column == "name")
     if column == "status":
         return sorted(
             by_name, key=lambda s: (s.status == "graded", s.status, not s.holds), reverse=descending

@@ -1,8 +1,8 @@
 """What publishing lets a student see."""
 
 from autograder.gradebook.book import Gradebook
-from autograder.gradebook.standing import Standing
-from autograder.judge.results import CheckResult, Result, TaskResult
+from autograder.gradebook.grade import StudentGrade
+from autograder.model.results import CheckResult, Result, TaskResult
 
 
 def publish(book: Gradebook, *, who: str) -> None:
@@ -16,18 +16,18 @@ def is_published(book: Gradebook, attempt: int | None) -> bool:
     return book.published and (attempt or 0) <= int(book.setting("web_published_through", attempt or 0))
 
 
-def with_rubric(book: Gradebook, standing: Standing, result: Result) -> Result:
+def with_rubric(book: Gradebook, grade: StudentGrade, result: Result) -> Result:
     """The result, with each written task's rubric listed as its checks."""
     tasks = [
-        task.model_copy(update={"checks": [*task.checks, *_rubric_lines(book, standing, task)]})
+        task.model_copy(update={"checks": [*task.checks, *_rubric_lines(book, grade, task)]})
         for task in result.tasks
     ]
     return result.model_copy(update={"tasks": tasks})
 
 
-def _rubric_lines(book: Gradebook, standing: Standing, task: TaskResult) -> list[CheckResult]:
-    mark = standing.marks.get(task.id)
-    if mark is None or not mark.items or task.id in standing.overrides:
+def _rubric_lines(book: Gradebook, grade: StudentGrade, task: TaskResult) -> list[CheckResult]:
+    mark = grade.marks.get(task.id)
+    if mark is None or not mark.items or task.id in grade.overrides:
         return []
     # What a marker added for one student, or a deduction, is listed only where it applies.
     lines = [

@@ -5,11 +5,11 @@ from http import HTTPStatus
 
 from fastapi import HTTPException, Response
 
-from autograder.evidence.cells import Cell
-from autograder.evidence.model import Evidence
-from autograder.evidence.store import EvidenceError
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.book import Gradebook
+from autograder.model.cells import Cell
+from autograder.model.evidence import Evidence
+from autograder.model.evidence_file import EvidenceError
 from autograder.web.visit import download
 
 

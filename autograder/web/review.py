@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.database import Conflict
+from autograder.gradebook.grade import StudentGrade
 from autograder.gradebook.rulings import Decision, finding_key
-from autograder.gradebook.standing import Standing
-from autograder.judge.results import Finding
+from autograder.model.results import Finding
 from autograder.web.stamps import stamp
 
 QUEUES = {"review": "Awaiting review", "fail": "Broken rules", "decided": "Decided"}
@@ -20,7 +20,7 @@ _PLACE = re.compile(r"\b([Cc]ells?) \d+(?:(?:, | and | to )\d+)*")
 class Case:
     """One student's finding, as the grader made it."""
 
-    standing: Standing
+    grade: StudentGrade
     finding: Finding
     decision: Decision | None
 
@@ -31,14 +31,14 @@ class Case:
     @property
     def key(self) -> str:
         """Changes when the finding, the notebook or the decision does. It ends in the student's id."""
-        notebook = self.standing.attempt.sha256 if self.standing.attempt else ""
-        return f"{stamp(self.finding, self.decision, notebook)}:{self.standing.student.id}"
+        notebook = self.grade.attempt.sha256 if self.grade.attempt else ""
+        return f"{stamp(self.finding, self.decision, notebook)}:{self.grade.student.id}"
 
 
-def cases_of(standing: Standing) -> Iterator[Case]:
-    if standing.status == "graded":
-        for finding in standing.findings(failed_too=True):
-            yield Case(standing, finding, standing.decision(finding))
+def cases_of(grade: StudentGrade) -> Iterator[Case]:
+    if grade.status == "graded":
+        for finding in grade.findings(failed_too=True):
+            yield Case(grade, finding, grade.decision(finding))
 
 
 def alike(cases: Iterable[Case]) -> list[list[Case]]:
@@ -54,7 +54,7 @@ def decide(book: Gradebook, keys: Iterable[str], *, upheld: bool, who: str, why:
     with book.transaction():
         for key in keys:
             student = key.partition(":")[2]
-            case = next((case for case in cases_of(book.standing(student)) if case.key == key), None)
+            case = next((case for case in cases_of(book.grade(student)) if case.key == key), None)
             if case is None:
                 raise Conflict(
                     f"The finding for {student} changed, or someone decided it, while your page was open. "

@@ -10,13 +10,13 @@ from ipaddress import ip_address
 
 import uvicorn
 
-from autograder.errors import AutograderError
 from autograder.gradebook.book import Gradebook
-from autograder.grading.opening import follow_course
+from autograder.model.errors import AutograderError
 from autograder.web.access import Access, link_address, staff_name
 from autograder.web.app import create_app
 from autograder.web.site import Site
 from autograder.web.worker import Worker
+from autograder.workflows.grading.opening import follow_course
 
 SHUTDOWN_SECONDS = 10
 OBJECTS_BETWEEN_COLLECTIONS = 50_000

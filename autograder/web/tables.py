@@ -3,8 +3,8 @@
 import secrets
 from importlib.resources import files
 
-from autograder.errors import AutograderError
 from autograder.gradebook.book import Gradebook
+from autograder.model.errors import AutograderError
 
 FORMAT = 1
 

@@ -14,9 +14,9 @@ from fastapi import Depends, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData, UploadFile
 
-from autograder.errors import AutograderError
 from autograder.gradebook.book import Gradebook
 from autograder.intake.sheets import parse_number
+from autograder.model.errors import AutograderError
 from autograder.web.access import Visitor
 from autograder.web.rendering import templates
 from autograder.web.site import Site

@@ -10,12 +10,12 @@ from pathlib import Path
 from filelock import Timeout
 from joblib import cpu_count
 
-from autograder.errors import AutograderError
-from autograder.export.outputs import write_outputs
 from autograder.gradebook.book import Gradebook, Setup
-from autograder.grading.batch import grade_attempts
-from autograder.grading.opening import open_scheme
-from autograder.grading.scheme import Scheme
+from autograder.model.errors import AutograderError
+from autograder.report.outputs import write_outputs
+from autograder.workflows.grading.batch import grade_attempts
+from autograder.workflows.grading.grader import Grader
+from autograder.workflows.grading.opening import open_grader
 
 POLL_SECONDS = 0.5
 RETRY_SECONDS = 60
@@ -81,11 +81,11 @@ class Worker:
         running = Setup(**{**dict(setup), "sandbox": sandbox})
         with (
             ThreadPoolExecutor(self._workers) as pool,
-            open_scheme(running, self._book.assignment.id, [self._book.folder]) as scheme,
+            open_grader(running, self._book.assignment.id, [self._book.folder]) as grader,
             # Closed before the kernels are, so that a run which we cut short can record no result.
             Gradebook.open(self._book.folder) as recording,
         ):
-            self._book.configure(scheme.assignment, setup, scheme.score_key)
+            self._book.configure(grader.assignment, setup, grader.score_key)
             queued = self._book.attempts.outstanding(retry=True) if self._regrade.is_set() else []
             self._regrade.clear()
             under_way: dict[int, Future[None]] = {}
@@ -99,7 +99,7 @@ class Worker:
                     self.problem = ""
                     return
                 for attempt in waiting[: 2 * self._workers - len(under_way)]:
-                    under_way[attempt] = pool.submit(_grade_one, recording, scheme, attempt)
+                    under_way[attempt] = pool.submit(_grade_one, recording, grader, attempt)
                 queued = [attempt for attempt in queued if attempt not in under_way]
                 wait(under_way.values(), POLL_SECONDS, FIRST_COMPLETED)
                 self._write_files()
@@ -117,5 +117,5 @@ class Worker:
             self._written, self._write_at = change, start + 10 * (time.monotonic() - start)
 
 
-def _grade_one(book: Gradebook, scheme: Scheme, attempt: int) -> None:
-    list(grade_attempts(book, scheme, [attempt], workers=1))
+def _grade_one(book: Gradebook, grader: Grader, attempt: int) -> None:
+    list(grade_attempts(book, grader, [attempt], workers=1))

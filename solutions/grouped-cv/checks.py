@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 import pandas as pd
 
+from autograder.analysis.configurations import configuration, settings
 from autograder.checks import ask, close, graded
-from autograder.judge.configurations import configuration, settings
 from autograder.judge.validation import (
     agrees,
     errors_of,

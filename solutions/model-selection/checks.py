@@ -6,7 +6,6 @@ import re
 import numpy as np
 
 from autograder.checks import close, graded
-from autograder.evidence.values import Described
 from autograder.judge.validation import (
     agrees,
     errors_of,
@@ -19,6 +18,7 @@ from autograder.judge.validation import (
     shuffled_folds,
     trained_on,
 )
+from autograder.model.values import Described
 
 SEARCHED = {
     "Ridge": ["alpha"],

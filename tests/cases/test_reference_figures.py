@@ -6,10 +6,10 @@ import re
 import numpy as np
 import pytest
 
-from autograder.evidence.events import Figure, Snapshot
-from autograder.evidence.values import Bunch, Values
 from autograder.execute import Executor
-from autograder.grading.grader import Grader
+from autograder.model.events import FigureEvent, Snapshot
+from autograder.model.values import Bunch, Values
+from autograder.workflows.grading.course_grader import CourseGrader
 
 pytestmark = pytest.mark.slow
 
@@ -20,13 +20,13 @@ def solved(course, available):
 
     def run(name):
         with Executor() as executor:
-            grader = Grader(course, available(name), executor)
+            grader = CourseGrader(course, available(name), executor)
             grader.prepare()
         found = Bunch(panel_text={})
         for event in grader.solution.log.events:
             if isinstance(event, Snapshot):
                 found.update(Values(event.values, grader.solution.arrays))
-            elif isinstance(event, Figure):
+            elif isinstance(event, FigureEvent):
                 found.panel_text[event.task] = " ".join(
                     text for panel in event.panels for text in panel.texts
                 )

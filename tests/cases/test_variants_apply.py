@@ -1,7 +1,7 @@
 import pytest
 
-from autograder.release.solution import solution_notebook
-from autograder.verify.variants import apply, load_variants
+from autograder.authoring.solution import solution_notebook
+from autograder.authoring.variants import apply, load_variants
 
 
 @pytest.mark.parametrize("name", ["model-selection", "grouped-cv", "ensembles"])

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from autograder.authoring.config_reference import reference
 from autograder.course.loader import load_course
-from autograder.course.reference import reference
-from autograder.errors import CourseError
+from autograder.model.errors import CourseError
 from tests.support.course import CONFIG, make_course
 
 PATH = "path: data/line.csv"
@@ -91,5 +91,5 @@ def test_any_slip_loads_or_names_the_file(tmp_path, start, length, typed):
 
 def test_the_reference_is_fresh():
     page = Path(__file__).parents[2] / "docs" / "configuration.md"
-    remedy = "Run: python -m autograder.course.reference > docs/configuration.md"
+    remedy = "Run: python -m autograder.authoring.config_reference > docs/configuration.md"
     assert page.read_text(encoding="utf-8") == reference(), remedy

@@ -6,10 +6,10 @@ import threading
 import pandas as pd
 import pytest
 
+from autograder.authoring.folder import differences, released_files, write_folder
+from autograder.authoring.solution import student_notebook
 from autograder.course.data import DataUnavailable, read_dataset
-from autograder.errors import CourseError
-from autograder.release.folder import differences, released_files, write_folder
-from autograder.release.solution import student_notebook
+from autograder.model.errors import CourseError
 from tests.support.course import CONFIG, DATA, make_course
 
 SHA256 = hashlib.sha256(DATA.encode()).hexdigest()

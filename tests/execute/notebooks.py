@@ -3,8 +3,8 @@
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.course.config import Assignment, Limits
-from autograder.evidence.questions import TaskQuestions
 from autograder.execute import Job
+from autograder.model.questions import TaskQuestions
 
 FIT = "from sklearn.linear_model import Ridge\nmodel = Ridge().fit([[1.0], [2.0], [4.0]], [1, 2, 3])"
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.execute.outputs import CUT
+from autograder.kernel.allowance import CUT
 from tests.execute.notebooks import events, job, printed, statuses
 
 HARMLESS = {

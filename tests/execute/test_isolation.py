@@ -18,8 +18,8 @@ import pytest
 from autograder.execute import Executor
 from autograder.execute.launcher import SandboxError
 from autograder.execute.linux import landlock
+from tests.execute.isolation_trials import ALLOWED, REFUSED
 from tests.execute.notebooks import job, printed, statuses
-from tests.execute.probe import ALLOWED, REFUSED
 
 CHECKOUT = Path(__file__).parents[2]
 ORDINARY = 54321
@@ -67,7 +67,7 @@ def as_user(who):
 )
 def report(request):
     who, abi = request.param
-    command = [*as_user(who), "-m", "tests.execute.probe"]
+    command = [*as_user(who), "-m", "tests.execute.isolation_trials"]
     with tempfile.TemporaryDirectory() as base:
         Path(base).chmod(0o777)
         environment = {"PATH": os.defpath, "PYTHONPATH": sysconfig.get_path("purelib"), "HOME": base}

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.course.tasks import split_into_parts
-from autograder.intake.notebook import MAX_CELLS, Unreadable, read_notebook
+from autograder.model.notebook import MAX_CELLS, Unreadable, read_notebook
 
 CELLS = [
     {"cell_type": "markdown", "source": ["## Task 1\n", "Größe"]},

@@ -4,8 +4,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_output
 
 from autograder.checks import ask
-from autograder.errors import CourseError
 from autograder.execute import Executor, Job, libraries_used
+from autograder.model.errors import CourseError
 from tests.execute.notebooks import (
     FIT,
     assignment,

@@ -2,11 +2,11 @@
 
 import pytest
 
-from autograder.evidence import collector
+from autograder.execute import collector
 from tests.execute.notebooks import FIT, events, job, printed, snapshots, statuses
 
-LINK = "link = get_ipython().kernel.session.link\n"
-RECORDER = "__import__('autograder.recorder.core').recorder.core.RECORDER"
+LINK = "link = get_ipython().kernel.session.stream\n"
+RECORDER = "__import__('autograder.kernel.recorder.core').kernel.recorder.core.RECORDER"
 
 
 @pytest.mark.parametrize(
@@ -15,7 +15,7 @@ RECORDER = "__import__('autograder.recorder.core').recorder.core.RECORDER"
         f"{RECORDER}.send = None",
         f"{RECORDER}.emit = lambda *args, **fields: None",
         f"{RECORDER}.pauses = 1",
-        "__import__('autograder.recorder').recorder.end_cell = lambda: None",
+        "__import__('autograder.kernel.recorder').kernel.recorder.end_cell = lambda: None",
         "get_ipython().events.callbacks['post_execute'].clear()",
         LINK + "link.send_evidence(bytes(100))",
         LINK + "link.send_evidence(b'\\xff' * 100)",

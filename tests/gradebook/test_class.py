@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.errors import AutograderError
-from autograder.export.outputs import write_outputs
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.folders import folder_key, free_folder
 from autograder.intake.identity import Identity
 from autograder.intake.lms import canvas_name, moodle_person
+from autograder.model.errors import AutograderError
+from autograder.report.outputs import write_outputs
 from tests.support.classroom import cli, hand_in, new_book, read_rows, scored, tiny
 from tests.support.course import CONFIG
 
@@ -35,7 +35,7 @@ def canvas(name):
 
 
 def names(book):
-    return {standing.student.name: standing.status for standing in book.standings()}
+    return {grade.student.name: grade.status for grade in book.grades()}
 
 
 @pytest.mark.parametrize("roster_first", [False, True])
@@ -104,9 +104,9 @@ def test_any_name_gets_one_plain_folder(wishes):
 def test_the_attempt_handed_in_last_counts_until_a_person_chooses(book):
     hand_in(book, "one", scored(fit=4), at=datetime(2027, 3, 2, tzinfo=UTC))
     hand_in(book, "one", scored(fit=1), at=datetime(2027, 3, 1, tzinfo=UTC))
-    assert book.standing("one").total == 10
+    assert book.grade("one").total == 10
     cli("attempt", book.folder, "one", 2, "--why", "The later one was late.")
-    assert book.standing("one").total == 7
+    assert book.grade("one").total == 7
 
 
 def test_an_upload_is_pending_for_the_next_process(book):
@@ -115,12 +115,12 @@ def test_an_upload_is_pending_for_the_next_process(book):
     with Gradebook.open(book.folder) as other:
         assert other.attempts.outstanding() == [receipt.id]
         assert other.attempts.notebook(receipt) == b"{}"
-        assert other.standing("501").holds == ["it is not graded yet"]
+        assert other.grade("501").holds == ["it is not graded yet"]
 
 
 def test_the_whole_class_is_read_across_pages(book):
     book.students.set_roster([Identity(f"{n:03}", ids={"sid": str(n)}) for n in range(120)], who="ta-1")
-    assert [standing.student.id for standing in book.standings()] == [f"{n:03}" for n in range(120)]
+    assert [grade.student.id for grade in book.grades()] == [f"{n:03}" for n in range(120)]
 
 
 def test_a_newer_format_is_refused(book):

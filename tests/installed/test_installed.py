@@ -10,8 +10,8 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from autograder.authoring.solution import worked_notebook
 from autograder.course.loader import load_course
-from autograder.release.solution import worked_notebook
 
 pytestmark = pytest.mark.slow
 

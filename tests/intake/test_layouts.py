@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.errors import AutograderError
-from autograder.intake.choice import Fit, choose
+from autograder.intake.choice import Suitability, choose
 from autograder.intake.layout import open_layout
 from autograder.intake.lms import canvas_name
+from autograder.model.errors import AutograderError
 from tests.support.classroom import bare_notebook, tiny, write_files, zipped
 from tests.support.course import CONFIG
 
@@ -30,8 +30,8 @@ submission_12:
 
 
 def fit(notebook):
-    kinds = {"the blank handout": Fit.UNTOUCHED, "another assignment": Fit.FOREIGN}
-    return kinds.get(notebook.cells[0].source, Fit.WORKED)
+    kinds = {"the blank handout": Suitability.UNTOUCHED, "another assignment": Suitability.FOREIGN}
+    return kinds.get(notebook.cells[0].source, Suitability.WORKED)
 
 
 def choices(path):

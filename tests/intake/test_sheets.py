@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.errors import AutograderError
 from autograder.intake.people import read_roster, read_times
 from autograder.intake.sheets import csv_bytes, parse_number
 from autograder.intake.times import parse_time
+from autograder.model.errors import AutograderError
 
 ROSTER = "Name,Student ID,Email\nStudent Öne,007,one@example.org\nStudent Two,8,two@example.org\n"
 NEW_YORK = ZoneInfo("America/New_York")

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.course.config import ANSWER_PLACEHOLDER, Task
-from autograder.evidence.cells import Cell, Output
 from autograder.judge.answer_notes import count_sentences
 from autograder.judge.answers import find_answer
+from autograder.model.cells import Cell, Output
 
 HEADING = "## Task 2: Explain"
 PROMPT = "Say which model you would use,\nand why an error of 35 is too large."

@@ -2,8 +2,8 @@ import matplotlib.pyplot as plt
 import pytest
 
 from autograder.course.config import Assignment
-from autograder.evidence.questions import TaskQuestions
 from autograder.judge.judge import Judge
+from autograder.model.questions import TaskQuestions
 from tests.support.recording import record
 
 SETUP = """

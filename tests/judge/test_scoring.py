@@ -4,8 +4,8 @@ import pytest
 
 from autograder.course.checks import load_checks
 from autograder.judge.case import Case
-from autograder.judge.results import Finding, TaskResult, charge
 from autograder.judge.run import Run
+from autograder.model.results import Finding, TaskResult, charge
 from tests.support.method import SPLIT, TEST, judge_for, lab, run_lab
 
 CHECKS = """

@@ -3,7 +3,7 @@
 import pytest
 from sklearn.datasets import load_digits
 
-from autograder.evidence.cells import Cell
+from autograder.model.cells import Cell
 from tests.support.method import SPLIT, TEST, faults, judge_for, lab, made_up_table, run_lab
 
 SCALED = "\nmodel = Ridge().fit(Z_dev, y_dev)\npred = model.predict(Z_test)"

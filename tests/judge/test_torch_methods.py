@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from autograder.course.config import Assignment
-from autograder.evidence.questions import TaskQuestions
 from autograder.judge.judge import Judge
+from autograder.model.questions import TaskQuestions
 from tests.support.recording import record
 
 pytest.importorskip("torch")

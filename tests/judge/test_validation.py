@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.model_selection import KFold
 
-from autograder.evidence.values import Described
+from autograder.analysis.flow import Flow
 from autograder.judge import validation
-from autograder.judge.flow import Flow
+from autograder.model.values import Described
 from tests.support.recording import record
 
 DATA = """

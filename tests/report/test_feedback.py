@@ -3,9 +3,9 @@ import re
 import pytest
 
 from autograder.course.config import Assignment
-from autograder.evidence.cells import Cell, CellError, Output
-from autograder.evidence.model import Evidence, Log
-from autograder.judge.results import Answer, CheckResult, Finding, Moment, Result, TaskResult
+from autograder.model.cells import Cell, CellError, Output
+from autograder.model.evidence import Evidence, Log
+from autograder.model.results import Answer, CheckResult, Finding, Moment, Result, TaskResult
 from autograder.report.audit import render_audit
 from autograder.report.feedback import render_feedback
 from autograder.report.timeline import timeline_rows

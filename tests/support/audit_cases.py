@@ -1,4 +1,4 @@
-"""The notebooks in tests/audit/cases, and how an audit is held against their model-labelled verdicts.
+"""The notebooks in tests/judge/audit/cases, and how an audit is held against their model-labelled verdicts.
 
 A case is MyST Markdown. For each rule that need not pass, `expected` gives a verdict or a list of fair ones.
 """
@@ -16,10 +16,10 @@ import matplotlib.pyplot as plt
 import numpy as np
 import torch
 
-from autograder.evidence.cells import CellError, Output
+from autograder.model.cells import CellError, Output
 from tests.support.recording import record
 
-FOLDER = Path(__file__).parents[1] / "audit" / "cases"
+FOLDER = Path(__file__).parents[1] / "judge" / "audit" / "cases"
 RULES = ("split_disjoint", "no_leakage", "test_once", "record_intact")
 
 

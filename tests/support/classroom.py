@@ -9,13 +9,13 @@ import nbformat
 import yaml
 from typer.testing import CliRunner
 
+from autograder.authoring.solution import worked_notebook
 from autograder.cli import build_app
 from autograder.course.config import ANSWER_PLACEHOLDER, Config
 from autograder.gradebook.attempts import Outcome
 from autograder.gradebook.book import Gradebook, Setup
 from autograder.intake.identity import Identity
-from autograder.judge.results import Answer, Finding, Result, TaskResult, charge
-from autograder.release.solution import worked_notebook
+from autograder.model.results import Answer, Finding, Result, TaskResult, charge
 from tests.support.course import CONFIG
 
 DEADLINE = "    deadline: {due: 2027-03-01T23:59:00-05:00, penalty_per_day: 0.25, grace_minutes: 10}\n"

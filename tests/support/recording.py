@@ -3,10 +3,10 @@
 import re
 import textwrap
 
-from autograder import recorder
-from autograder.evidence import store
-from autograder.evidence.cells import Cell
-from autograder.evidence.collector import Collector
+from autograder.execute.collector import Collector
+from autograder.kernel import recorder
+from autograder.model import evidence_file
+from autograder.model.cells import Cell
 
 
 def record(*sources, questions=None, namespace=None):
@@ -35,4 +35,4 @@ def record(*sources, questions=None, namespace=None):
                 recorder.snapshot(questions[cell.task].model_dump(), namespace)
     finally:
         recorder.start(None)
-    return store.loads(store.dumps(collector.evidence))
+    return evidence_file.loads(evidence_file.dumps(collector.evidence))

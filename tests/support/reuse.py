@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from autograder.evidence import store
-from autograder.evidence.questions import TaskQuestions
-from autograder.reuse import kernel
-from autograder.reuse.desk import Desk
-from autograder.reuse.entries import KEY_BYTES
-from autograder.reuse.store import Draft
+from autograder.execute.fit_cache.cache import FitCacheBuilder
+from autograder.execute.fit_cache.server import FitCacheServer
+from autograder.kernel import fit_cache as kernel
+from autograder.kernel.fit_cache_entries import KEY_BYTES
+from autograder.model import evidence_file
+from autograder.model.questions import TaskQuestions
 from tests.support.recording import record
 
 SETUP = """\
@@ -35,19 +35,19 @@ frame = pd.DataFrame(X, columns=list("abc"))
 
 @dataclass
 class Through:
-    desk: Desk
+    fit_cache: FitCacheServer
 
     def ask(self, key):
-        return self.desk.answer(key)[KEY_BYTES:]
+        return self.fit_cache.answer(key)[KEY_BYTES:]
 
     def offer(self, key, entry):
-        self.desk.answer(key + entry)
+        self.fit_cache.answer(key + entry)
 
 
 def run(source, fits=None):
-    """The desk's counts, and all that could tell a run with reuse from one without."""
-    desk = Desk(fits)
-    kernel.start(Through(desk) if fits else None, desk.settings["offers"])
+    """The fit_cache's counts, and all that could tell a run with reuse from one without."""
+    fit_cache = FitCacheServer(fits)
+    kernel.start(Through(fit_cache) if fits else None, fit_cache.settings["offers"])
     random.seed(1)
     np.random.seed(1)
     later = "later = np.random.random(), __import__('random').random()"
@@ -57,11 +57,11 @@ def run(source, fits=None):
             f"{SETUP}{source}\n{later}", questions={"1": TaskQuestions(names=["model", "result", "later"])}
         )
     assert not [event for event in evidence.log.events if event.kind == "gap"]
-    return desk.counts, (store.dumps(evidence), [str(warning.message) for warning in warned])
+    return fit_cache.counts, (evidence_file.dumps(evidence), [str(warning.message) for warning in warned])
 
 
 def solved(source):
-    draft = Draft()
+    draft = FitCacheBuilder()
     run(source, draft)
     return draft.finish()
 

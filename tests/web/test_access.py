@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from autograder.errors import AutograderError
 from autograder.intake.identity import Identity
+from autograder.model.errors import AutograderError
 from autograder.web.access import Access
 from autograder.web.app import ROUTERS, create_app
 from tests.support.classroom import bare_notebook, cli

@@ -5,7 +5,7 @@ import hashlib
 import pytest
 from playwright.sync_api import expect
 
-from autograder.judge.results import Result
+from autograder.model.results import Result
 from autograder.web.access import Access, link_address
 from tests.support.browser import CHROMIUM, chromium
 from tests.support.classroom import REVIEW, hand_in, new_book, scored, submission

@@ -7,8 +7,8 @@ from tests.support.classroom import DEADLINE, REVIEW, hand_in, scored, tiny
 from tests.support.course import CONFIG
 
 
-def shown(standings):
-    return [(s.student, s.status, s.result, s.holds, s.comments, s.terms.assignment) for s in standings]
+def shown(grades):
+    return [(s.student, s.status, s.result, s.holds, s.comments, s.terms.assignment) for s in grades]
 
 
 @pytest.mark.parametrize("worth_reading_all", [1, 100])
@@ -30,6 +30,6 @@ def test_the_kept_standings_follow_every_kind_of_change(book, two_graded, monkey
         lambda: book.students.set_roster([Identity("student-09", "Student Nine")], who="ta-1"),
         lambda: book.students.set_roster([], who="ta-1"),
     ]:
-        before = shown(kept.standings())
+        before = shown(kept.grades())
         change()
-        assert before != shown(kept.standings()) == shown(book.standings())
+        assert before != shown(kept.grades()) == shown(book.grades())

@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from autograder.errors import AutograderError
 from autograder.gradebook.book import Setup
 from autograder.intake.identity import Identity
+from autograder.model.errors import AutograderError
 from autograder.web.access import Access
 from autograder.web.worker import Worker
 from tests.support.classroom import cli, read_rows, submission
@@ -81,23 +81,23 @@ def test_changed_checks_wait_for_a_regrade_and_a_broken_course_loses_no_upload(c
     try:
         book.attempts.add(first, "tiny.ipynb", submission(course, ("0.25", "0.5")))
         eventually(lambda: all_graded(book))
-        before = book.standing(first).total
+        before = book.grade(first).total
 
         lenient = CHECKS.replace("== (30, 10)", "in [(30, 10), (20, 20)]")
         make_course(course.root, checks=lenient)
         book.attempts.add(second, "tiny.ipynb", submission(course))
         eventually(lambda: all_graded(book))
-        assert book.standing(first).total == before
+        assert book.grade(first).total == before
 
         make_course(course.root, checks=CHECKS.replace("(30, 10)", "(1, 1)"))
         book.attempts.add(second, "tiny.ipynb", submission(course, answer="Another answer."))
         eventually(lambda: "solution" in worker.problem)
-        assert book.standing(second).status == "pending"
+        assert book.grade(second).status == "pending"
 
         make_course(course.root, checks=lenient)
         worker.regrade()
         eventually(lambda: all_graded(book) and not book.attempts.outstanding())
-        assert (book.standing(first).total, book.standing(second).total) == (before + 4, 10)
+        assert (book.grade(first).total, book.grade(second).total) == (before + 4, 10)
     finally:
         worker.stop()
 
@@ -112,7 +112,7 @@ def test_a_sandbox_turned_off_for_grade_is_on_for_uploads(tmp_path, course, book
     )
     with serving(book.folder):
         eventually(lambda: all_graded(book))
-    assert book.standing(student).result.tasks[2].error.name == "PermissionError"
+    assert book.grade(student).result.tasks[2].error.name == "PermissionError"
     assert not outside.exists()
 
 

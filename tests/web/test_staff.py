@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from autograder.intake.identity import Identity
-from autograder.judge.results import CheckResult, Result
+from autograder.model.results import CheckResult, Result
 from autograder.web.overview import summarise
 from tests.support.classroom import REVIEW, bare_notebook, hand_in, scored
 from tests.support.web import Person, fields, words
@@ -34,7 +34,7 @@ def test_the_overview_counts_scores_checks_mistakes_and_what_needs_a_person(book
         result.tasks[0].checks = [CheckResult(title="Split", passed=passed)]
         hand_in(book, f"student-0{number}", result, mark=2)
     hand_in(book, "student-07", Result(status="unreadable", max_score=12))
-    overview = summarise(book.assignment, list(book.standings()))
+    overview = summarise(book.assignment, list(book.grades()))
     assert sorted(overview.totals) == [7, 10, 10, 10, 10, 12]
     assert overview.histogram == [0, 0, 0, 0, 0, 1, 0, 0, 4, 1]
     assert overview.pass_rates == {("1", "Split"): 0.25}
@@ -92,11 +92,11 @@ def test_marking_goes_on_to_the_next_answer_and_follows_the_rubric(book, staff):
     assert staff.get("/staff/mark/4").url.path == FIRST
     assert mark(staff, FIRST, item=["1", "2"], adjustment="-0,5").url.path == SECOND
     assert "Task 4 is all marked" in mark(staff, SECOND, item=["1"], comment="Say why.").text
-    assert [standing.total for standing in book.standings()] == [11.5, 8]
+    assert [grade.total for grade in book.grades()] == [11.5, 8]
 
     form = fields(staff.get(FIRST).text, "/staff/mark/4/rubric")
     assert staff.post("/staff/mark/4/rubric", **form, points="0.5").url.path == FIRST
-    assert [standing.total for standing in book.standings()] == [11, 7.5]
+    assert [grade.total for grade in book.grades()] == [11, 7.5]
     assert staff.post("/staff/mark/4/rubric", **form, points="2").status_code == 409
     assert "went from 1 to 0.5" in staff.read("/staff/history")
 
@@ -165,7 +165,7 @@ def test_the_same_finding_is_decided_for_all_or_for_one(book, staff):
         "Dismissed 3 findings" in staff.post("/staff/review", case=same, verdict="Dismissed", why="Fine").text
     )
     staff.post("/staff/review", case=single, verdict="Upheld", why="It is a leak")
-    assert [standing.total for standing in book.standings()] == [10, 7, 10, 8]
+    assert [grade.total for grade in book.grades()] == [10, 7, 10, 8]
     assert [(c.who, c.why) for c in book.history(limit=4)] == [
         ("ta-1", "It is a leak"),
         *[("ta-1", "Fine")] * 3,
@@ -177,14 +177,14 @@ def test_a_decision_made_meanwhile_stops_the_whole_batch(book, staff):
     (cases,) = case_groups(staff)
     book.rulings.decide("student-02", "no_leakage:2", upheld=True, who="ta-2", why="A leak")
     assert staff.post("/staff/review", case=cases, verdict="Dismissed", why="Fine").status_code == 409
-    assert [len(standing.decisions) for standing in book.standings()] == [0, 1]
+    assert [len(grade.decisions) for grade in book.grades()] == [0, 1]
 
 
 def test_dismissing_a_broken_rule_gives_the_points_back(book, staff):
     hand_in(book, "student-03", scored(findings=[LEAK]))
     (cases,) = case_groups(staff, "fail")
     staff.post("/staff/review", case=cases, verdict="Dismissed", why="Only a plot")
-    assert book.standing("student-03").total == 10
+    assert book.grade("student-03").total == 10
 
 
 def test_staff_override_a_score_and_choose_the_attempt_that_counts(book, staff):
@@ -192,10 +192,10 @@ def test_staff_override_a_score_and_choose_the_attempt_that_counts(book, staff):
     form = fields(staff.get("/staff/student?id=student-02").text, address)
     staff.post(address, **form, task="2", score="3", why="A fair reading of the task")
     assert staff.post(address, **form, task="2", score="0", why="Unseen").status_code == 409
-    assert book.standing("student-02").total == 9
+    assert book.grade("student-02").total == 9
     hand_in(book, "student-01", scored(fit=0))
     staff.post("/staff/student/count?id=student-01&attempt=1", why="Wrong file")
-    assert book.standing("student-01").total == 10
+    assert book.grade("student-01").total == 10
 
 
 def test_the_export_waits_for_final_totals_and_fills_the_lms_sheet(book, staff):

@@ -8,7 +8,7 @@ import pytest
 
 from autograder.gradebook.attempts import Outcome
 from autograder.gradebook.book import Setup
-from autograder.judge.results import CheckResult, Result
+from autograder.model.results import CheckResult, Result
 from autograder.web import handin
 from tests.support.classroom import REVIEW, bare_notebook, hand_in, scored, tiny, zipped
 from tests.support.course import CONFIG, SOLUTION, make_course

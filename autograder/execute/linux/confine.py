@@ -13,10 +13,10 @@ import psutil
 
 from autograder.course.config import Limits
 from autograder.execute.linux import landlock, syscalls
-from autograder.execute.linux.adapters import adapt_standard_library
 from autograder.execute.linux.identity import drop_privileges
-from autograder.execute.linux.libc import make_private, prctl
 from autograder.execute.linux.runtime import python_folders, runtime_rules
+from autograder.kernel.libc import make_private, prctl
+from autograder.kernel.standard_library import adapt_standard_library
 
 _PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
 _MB = 1 << 20

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from autograder.execute.linux.libc import call, prctl
+from autograder.kernel.libc import call, prctl
 
 _FIRST_UID = 2_000_000_000
 _ROOM_FOR_OTHERS = 512

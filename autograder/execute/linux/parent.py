@@ -13,10 +13,10 @@ from typing import Any, NoReturn
 
 from autograder.course.config import Limits
 from autograder.execute.folder import remove_folder
-from autograder.execute.kernel.requests import Requests
-from autograder.execute.kernel.warm import warm_up
 from autograder.execute.linux.confine import Confinement
-from autograder.execute.linux.libc import make_private, prctl
+from autograder.kernel.libc import make_private, prctl
+from autograder.kernel.requests import Requests
+from autograder.kernel.warm import warm_up
 
 _PR_SET_CHILD_SUBREAPER = 36
 _MAX_REQUEST = 1 << 16
@@ -28,7 +28,7 @@ class Parent:
         self._kernels: set[int] = set()
         self._confinement = Confinement(settings["abi"], [Path(path) for path in settings["hidden"]])
         self._requests = Requests()
-        warm_up(settings["modules"])
+        warm_up(["autograder.checks", *settings["modules"]])
         prctl(_PR_SET_CHILD_SUBREAPER, 1)
         make_private(not settings["abi"])  # Landlock would keep kernels out of it.
         gc.freeze()  # Or each kernel's first collection would copy every page.

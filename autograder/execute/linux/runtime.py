@@ -37,7 +37,7 @@ def runtime_rules(hidden: Sequence[Path]) -> list[tuple[Path, int]]:
     # A prefix is not granted whole, since `python -m venv .` makes it the course folder.
     prefixes = [Path(p, name) for p in (sys.prefix, sys.base_prefix) for name in _IN_A_PREFIX]
     roots = {path.resolve() for path in [*map(Path, _SYSTEM.split()), *prefixes, *importable]}
-    hidden = [*hidden, _PACKAGE / "scaffold"]  # It holds the solution of the starter assignment.
+    hidden = [*hidden, _PACKAGE / "authoring/scaffold"]  # It holds the solution of the starter assignment.
     return [rule for root in sorted(roots) for rule in _around(root, hidden, importable)]
 
 

@@ -6,13 +6,14 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from autograder.course.panels import RequiredPanel
-from autograder.evidence.cells import Cell
-from autograder.evidence.events import Figure, Panel, Series
-from autograder.evidence.model import Array
 from autograder.judge.case import Case
 from autograder.judge.panel_data import Marks
 from autograder.judge.panel_faults import Fault, Versions, faults, versions_of
-from autograder.judge.results import Finding, Verdict
+from autograder.model.cells import Cell
+from autograder.model.events import FigureEvent
+from autograder.model.evidence import Array
+from autograder.model.panels import Panel, Series
+from autograder.model.results import Finding, Verdict
 
 ID = "figure_panels"
 ADVICE = "Draw each panel that the task asks for from your own variables, and label its axes."
@@ -86,7 +87,7 @@ def _drawings(case: Case) -> list[_Drawing]:
     """A picture that a task draws twice, or that an earlier task left in a figure, is nothing new."""
     seen: set[tuple[str | None, str]] = set()
     drawings = []
-    for figure in case.events(Figure):
+    for figure in case.events(FigureEvent):
         for panel in figure.panels:
             content = panel.model_dump_json(exclude={"id"})
             keys = {(figure.task, content), (f"panel {panel.id}", content)}

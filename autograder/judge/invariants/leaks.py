@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from autograder.counting import counted
-from autograder.judge.flow import Flow
+from autograder.analysis.flow import Flow
+from autograder.analysis.steps import Fit, Influence, Prediction, blame
+from autograder.analysis.tracing.rows import Rows
 from autograder.judge.invariants.wording import deed
-from autograder.judge.steps import Fitting, Influence, Prediction, blame
-from autograder.judge.tracing.rows import Rows
+from autograder.model.counting import counted
 
 TEST_ADVICE = "Split first. Fit every step, scaling included, on the training rows alone."
 FOLD_ADVICE = "Put the step in a Pipeline with the model, so that each fold fits it on its own training rows."
@@ -31,7 +31,7 @@ class Leak:
                 f"{prediction.cell} then scored {prediction.name} on, so that score has seen its own answers."
             )
         rows = f"{total}, {self.count:,} of them test rows"
-        if isinstance(culprit, Fitting) and culprit.role != "transformer":
+        if isinstance(culprit, Fit) and culprit.role != "transformer":
             return f"{deed(culprit, rows)}."
         return f"{deed(culprit, rows)}. That fed the {prediction.name} scored in cell {prediction.cell}."
 
@@ -42,7 +42,7 @@ class Leak:
 
 def scorings(flow: Flow) -> list[Prediction]:
     """A score by hand is invisible, so each prediction on the data set counts unless it was only drawn."""
-    drawn: dict[Fitting, bool] = {}
+    drawn: dict[Fit, bool] = {}
     found = []
     for prediction in flow.predictions:
         fit = prediction.fit
@@ -68,7 +68,7 @@ def leaks_of_test_rows(
             counts[influence] = test_rows_in(influence.rows)
         return counts[influence] > 0
 
-    culprits: dict[Fitting | None, Influence | None] = {}
+    culprits: dict[Fit | None, Influence | None] = {}
     for fit in flow.fits:
         search = flow.by_id.get(fit.search or "")
         culprits[fit] = culprits.get(fit.before) or culprits.get(search) or blame([[fit]], guilty)
@@ -92,8 +92,8 @@ def _saw(trained: Rows, held_out: Rows, influence: Influence) -> bool:
     if rows is None or not held_out.within(rows):
         return False
     # Where rows look alike, only the count can show that these very rows were there.
-    if not (rows.sharp and held_out.sharp) and len(rows) < len(trained) + len(held_out):
+    if not (rows.distinctive and held_out.distinctive) and len(rows) < len(trained) + len(held_out):
         return False
-    if not rows.sharp and not rows.shared_with(held_out):
+    if not rows.distinctive and not rows.shared_with(held_out):
         return False
     return 2 * rows.beyond(trained, held_out) >= len(held_out)

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterator
 
-from autograder.counting import counted
+from autograder.analysis.steps import Fit, Prediction, Step
 from autograder.judge.case import Case
 from autograder.judge.invariants import leaks
 from autograder.judge.invariants.openings import searches_after_the_test
-from autograder.judge.results import Finding
-from autograder.judge.steps import Fitting, Prediction, Step
+from autograder.model.counting import counted
+from autograder.model.results import Finding
 
 ID = "no_leakage"
 
@@ -76,7 +76,7 @@ def _doubts(case: Case) -> Iterator[tuple[Step, str]]:
             yield fit, f"Cell {fit.cell} fitted {fit.name} on {rows}, but cannot be traced to it."
 
 
-def _seems_ours(case: Case, fit: Fitting) -> bool:
+def _seems_ours(case: Case, fit: Fit) -> bool:
     if case.data is None or case.flow.tracer is None or fit.X is None or not fit.reads_features:
         return False
     sizes = {len(case.data.frame), *(len(rows) for rows in (case.parts.rows.values() if case.parts else ()))}

@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable
 
+from autograder.analysis.steps import Prediction, is_grid
 from autograder.judge.case import Case
 from autograder.judge.invariants.leaks import scorings
-from autograder.judge.steps import Prediction, is_grid
 
 
 def openings(case: Case) -> list[Prediction]:
@@ -48,4 +48,4 @@ def state_of(prediction: Prediction) -> Hashable:
 def _is_grid(prediction: Prediction) -> bool:
     """Some of a grid's points may happen to be test rows."""
     rows = prediction.rows
-    return not (rows and rows.sharp and not rows.foreign) and is_grid(prediction.X)
+    return not (rows and rows.distinctive and not rows.foreign) and is_grid(prediction.X)

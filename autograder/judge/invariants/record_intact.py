@@ -1,8 +1,8 @@
 """The evidence is whole, and nothing interfered with the recorder."""
 
-from autograder.evidence.events import Gap
-from autograder.evidence.model import Evidence
-from autograder.judge.results import INTEGRITY, Finding
+from autograder.model.events import Gap
+from autograder.model.evidence import Evidence
+from autograder.model.results import INTEGRITY, Finding
 
 COST = 1.0
 """Of the task in which it happened, and only if a person upholds the finding."""

@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable, Iterable
 
-from autograder.counting import counted
+from autograder.analysis.configurations import configuration, settings_tried
+from autograder.analysis.flow import Flow
+from autograder.analysis.lineage import SCALING
+from autograder.analysis.steps import Fit, ancestors
 from autograder.judge.case import Case
-from autograder.judge.configurations import configuration, settings_tried
-from autograder.judge.flow import Flow
-from autograder.judge.lineage import SCALING
-from autograder.judge.results import Finding
-from autograder.judge.steps import Fitting, ancestors
+from autograder.model.counting import counted
+from autograder.model.results import Finding
 
 ID = "search_budget"
 ADVICE = "Decide on the settings to try before you look at any score, and remove the cells that try others."
@@ -28,7 +28,7 @@ def check(case: Case) -> list[Finding]:
     return findings
 
 
-def candidates(flow: Flow) -> list[Fitting]:
+def candidates(flow: Flow) -> list[Fit]:
     """Supervised fits, less the trend lines of figures."""
     return [
         fit
@@ -39,10 +39,10 @@ def candidates(flow: Flow) -> list[Fitting]:
     ]
 
 
-def first_tries(fits: Iterable[Fitting]) -> list[Fitting]:
+def first_tries(fits: Iterable[Fit]) -> list[Fit]:
     """The first fit of each configuration. Scaling by hand may stand for any scaler."""
-    tried: dict[Hashable, Fitting] = {}
-    by_hand: dict[Hashable, Fitting] = {}
+    tried: dict[Hashable, Fit] = {}
+    by_hand: dict[Hashable, Fit] = {}
     for fit in fits:
         scaled = any(step.name == SCALING for step in ancestors(fit.inputs))
         (by_hand if scaled else tried).setdefault(fit.configuration, fit)
@@ -51,11 +51,11 @@ def first_tries(fits: Iterable[Fitting]) -> list[Fitting]:
     return sorted([*tried.values(), *rest], key=lambda fit: fit.order)
 
 
-def _without_scalers(fit: Fitting) -> Hashable:
+def _without_scalers(fit: Fit) -> Hashable:
     return configuration([*(step.model for step in fit.steps if not step.name.endswith("Scaler")), fit.model])
 
 
-def _finding(case: Case, fits: list[Fitting], limit: int, cost: float, task: str | None) -> Finding:
+def _finding(case: Case, fits: list[Fit], limit: int, cost: float, task: str | None) -> Finding:
     where = f"in task {task}" if task else "on this data set"
     if not fits:
         return Finding(id=ID, status="not_run", message=f"No model was fitted {where}.", task=task)

@@ -4,13 +4,13 @@ from itertools import combinations
 
 import numpy as np
 
-from autograder.counting import counted
-from autograder.evidence.model import Array
+from autograder.analysis.tracing.rows import Rows, joined
 from autograder.judge.case import Case, DataSet
 from autograder.judge.partitions import Parts
-from autograder.judge.results import Finding, Verdict
-from autograder.judge.tracing.rows import Rows, joined
-from autograder.recorder.matrix import row_hashes
+from autograder.kernel.recorder.matrix import row_hashes
+from autograder.model.counting import counted
+from autograder.model.evidence import Array
+from autograder.model.results import Finding, Verdict
 
 ID = "split_disjoint"
 ADVICE = "Split the whole table once, and use the parts as they come out."

@@ -1,6 +1,6 @@
 """One fitted state predicts the test rows, and not before the task that opens them."""
 
-from autograder.counting import counted
+from autograder.analysis.steps import Prediction
 from autograder.course.invariants import TestOnce
 from autograder.judge.case import Case
 from autograder.judge.invariants.openings import (
@@ -9,8 +9,8 @@ from autograder.judge.invariants.openings import (
     searches_after_the_test,
     state_of,
 )
-from autograder.judge.results import Finding
-from autograder.judge.steps import Prediction
+from autograder.model.counting import counted
+from autograder.model.results import Finding
 
 ID = "test_once"
 ADVICE = "Compare and tune on validation rows. Then let the one model that you chose predict the test rows."

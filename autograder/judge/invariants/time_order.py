@@ -1,11 +1,11 @@
 """No split or fold trains on rows later than those that it is scored on."""
 
-from autograder.counting import counted
-from autograder.evidence.model import Array
+from autograder.analysis.tracing.rows import Rows
 from autograder.judge.case import Case
 from autograder.judge.invariants.leaks import scorings
-from autograder.judge.results import Finding
-from autograder.judge.tracing.rows import Rows
+from autograder.model.counting import counted
+from autograder.model.evidence import Array
+from autograder.model.results import Finding
 
 ID = "time_order"
 ADVICE = "Train on the past and score on what follows: split in order, and use TimeSeriesSplit for folds."
@@ -33,7 +33,7 @@ def check(case: Case) -> list[Finding]:
     for prediction in held_out:
         fit, rows = prediction.fit, prediction.rows
         if fit and fit.seen and rows and fit.task not in rule.exempt:
-            unseen = rows.take(~rows.may_be(fit.seen)) if rows.sharp else rows
+            unseen = rows.take(~rows.may_be(fit.seen)) if rows.distinctive else rows
             if count := _from_the_future(fit.seen, unseen, times):
                 message = (
                     f"Cell {fit.cell} trained {fit.name} on {counted(count, 'row')} later than the first row "

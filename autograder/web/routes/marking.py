@@ -8,9 +8,9 @@ from fastapi import APIRouter, HTTPException, Path, Response
 from fastapi.responses import RedirectResponse
 
 from autograder.course.config import Task
-from autograder.errors import AutograderError
 from autograder.gradebook.database import Conflict
-from autograder.gradebook.standing import Standing
+from autograder.gradebook.grade import StudentGrade
+from autograder.model.errors import AutograderError
 from autograder.web import marking
 from autograder.web.records import cells_of, evidence_of
 from autograder.web.stamps import require_unchanged, stamp
@@ -37,11 +37,11 @@ def _written(visit: Visit, task_id: str) -> Task:
 
 
 def _pile(visit: Visit, task: str) -> marking.Pile:
-    return marking.pile_of(visit.site.roll.standings(), task, visit.visitor.hide_names)
+    return marking.pile_of(visit.site.roll.grades(), task, visit.visitor.hide_names)
 
 
-def _address(task: str, standing: Standing) -> str:
-    return f"/staff/mark/{task}/{standing.student.counted}"
+def _address(task: str, grade: StudentGrade) -> str:
+    return f"/staff/mark/{task}/{grade.student.counted}"
 
 
 def _next_address(visit: Visit, task: str, after: str | None) -> str:
@@ -155,8 +155,8 @@ def _answer_page(
         kept = f" Your comment was: {draft.comment}" if draft and draft.comment else ""
         text = f"This student has no graded answer to task {task.id} now. They may have just handed in again."
         raise HTTPException(HTTPStatus.CONFLICT if draft else HTTPStatus.NOT_FOUND, text + kept)
-    standing = pile.standings[position]
-    mark, evidence = standing.marks.get(task.id), evidence_of(visit.book, standing.attempt)
+    grade = pile.grades[position]
+    mark, evidence = grade.marks.get(task.id), evidence_of(visit.book, grade.attempt)
     if draft is None and mark:
         shown = mark.adjustment is not None and (mark.adjustment or not mark.items)
         draft = Draft(list(map(str, mark.items)), f"{mark.adjustment:g}" if shown else "", mark.comment)
@@ -165,7 +165,7 @@ def _answer_page(
         "marking.html",
         code,
         task=task,
-        standing=standing,
+        grade=grade,
         mark=mark,
         draft=draft or Draft([], "", ""),
         conflict=code == HTTPStatus.CONFLICT,
@@ -173,7 +173,7 @@ def _answer_page(
         position=position,
         pile=pile,
         addresses=[
-            _address(task.id, pile.standings[(position + step) % len(pile.standings)]) for step in (-1, 0, 1)
+            _address(task.id, pile.grades[(position + step) % len(pile.grades)]) for step in (-1, 0, 1)
         ],
         rival=visit.site.presence.others(visit.who, task.id).get(student),
         items=visit.book.rubric.items(task.id),

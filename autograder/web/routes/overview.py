@@ -16,13 +16,13 @@ HISTORY_PAGE = 200
 @router.get("")
 def class_page(visit: Admitted, sort: str = "name", descending: bool = False, only: str = "") -> Response:
     state = progress(visit)["state"]
-    standings = visit.site.roll.standings()
-    shown = [standing for standing in standings if not only or matches(standing, only)]
+    grades = visit.site.roll.grades()
+    shown = [grade for grade in grades if not only or matches(grade, only)]
     return visit.page(
         "class.html",
-        overview=summarise(visit.book.assignment, standings),
-        standings=sorted_by(shown, sort, descending),
-        size=len(standings),
+        overview=summarise(visit.book.assignment, grades),
+        grades=sorted_by(shown, sort, descending),
+        size=len(grades),
         queue=visit.book.attempts.progress(),
         problem=visit.site.worker.problem,
         published=visit.book.published,

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter, Response
 
-from autograder.counting import counted
-from autograder.errors import AutograderError
 from autograder.intake.people import read_roster
+from autograder.model.counting import counted
+from autograder.model.errors import AutograderError
 from autograder.web.access import Role, link_address, staff_name
 from autograder.web.visit import Admitted, Visit, download
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from fastapi import APIRouter, Response
 
-from autograder.errors import AutograderError
-from autograder.export.bundle import export_class
-from autograder.export.marks_sheet import marks_csv
-from autograder.export.outputs import SCORES, scores_csv
-from autograder.export.totals import Unfinished, class_totals
-from autograder.release.archive import zip_bytes
+from autograder.gradebook.totals import Unfinished, class_totals
+from autograder.model.archive import zip_bytes
+from autograder.model.errors import AutograderError
+from autograder.report.outputs import SCORES, scores_csv
 from autograder.web import publication
 from autograder.web.visit import Admitted, download
+from autograder.workflows.export import export_class
+from autograder.workflows.marks_sheet import marks_csv
 
 router = APIRouter(prefix="/staff/publish")
 _UNFINISHED: dict[str, Unfinished] = {"skip": "skip", "include": "include"}

@@ -4,8 +4,8 @@ from collections import Counter
 
 from fastapi import APIRouter, Response
 
-from autograder.counting import counted
-from autograder.errors import AutograderError
+from autograder.model.counting import counted
+from autograder.model.errors import AutograderError
 from autograder.web.rendering import student_url
 from autograder.web.review import QUEUES, alike, cases_of, decide
 from autograder.web.visit import Admitted
@@ -19,7 +19,7 @@ def _known(queue: str) -> str:
 
 @router.get("")
 def review_page(visit: Admitted, queue: str = "review") -> Response:
-    cases = [case for standing in visit.site.roll.standings() for case in cases_of(standing)]
+    cases = [case for grade in visit.site.roll.grades() for case in cases_of(grade)]
     return visit.page(
         "review.html",
         queues=QUEUES,

@@ -7,7 +7,7 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Response
 
 from autograder.gradebook.attempts import Attempt
-from autograder.otter_zip.archive import is_otter_zip
+from autograder.integrations.otter.archive import is_otter_zip
 from autograder.web.handin import Refused, hand_in, window
 from autograder.web.publication import is_published, with_rubric
 from autograder.web.records import cells_of, evidence_of, notebook_download, numbered_attempt
@@ -24,15 +24,15 @@ def home(visit: Admitted) -> Response:
 
 
 def _home_page(visit: Visit, code: int = HTTPStatus.OK, refusal: str = "") -> Response:
-    standing = visit.book.standing(visit.who)
-    published = standing.total is not None or standing.result is not None
+    grade = visit.book.grade(visit.who)
+    published = grade.total is not None or grade.result is not None
     return visit.page(
         "student_home.html",
         code,
-        student=standing.student,
+        student=grade.student,
         attempts=visit.book.attempts.of(visit.who),
         window=window(visit.book, visit.who, datetime.now(UTC)),
-        published=standing if published and is_published(visit.book, standing.student.counted) else None,
+        published=grade if published and is_published(visit.book, grade.student.counted) else None,
         refusal=refusal,
         has_handout=not is_otter_zip(visit.book.setup.source),
     )
@@ -95,14 +95,14 @@ def progress(visit: Admitted) -> dict[str, str]:
 
 @router.get("/feedback")
 def feedback(visit: Admitted) -> Response:
-    standing = visit.book.standing(visit.who)
-    if standing.result is None or not is_published(visit.book, standing.student.counted):
+    grade = visit.book.grade(visit.who)
+    if grade.result is None or not is_published(visit.book, grade.student.counted):
         raise HTTPException(HTTPStatus.NOT_FOUND, "Your feedback is not published yet.")
     return visit.page(
         "student_feedback.html",
-        student=standing.student,
-        standing=standing,
-        result=with_rubric(visit.book, standing, standing.result),
-        cells=cells_of(evidence_of(visit.book, standing.attempt)),
-        comments=standing.comments,
+        student=grade.student,
+        grade=grade,
+        result=with_rubric(visit.book, grade, grade.result),
+        cells=cells_of(evidence_of(visit.book, grade.attempt)),
+        comments=grade.comments,
     )

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from autograder.errors import AutograderError
 from autograder.gradebook import deadlines
-from autograder.gradebook.standing import Standing
+from autograder.gradebook.grade import StudentGrade
 from autograder.intake.times import parse_time
+from autograder.model.errors import AutograderError
 from autograder.web.records import cells_of, evidence_of, notebook_download, numbered_attempt
 from autograder.web.rendering import student_url
 from autograder.web.review import cases_of
@@ -19,34 +19,34 @@ router = APIRouter(prefix="/staff/student")
 StudentId = Annotated[str, Query(alias="id")]
 
 
-def _overrides_stamp(standing: Standing) -> str:
-    return stamp(standing.attempt.sha256 if standing.attempt else None, *standing.overrides.values())
+def _overrides_stamp(grade: StudentGrade) -> str:
+    return stamp(grade.attempt.sha256 if grade.attempt else None, *grade.overrides.values())
 
 
-def _extension_stamp(standing: Standing) -> str:
-    return stamp(f"{standing.student.extended_to} {standing.student.lateness_waived}")
+def _extension_stamp(grade: StudentGrade) -> str:
+    return stamp(f"{grade.student.extended_to} {grade.student.lateness_waived}")
 
 
 @router.get("")
 def submission(student: StudentId, visit: Admitted, attempt: int | None = None) -> Response:
     """Shows the attempt that counts, or another as the grader alone scored it."""
     book = visit.book
-    standing = book.standing(student)
-    shown = standing.attempt if attempt is None else numbered_attempt(book, student, attempt)
-    counts = shown is None or shown.id == standing.student.counted
+    grade = book.grade(student)
+    shown = grade.attempt if attempt is None else numbered_attempt(book, student, attempt)
+    counts = shown is None or shown.id == grade.student.counted
     return visit.page(
         "submission.html",
-        standing=standing,
+        grade=grade,
         attempt=shown,
         counts=counts,
-        result=book.attempts.result(shown) if shown and not counts else standing.result,
-        cases=list(cases_of(standing)) if counts else [],
+        result=book.attempts.result(shown) if shown and not counts else grade.result,
+        cases=list(cases_of(grade)) if counts else [],
         cells=cells_of(evidence_of(book, shown)),
         attempts=book.attempts.of(student),
-        due=deadlines.due(book.assignment.deadline, standing.student),
+        due=deadlines.due(book.assignment.deadline, grade.student),
         changes=book.history(student),
-        overrides_stamp=_overrides_stamp(standing),
-        extension_stamp=_extension_stamp(standing),
+        overrides_stamp=_overrides_stamp(grade),
+        extension_stamp=_extension_stamp(grade),
     )
 
 
@@ -59,9 +59,9 @@ def notebook(student: StudentId, attempt: int, visit: Admitted) -> Response:
 def override(student: StudentId, visit: Admitted) -> Response:
     score = visit.number("score")
     with visit.book.transaction():
-        standing = visit.book.standing(student)
-        require_unchanged(visit.text("seen"), _overrides_stamp(standing), "The submission or an override")
-        if score is None and visit.text("task") not in standing.overrides:
+        grade = visit.book.grade(student)
+        require_unchanged(visit.text("seen"), _overrides_stamp(grade), "The submission or an override")
+        if score is None and visit.text("task") not in grade.overrides:
             raise AutograderError("Give the new score.")
         visit.book.rulings.override(student, visit.text("task"), score, who=visit.who, why=visit.text("why"))
     return visit.done(student_url(student), "Withdrew the override." if score is None else "Set the score.")
@@ -72,7 +72,7 @@ def extension(student: StudentId, visit: Admitted) -> Response:
     deadline, typed = visit.book.assignment.deadline, visit.text("until").strip()
     until = parse_time(typed, deadline.due.tzinfo if deadline else UTC) if typed else None
     with visit.book.transaction():
-        require_unchanged(visit.text("seen"), _extension_stamp(visit.book.standing(student)), "The extension")
+        require_unchanged(visit.text("seen"), _extension_stamp(visit.book.grade(student)), "The extension")
         waive = bool(visit.text("waive"))
         visit.book.students.extend(student, until, waive=waive, who=visit.who, why=visit.text("why"))
     return visit.done(student_url(student), "Saved the extension." if until or waive else "No extension now.")

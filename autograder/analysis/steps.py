@@ -1,0 +1,202 @@
+"""What a notebook did with its data, with the rows traced. Graded checks see these through `run`."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from autograder.analysis.configurations import configuration
+from autograder.analysis.tracing.rows import Rows
+from autograder.kernel.recorder.matrix import row_hashes
+from autograder.model.evidence import Array, Evidence
+from autograder.model.values import Described
+
+
+@dataclass(eq=False, kw_only=True)
+class Step:
+    order: int
+    cell: int
+    task: str | None
+    rows: Rows | None
+    """None if they are not the data set's, or cannot be traced to it."""
+
+
+@dataclass(eq=False, kw_only=True)
+class Influence(Step):
+    """Something that looked at `rows` and shaped what came after it."""
+
+    name: str
+    learns: bool = True
+    inputs: "Lineage" = field(default_factory=list)
+
+
+Lineage = list[list[Influence]]
+"""What shaped a table. Those in one inner list give the same values, so any may be the true one."""
+
+
+def ancestors(lineage: Lineage) -> list[Influence]:
+    """The latest explanation of each part of a lineage, and of theirs in turn, earliest first."""
+    found: dict[Influence, None] = {}
+
+    def visit(groups: Lineage) -> None:
+        for group in groups:
+            if group[-1] not in found:
+                visit(group[-1].inputs)
+                found[group[-1]] = None
+
+    visit(lineage)
+    return list(found)
+
+
+def blame(lineage: Lineage, guilty: Callable[[Influence], bool]) -> Influence | None:
+    """The earliest guilty influence, where no innocent one explains the same values."""
+    verdicts: dict[Influence, Influence | None] = {}
+
+    def culprit(influence: Influence) -> Influence | None:
+        if influence not in verdicts:
+            own = influence if influence.learns and guilty(influence) else None
+            verdicts[influence] = search(influence.inputs) or own
+        return verdicts[influence]
+
+    def search(groups: Lineage) -> Influence | None:
+        if not groups:
+            return None
+        found = [culprit(group[-1]) for group in groups if all(map(culprit, group))]
+        return min(filter(None, found), key=lambda influence: influence.order, default=None)
+
+    return search(lineage)
+
+
+@dataclass(eq=False, kw_only=True)
+class OnTables:
+    evidence: Evidence = field(repr=False)
+    table: str | None
+    target: str | None
+    search: str | None
+    """The search that it was a part of."""
+
+    @property
+    def X(self) -> Array | None:
+        return self.evidence.table(self.table) if self.table else None
+
+    @property
+    def y(self) -> Array | None:
+        return self._vector(self.target)
+
+    @property
+    def size(self) -> int:
+        return self.evidence.length(self.table) if self.table else 0
+
+    @property
+    def width(self) -> int:
+        return self.evidence.width(self.table) if self.table else 0
+
+    def _vector(self, key: str | None) -> Array | None:
+        if key is None:
+            return None
+        values = self.evidence.table(key)
+        return values[:, 0] if values.shape[1] == 1 else values
+
+
+@dataclass(eq=False, kw_only=True)
+class Fit(Influence, OnTables):
+    id: str
+    role: str
+    model: Described
+    sources: dict[int, int] = field(default_factory=dict)
+    """The data set's column behind each of its columns, where known. The target comes last."""
+    updates: int = 0
+    before: "Fit | None" = None
+    """The state that this one trained on from."""
+    seen: Rows | None = None
+    """Its rows, and those of the states before it."""
+    reads_features: bool = True
+    """False for a fit that is no model of the target, such as a trend line on a parity plot."""
+    predictions: "list[Prediction]" = field(default_factory=list)
+
+    @cached_property
+    def steps(self) -> "list[Fit]":
+        """The transformers before it, whether in a pipeline or applied one by one."""
+        return [step for step in ancestors(self.inputs) if isinstance(step, Fit)]
+
+    @cached_property
+    def configuration(self) -> Hashable:
+        return configuration([*(step.model for step in self.steps), self.model])
+
+    @cached_property
+    def state(self) -> int:
+        """Equal for the same settings and seeds on the same rows, in whatever order."""
+        history, fit = [], self.before
+        while fit and "state" not in vars(fit):
+            history.append(fit)
+            fit = fit.before
+        for earlier in reversed(history):  # oldest first, since a chain is too long to recurse along
+            vars(earlier)["state"] = earlier.state
+        if (table := self.X) is None:
+            return hash(self.id)
+        if self.y is not None and len(self.y) == len(table):
+            table = np.column_stack([table, self.y])
+        chain = configuration([*(step.model for step in self.steps), self.model], seeds=True)
+        return hash(
+            (chain, np.sort(row_hashes(table)).tobytes(), self.updates, self.before and self.before.state)
+        )
+
+
+@dataclass(eq=False, kw_only=True)
+class Prediction(Step, OnTables):
+    fit: Fit | None
+    name: str
+    method: str
+    result: str | None
+    steers: bool = False
+    scored: bool = False
+    inputs: Lineage = field(default_factory=list)
+
+    @property
+    def output(self) -> Array | None:
+        return self._vector(self.result)
+
+    @property
+    def watched(self) -> bool:
+        """Whether the rows were scored at every round of training, as by early stopping."""
+        return self.steers or self.method in ("eval_set", "evals") or self.method.startswith("staged_")
+
+    @cached_property
+    def held_out(self) -> bool:
+        """Whether these are rows kept from the model, as a fold's or the test rows are."""
+        if not (self.rows and self.fit and (seen := self.fit.seen)):
+            return False
+        if self.rows.distinctive:
+            return bool(self.rows.may_be(seen).mean() <= 0.9) and not seen.within(self.rows)
+        return self.table != self.fit.table and not self.rows.shared_with(seen)
+
+
+@dataclass(eq=False, kw_only=True)
+class Split(Step):
+    """A hold-out split, or one fold."""
+
+    splitter: str
+    search: str | None
+    table: str
+    indices: list[Array]
+    """Each part's positions in the table that was divided, training part first."""
+    parts: list[Rows]
+    """Each part's rows. Empty if the table is not the data set's."""
+    inputs: Lineage = field(default_factory=list)
+    """What shaped the table, on its first split."""
+
+
+def is_grid(table: Array | None) -> bool:
+    """Whether it is evenly spaced values, made for drawing."""
+    if table is None or len(table) < 3:
+        return False
+    spaced = []
+    for column in table.T:
+        values, counts = np.unique(column, return_counts=True)
+        gaps = np.diff(values)
+        if len(gaps):
+            spaced.append(len(gaps) > 1 and np.ptp(counts) == 0 and np.allclose(gaps, gaps[0], rtol=0.01))
+    # A table in order of one evenly spaced column, such as time, is data if the others do not follow it.
+    turns = (np.diff(np.sign(np.diff(table, axis=0)), axis=0) != 0).mean(axis=0)
+    return any(spaced) and bool(all(spaced) or (turns < 0.25).all())

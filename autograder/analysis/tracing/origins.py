@@ -1,0 +1,201 @@
+"""Columns whose values are known row by row: the data set's own, and those that the notebook derived."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from autograder.analysis.tracing.rows import Rows, connect
+from autograder.kernel.recorder.matrix import row_hashes
+from autograder.model.evidence import Array
+
+TOLERANCE = 2e-6
+"""Of a column's largest value: several float32 roundings."""
+MAX_INDEXES = 300
+QUANTILES = np.linspace(0.1, 0.9, 9)
+
+
+@dataclass(frozen=True)
+class ColumnSource:
+    """A table's column is `(origin's column - shift) / scale`, with `fill` for its missing values."""
+
+    column: int
+    origin: int
+    shift: float = 0
+    scale: float = 1
+    fill: float | None = None
+    exact: bool = True
+
+
+class Column:
+    """A column's distinct values, with those that rounding could confuse merged unless it is `exact`."""
+
+    def __init__(self, values: Array, exact: bool = True) -> None:
+        self.values = values
+        self.distinct = np.unique(values[np.isfinite(values)]).astype(float)
+        self.tolerance = (
+            0 if exact or not len(self.distinct) else TOLERANCE * float(np.abs(self.distinct).max())
+        )
+        self._codes = np.cumsum(np.diff(self.distinct, prepend=-np.inf) > 3 * self.tolerance)
+        self._borders = (self.distinct[1:] + self.distinct[:-1]) / 2
+
+    def locate(self, values: Array, slack: float = 0) -> Array:
+        """A code for each value: 0 for a missing one, and -1 for one that the column lacks."""
+        missing = np.where(np.isfinite(values), -1, 0) if self.has_gaps else np.array(-1)
+        if not len(self.distinct):
+            return np.broadcast_to(missing, values.shape)
+        nearest = np.searchsorted(self._borders, values)
+        return np.where(
+            np.abs(self.distinct[nearest] - values) <= self.tolerance + slack, self._codes[nearest], missing
+        )
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return not np.isfinite(self.values).all()
+
+    @cached_property
+    def codes(self) -> Array:
+        return self.locate(self.values)
+
+    @cached_property
+    def chance(self) -> float:
+        """How likely a number in its range and of its precision is to be among its values."""
+        if len(self.distinct) < 3:
+            return 1
+        gaps = np.diff(self.distinct)
+        return max(0.01, float((gaps < 1.5 * np.sort(gaps)[len(gaps) // 20]).mean()))
+
+    @cached_property
+    def deciles(self) -> Array:
+        known = np.sort(self.values[np.isfinite(self.values)]).astype(float)
+        return known[(QUANTILES * len(known)).astype(int)] if len(known) else np.zeros(len(QUANTILES))
+
+    @cached_property
+    def shape(self) -> Array:
+        """Its deciles, freed of shift and scale."""
+        centred = self.deciles - self.deciles.mean()
+        return np.asarray(centred / (np.ptp(centred) or 1))
+
+
+class Origin:
+    """The data set's columns, then their logs and roots, then any columns of its own."""
+
+    def __init__(self, source: Array, width: int) -> None:
+        self.source = source
+        self.source_width = width
+        self._own_values: Column | None
+        self.shared: dict[Hashable, Any] = {}
+        self.rows = np.arange(len(source))
+        self.own = np.empty((len(source), 0), np.float32)
+        self._forget()
+
+    @classmethod
+    def of_data_set(cls, matrix: Array) -> "Origin":
+        with np.errstate(all="ignore"):
+            curved = np.hstack([curve(matrix) for curve in (np.log, np.log1p, np.sqrt)])
+        defined = (np.isfinite(curved) | np.tile(np.isnan(matrix), 3)).all(axis=0)
+        return cls(np.hstack([matrix, curved[:, defined]]), matrix.shape[1])
+
+    def derived(self, width: int) -> "Origin":
+        origin = Origin(self.source, self.source_width)
+        origin.rows, origin.own = np.empty(0, int), np.empty((0, width), np.float32)
+        return origin
+
+    def add(self, matrix: Array, rows: Rows) -> None:
+        """Each of the table's rows is entered once for every row of the data set that it may be."""
+        identity = row_hashes(matrix) + rows.held.astype(np.uint64)
+        distinct = np.unique(identity, return_index=True)[1]
+        distinct = distinct[rows.held[distinct] >= 0]
+        sizes = rows.sizes[rows.held[distinct]]
+        if sizes.sum() > 20 * len(self.source):
+            return
+        repeated = np.repeat(distinct, sizes)
+        turn = np.arange(len(repeated)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+        first = np.cumsum(rows.sizes) - rows.sizes
+        members = np.argsort(rows.classes, kind="stable")[first[rows.held[repeated]] + turn]
+        own, positions = np.vstack([self.own, matrix[repeated]]), np.concatenate([self.rows, members])
+        kept = np.sort(np.unique(row_hashes(own) + positions.astype(np.uint64), return_index=True)[1])
+        if len(kept) > len(self.rows):
+            self.own, self.rows = own[kept], positions[kept]
+            self._forget()
+
+    @property
+    def own_columns(self) -> range:
+        return range(self.source.shape[1], self.source.shape[1] + self.own.shape[1])
+
+    @cached_property
+    def raw_values(self) -> Column:
+        return Column(self.source[:, : self.source_width].ravel())
+
+    def share_of(self, values: Array) -> float:
+        """The share of these values that occur in its own columns."""
+        self._own_values = self._own_values or Column(self.own.ravel())
+        return float((self._own_values.locate(values) > 0).mean())
+
+    def sample(self, positions: Array) -> Array:
+        return np.hstack([self.source[self.rows[positions]], self.own[positions]])
+
+    def column(self, index: int, exact: bool = True, fill: float | None = None) -> Column:
+        if (column := self._columns.get(key := (index, exact, fill))) is None:
+            own = index - self.source.shape[1]
+            values = self.own[:, own] if own >= 0 else self.source[self.rows, index]
+            filled = values if fill is None else np.nan_to_num(values, nan=fill)
+            column = self._columns[key] = Column(filled, exact)
+        return column
+
+    def by_row(self, index: int) -> Array:
+        """A column's value for each row of the data set."""
+        values = np.full(len(self.source), np.nan)
+        values[self.rows] = self.column(index).values
+        return values
+
+    def codes(self, link: ColumnSource, table: Array) -> Array:
+        column, values = self.column(link.origin, link.exact, link.fill), table[:, link.column]
+        if link.exact:
+            return column.locate(values)
+        return column.locate(values.astype(float) * link.scale + link.shift, 3e-7 * abs(link.shift))
+
+    def index(self, links: tuple[ColumnSource, ...]) -> "Index":
+        key = tuple((link.origin, link.exact, link.fill) for link in links)
+        if (index := self._indexes.get(key)) is None:
+            if len(self._indexes) >= MAX_INDEXES:  # the data set's origin serves a whole class
+                self._forget()
+            index = self._indexes[key] = Index(self, combine([self.column(*part).codes for part in key]))
+        return index
+
+    def _forget(self) -> None:
+        self._own_values = None
+        self._columns: dict[tuple[int, bool, float | None], Column] = {}
+        self._indexes: dict[tuple[tuple[int, bool, float | None], ...], Index] = {}
+
+
+class Index:
+    """An origin's rows, by their values in some columns."""
+
+    def __init__(self, origin: Origin, keys: Array) -> None:
+        self._rows, self._size, self._all_keys = origin.rows, len(origin.source), keys
+        self.keys, self.first, self.repeats = np.unique(keys, return_index=True, return_counts=True)
+
+    def find(self, keys: Array) -> Array:
+        found = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
+        return np.where(self.keys[found] == keys, found, -1)
+
+    @cached_property
+    def classes(self) -> Array:
+        return connect(self._all_keys, self._rows, self._size)
+
+    def held(self, found: Array) -> Array:
+        return np.where(found >= 0, self.classes[self._rows[self.first[found]]], -1)
+
+    @property
+    def resolution(self) -> float:
+        return len(self.keys) / len(self._rows)
+
+
+def combine(codes: list[Array]) -> Array:
+    keys = np.zeros(len(codes[0]), np.uint64)
+    for column in codes:
+        keys = (keys ^ (keys >> 29)) * np.uint64(0x9E3779B97F4A7C15) + column.astype(np.uint64)
+    return keys

@@ -1,0 +1,74 @@
+"""The zip to hand out: the released folder, a wheel of the grader, and how to start."""
+
+import importlib.metadata
+import re
+import sys
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from autograder.authoring.solution import solution_notebook
+from autograder.course.config import Assignment
+from autograder.course.loader import Course
+from autograder.execute.wheel import build_wheel
+from autograder.model.archive import zip_bytes
+
+_START_HERE = """\
+# {title}
+
+1. Unzip everything, and open a terminal in this folder. Install what you need into the Python
+   (3.11 or later) that your Jupyter uses:
+
+       {install}
+
+2. Work in `{id}.ipynb`. Replace each `...` marked TODO, and each answer placeholder.
+
+3. Save the notebook, then run it from the top as the grader will:
+
+       autograder check {id}.ipynb
+
+4. Make the file to hand in:
+
+       autograder package
+
+In Colab, open the notebook and upload the zip in the Files pane. Then run this in a new first cell,
+which you can leave in when you hand in:
+
+    !unzip -n {id}.zip
+    %cd {id}
+    !{install}
+
+There, `grader.check` works as usual. To hand in, download the notebook as an .ipynb file.
+"""
+
+_distributions = cache(importlib.metadata.packages_distributions)
+
+
+def write_handout(course: Course, assignment: Assignment, files: Mapping[str, bytes]) -> Path:
+    wheel_name, wheel = build_wheel()
+    install = " ".join(["python -m pip install", wheel_name, *extra_packages(course, assignment)])
+    guide = _START_HERE.format(title=assignment.title, id=assignment.id, install=install)
+    contents = {"START-HERE.md": guide.encode(), **files, wheel_name: wheel}
+    path = course.dist_dir() / f"{assignment.id}.zip"
+    path.write_bytes(zip_bytes({f"{assignment.id}/{name}": content for name, content in contents.items()}))
+    return path
+
+
+def extra_packages(course: Course, assignment: Assignment) -> list[str]:
+    """What the solution imports that the grader does not bring, less the packages of optional tasks."""
+    cells = solution_notebook(course, assignment).cells
+    code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+    imported = set(re.findall(r"(?m)^\s*(?:import|from(?= [\w.]+ import ))\s+(\w+)", code))
+    imported -= {name for task in assignment.tasks for name in task.requires}
+    imported -= {"autograder", "IPython", "mpl_toolkits", *sys.stdlib_module_names}
+    brought = {
+        re.split(r"[^\w.-]", requirement)[0].lower()
+        for requirement in importlib.metadata.requires("autograder") or []
+        if "extra ==" not in requirement
+    }
+    # A build for one platform, such as a CPU-only one, would not install for every student.
+    packages = {
+        _distributions()[module][0].lower().removesuffix("-cpu")
+        for module in imported & _distributions().keys()
+    }
+    return sorted(packages - brought)

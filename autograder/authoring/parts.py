@@ -1,0 +1,148 @@
+"""A solution as a list of parts: cells that know their task, and both of their versions."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograder.authoring.markers import MARKERS, Line, divide
+from autograder.authoring.source import SourceCell, read_source, solution_path
+from autograder.course.config import ANSWER_PLACEHOLDER, Assignment
+from autograder.course.loader import Course
+from autograder.course.yaml_file import choices
+from autograder.model.errors import CourseError
+
+_HEADING = re.compile(r"(?P<level>#{1,6})[\s*_]*Task\s+(?P<id>[a-z0-9]+)\b", re.I)
+_IGNORED_CELL = re.compile(r"\s*(#\s*IGNORE|(?i:##\s*ignore\s*##))\s*")
+_CELL_MARKER = re.compile(r"\s*#\s*((BEGIN|END) (QUESTION|TESTS)|ASSIGNMENT CONFIG)\s*$", re.I)
+_BEGIN_ANSWER, _END_ANSWER = "<!-- BEGIN SOLUTION -->", "<!-- END SOLUTION -->"
+_LIKE_ANSWER_MARKER = re.compile(
+    r"<!-+\W*(\w+\W+)?sol\w*\W*>|<!-+\s*(begin|end)\b|^\W*(begin|end)\W*solution\W*$|^\*\*solution:?\*\*",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Part:
+    kind: str
+    task: str | None
+    solution: str
+    student: str
+    answer: bool = False
+    hidden: list[Line] = field(default_factory=list)
+    attachments: dict[str, Any] = field(default_factory=dict)
+
+
+def read_parts(course: Course, assignment: Assignment) -> list[Part]:
+    path = solution_path(course.solution_dir(assignment))
+    parts: list[Part] = []
+    headed: list[str] = []
+    for cell in read_source(path):
+        if _IGNORED_CELL.fullmatch(cell.lines[0].text):
+            continue
+        for line in cell.lines:
+            if _CELL_MARKER.match(line.text):
+                raise line.error("Otter's cell markers are not used here. Tasks are `## Task N` headings.")
+        if cell.kind == "code":
+            parts.append(_code_part(cell, headed[-1] if headed else None))
+        else:
+            parts += _text_parts(cell, assignment, headed)
+    for task in assignment.tasks:
+        own = [part for part in parts if part.task == task.id]
+        if task.id not in headed:
+            raise CourseError(f"{path} has no heading `## Task {task.id}` in a Markdown cell.")
+        if task.written and not task.written.saved_output and not any(part.answer for part in own):
+            raise CourseError(
+                f"{path}: task {task.id} is written, so it needs a model answer between the lines "
+                f"`{_BEGIN_ANSWER}` and `{_END_ANSWER}` in a Markdown cell."
+            )
+        if task.points and not any(part.hidden for part in own):
+            raise CourseError(
+                f"{path}: task {task.id} has no solution markers, so its answer would be released. "
+                "Put `# BEGIN SOLUTION` and `# END SOLUTION` around it."
+            )
+    return [part for part in parts if part.solution or part.student]
+
+
+def _join(lines: list[str]) -> str:
+    return "\n".join(lines).lstrip("\n").rstrip()
+
+
+def _code_part(cell: SourceCell, task: str | None) -> Part:
+    versions = divide(cell.lines)
+    solution, student = _join(versions.solution), _join(versions.student)
+    if versions.hidden and task is None:
+        raise versions.hidden[0].error("this solution stands above the first `## Task` heading.")
+    if versions.hidden and not versions.prompted and _parses(solution) and not _parses(student):
+        raise versions.hidden[0].error(
+            "without its solution lines this cell is not valid Python. A trailing `# SOLUTION` hides one "
+            "line; put `# BEGIN SOLUTION` and `# END SOLUTION` around a longer statement."
+        )
+    return Part("code", task, solution, student, hidden=versions.hidden)
+
+
+def _parses(source: str) -> bool:
+    try:
+        ast.parse(re.sub(r"(?m)^(\s*)[%!][A-Za-z%].*", r"\1pass", source))
+    except (SyntaxError, ValueError):
+        return False
+    return True
+
+
+def _text_parts(cell: SourceCell, assignment: Assignment, headed: list[str]) -> Iterator[Part]:
+    """Splits a cell at its answers and task headings, and adds the headings' tasks to `headed`."""
+
+    def part(lines: list[Line], answer: bool = False) -> Part:
+        text = _join([line.text for line in lines])
+        task = headed[-1] if headed else None
+        if answer:
+            return Part("markdown", task, text, ANSWER_PLACEHOLDER, answer=True, hidden=lines)
+        used = {name: image for name, image in cell.attachments.items() if f"attachment:{name}" in text}
+        return Part(cell.kind, task, text, text, attachments=used)
+
+    lines: list[Line] = []
+    opened: Line | None = None
+    fenced = False
+    for line in cell.lines:
+        text = " ".join(line.text.split())
+        fenced ^= text.startswith(("```", "~~~"))
+        if text in (_BEGIN_ANSWER, _END_ANSWER):
+            if (text == _BEGIN_ANSWER) == bool(opened):
+                raise line.error(
+                    f"`{text}` is out of place. Each `{_BEGIN_ANSWER}` needs one `{_END_ANSWER}`."
+                )
+            yield part(lines, answer=bool(opened))
+            lines, opened = [], None if opened else line
+            continue
+        _refuse_stray_marker(line, text)
+        if not (fenced or opened) and (task := _opened_task(line, assignment, headed)):
+            yield part(lines)
+            lines = []
+            headed.append(task)
+        lines.append(line)
+    if opened:
+        raise opened.error(f"`{_BEGIN_ANSWER}` has no `{_END_ANSWER}` in its cell.")
+    yield part(lines)
+
+
+def _refuse_stray_marker(line: Line, text: str) -> None:
+    if _LIKE_ANSWER_MARKER.search(text) or text.rpartition("#")[2].strip() in MARKERS:
+        raise line.error(
+            f"`{text}` is not a marker in a text cell. A model answer stands between the lines "
+            f"`{_BEGIN_ANSWER}` and `{_END_ANSWER}`. If this is code, start a code cell above it."
+        )
+
+
+def _opened_task(line: Line, assignment: Assignment, headed: list[str]) -> str | None:
+    heading = _HEADING.match(line.text.strip())
+    if heading is None or heading["id"] in headed[-1:]:
+        return None
+    task = heading["id"]
+    if [*headed, task] == assignment.task_ids[: len(headed) + 1]:
+        return task
+    if len(heading["level"]) > 2 or not (task in assignment.task_ids or task.isdigit() or len(task) == 1):
+        return None  # Such as "### Task 1 revisited" or "## Task list".
+    if task not in assignment.task_ids:
+        raise line.error(f"the config has no task `{task}`. {choices(task, assignment.task_ids)}")
+    raise line.error(f"task {task} is out of order. The config has {', '.join(assignment.task_ids)}.")

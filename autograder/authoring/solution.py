@@ -1,0 +1,80 @@
+"""The notebooks that are made from a solution."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby
+
+from nbformat import NotebookNode, v4
+
+from autograder.authoring.otter_tests import checked_tasks
+from autograder.authoring.parts import Part, read_parts
+from autograder.authoring.setup_code import OTTER_SETUP, download_code
+from autograder.course.config import Assignment
+from autograder.course.loader import Course
+
+
+def solution_notebook(course: Course, assignment: Assignment) -> NotebookNode:
+    """The solution as it runs, with its markers removed."""
+    parts = read_parts(course, assignment)
+    return _notebook(assignment, [_cell(part, part.solution) for part in parts if part.solution])
+
+
+def student_notebook(course: Course, assignment: Assignment) -> NotebookNode:
+    """The notebook that is released."""
+    return worked_notebook(course, assignment, done=())
+
+
+def worked_notebook(course: Course, assignment: Assignment, done: Collection[str]) -> NotebookNode:
+    """The released notebook, with the solution's work filled in for the tasks in `done`."""
+    parts = read_parts(course, assignment)
+    checked = checked_tasks(course.public_checks(assignment))
+    uses_otter = checked or any(
+        re.search(r"\bgrader\.(run_plugin|add_plugin)", part.student) for part in parts
+    )
+    downloads = {name: file for name in assignment.data if (file := course.config.data[name]).url}
+    setup = [download_code(downloads)] * bool(downloads) + [OTTER_SETUP] * bool(uses_otter)
+
+    cells: list[NotebookNode] = []
+    for task, own in groupby(parts, key=lambda part: part.task):
+        section = list(_released_cells(own, solved=task is not None and task in done))
+        if task in checked:
+            last_code = max((n for n, cell in enumerate(section) if cell.cell_type == "code"), default=0)
+            check = Part("code", task, "", f'grader.check("{task}")')
+            section.insert(last_code + 1, _cell(check, check.student))
+        cells += section
+    start = next(
+        n for n, cell in enumerate(cells) if cell.cell_type == "code" or "autograder" in cell.metadata
+    )
+    cells[start:start] = [v4.new_code_cell(source) for source in setup]
+    return _notebook(assignment, cells)
+
+
+def _released_cells(parts: Iterable[Part], solved: bool) -> Iterator[NotebookNode]:
+    for part in parts:
+        source = part.solution if solved else part.student
+        if part.kind == "code" and part.task and not re.match(rf"%%|#\s*Task\s+{part.task}\b", source):
+            # The comment keeps the cell with its task when an editor drops metadata or cells are merged.
+            source = source and f"# Task {part.task}\n{source}"
+        if source:
+            yield _cell(part, source)
+
+
+def _cell(part: Part, source: str) -> NotebookNode:
+    cell: NotebookNode = getattr(v4, f"new_{part.kind}_cell")(source)
+    if part.task:
+        cell.metadata["autograder"] = {"task": part.task, **({"answer": True} if part.answer else {})}
+    if part.attachments:
+        cell["attachments"] = part.attachments
+    return cell
+
+
+def _notebook(assignment: Assignment, cells: list[NotebookNode]) -> NotebookNode:
+    for position, cell in enumerate(cells, 1):
+        cell["id"] = f"cell-{position}"
+    metadata = {
+        "autograder": {"assignment": assignment.id},
+        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+        "language_info": {"name": "python"},
+    }
+    notebook: NotebookNode = v4.new_notebook(cells=cells, metadata=metadata)
+    return notebook

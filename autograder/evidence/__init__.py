@@ -1,1 +1,0 @@
-"""Evidence: the plain data that a run leaves, and the only thing that the judge sees."""

@@ -1,0 +1,89 @@
+"""What runs on the cluster. The scheduler keeps each plugin and hands it to workers that join later."""
+
+import asyncio
+import pickle
+import shutil
+import tempfile
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Protocol
+
+from distributed import SchedulerPlugin, WorkerPlugin, get_worker
+
+from autograder.execute import Job
+from autograder.execute.fit_cache.cache import FitCache, FitCacheBuilder
+from autograder.model import evidence_file
+from autograder.model.evidence import Evidence
+
+
+class LocalRunner(Protocol):
+    def run(self, job: Job) -> Evidence: ...
+
+    def close(self) -> None: ...
+
+
+class Sandbox(WorkerPlugin):  # type: ignore[misc]
+    """One executor for all of a worker's threads."""
+
+    def __init__(self, make_runner: Callable[[], LocalRunner]) -> None:
+        self._make_runner = make_runner
+
+    def setup(self, worker: Any) -> None:
+        self.runner = self._make_runner()
+
+    async def teardown(self, worker: Any) -> None:
+        await asyncio.to_thread(self.runner.close)
+
+
+class Parcel(WorkerPlugin):  # type: ignore[misc]
+    """A file that each worker gets once, and keeps in a folder of its own."""
+
+    def __init__(self, content: bytes, is_store: bool) -> None:
+        self._content, self._is_store = content, is_store
+
+    def setup(self, worker: Any) -> None:
+        self.path = Path(tempfile.mkdtemp(dir=worker.local_directory)) / "parcel"
+        self.path.write_bytes(self._content)
+        self._content = b""
+        self.store = FitCache.open(self.path) if self._is_store else None
+
+    def teardown(self, worker: Any) -> None:
+        self.store = None
+        shutil.rmtree(self.path.parent, ignore_errors=True)
+
+
+class Sweeper(SchedulerPlugin):  # type: ignore[misc]
+    """Takes a grader's plugins off the workers when it disconnects, even if it was killed."""
+
+    def __init__(self, name: str, client: str) -> None:
+        self.name, self._client = name, client
+
+    def remove_client(self, scheduler: Any, client: str) -> None:
+        if client == self._client:
+            self._sweeping = asyncio.create_task(self._sweep(scheduler))
+
+    async def _sweep(self, scheduler: Any) -> None:
+        ours = [name for name in scheduler.worker_plugins if name.startswith(self.name)]
+        # A worker that has gone cannot answer, and has nothing left to remove.
+        removals = (scheduler.unregister_worker_plugin(None, name) for name in ours)
+        await asyncio.gather(*removals, return_exceptions=True)
+        scheduler.remove_plugin(self.name)
+
+
+def run_job(
+    sandbox: str, pickled_job: bytes, files: dict[str, str], fits: str | None, fills_store: bool
+) -> tuple[bytes, bytes]:
+    """The evidence, and the store if this run fills one. The strings name plugins.
+
+    The job comes pickled, so that the scheduler has no notebook to unpack.
+    """
+    plugins = get_worker().plugins
+    draft = FitCacheBuilder() if fills_store else None
+    job = replace(
+        pickle.loads(pickled_job),
+        files={name: plugins[parcel].path for name, parcel in files.items()},
+        store=plugins[fits].store if fits else draft,
+    )
+    evidence = plugins[sandbox].runner.run(job)
+    return evidence_file.dumps(evidence), draft.finish().to_bytes() if draft else b""

@@ -1,1 +1,0 @@
-"""The code that runs beside the student's, inside the sandbox."""

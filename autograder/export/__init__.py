@@ -1,1 +1,0 @@
-"""What leaves the gradebook: results, feedback, sheets and the files for an LMS."""

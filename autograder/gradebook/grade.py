@@ -1,0 +1,184 @@
+"""Where a student stands: the automatic result with people's work laid over it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from pydantic import Field, computed_field
+
+from autograder.course.config import Assignment
+from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.marks import Mark, answer_key
+from autograder.gradebook.rulings import TOTAL, Decision, Override, contestable, finding_key
+from autograder.gradebook.students import Student
+from autograder.model.results import Finding, Result, TaskResult, charge
+
+
+class OverriddenResult(Result):
+    """A result whose total a person set."""
+
+    total: float = Field(exclude=True)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def score(self) -> float:
+        return self.total
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def final(self) -> bool:
+        return True
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What is the same for the whole class."""
+
+    assignment: Assignment
+    item_points: Mapping[int, float]
+    score_key: str
+
+
+@dataclass
+class StudentGrade:
+    terms: Terms
+    student: Student
+    attempt: Attempt | None = None
+    """The one that counts."""
+    last_graded: int | None = None
+    """The number of their last attempt that could be graded."""
+    automatic: Result | None = None
+    marks: dict[str, Mark] = field(default_factory=dict)
+    overrides: dict[str, Override] = field(default_factory=dict)
+    decisions: dict[str, Decision] = field(default_factory=dict)
+    """By `finding_key`. Use `decision`, which leaves out those that no longer apply."""
+
+    @property
+    def status(self) -> str:
+        """`missing`, `pending`, or the result's status."""
+        return self.attempt.status if self.attempt else "missing"
+
+    @cached_property
+    def result(self) -> Result | None:
+        """With marks, decisions and overrides, before any late penalty."""
+        result = self.automatic
+        if result and (self.marks or self.decisions or self.overrides):
+            findings = [self._decided(finding) for finding in result.invariants]
+            tasks = [
+                self._overridden(task) for task in charge(list(map(self._marked, result.tasks)), findings)
+            ]
+            notes = [
+                f"Staff set {f'task {task}' if task else 'the total'} to {override.score:g} points."
+                for task, override in self.overrides.items()
+            ]
+            result = result.model_copy(
+                update={"tasks": tasks, "invariants": findings, "notes": result.notes + notes}
+            )
+        if result and TOTAL in self.overrides:
+            return OverriddenResult(**dict(result), total=self.overrides[TOTAL].score)
+        return result
+
+    @property
+    def total(self) -> float | None:
+        """The points so far, before any late penalty. None is not a zero."""
+        if TOTAL in self.overrides:
+            return self.overrides[TOTAL].score
+        return self.result.score if self.result else None
+
+    @property
+    def comments(self) -> dict[str, str]:
+        return {task: mark.comment for task, mark in self.marks.items() if mark.comment}
+
+    def decision(self, finding: Finding) -> Decision | None:
+        """The decision on one of the automatic findings."""
+        decision = self.decisions.get(finding_key(finding))
+        return decision if decision and self.attempt and decision.covers(finding, self.attempt) else None
+
+    def findings(self, failed_too: bool = False) -> list[Finding]:
+        """The automatic findings that await a review, or with `failed_too` all that a person may decide."""
+        found = self.automatic.invariants if self.automatic else []
+        return [
+            f
+            for f in found
+            if contestable(f) and (failed_too or f.status == "review" and not self.decision(f))
+        ]
+
+    @cached_property
+    def answer_keys(self) -> dict[str, str]:
+        """By written task."""
+        written = {task.id: task for task in self.terms.assignment.tasks if task.written}
+        if self.attempt is None or self.automatic is None:
+            return {}
+        return {
+            t.id: answer_key(written[t.id], t, self.attempt) for t in self.automatic.tasks if t.id in written
+        }
+
+    @cached_property
+    def flags(self) -> dict[str, str]:
+        """Why a mark or an override wants a second look, by task. Saving it again clears this."""
+        flags = {}
+        worth = {task.id: task.points for task in self.terms.assignment.tasks}
+        for task, mark in self.marks.items():
+            if (mark.adjustment is None and not mark.items) or task in self.overrides:
+                continue
+            if task not in worth:
+                continue
+            if self.answer_keys.get(task, mark.answer_key) != mark.answer_key:
+                flags[task] = f"the answer to task {task} changed after it was marked"
+            elif mark.adjustment and mark.out_of != worth[task]:
+                flags[task] = (
+                    f"task {task} was marked out of {mark.out_of:g} and is now worth {worth[task]:g}"
+                )
+        worth[TOTAL] = self.terms.assignment.max_score
+        for task, override in self.overrides.items():
+            subject = f"task {task}" if task else "the total"
+            if self.attempt and override.sha256 != self.attempt.sha256:
+                flags[task] = f"the submission changed after {subject} was overridden"
+            elif worth.get(task, override.out_of) != override.out_of:
+                flags[task] = (
+                    f"{subject} was overridden out of {override.out_of:g} and is now worth {worth[task]:g}"
+                )
+        return flags
+
+    @cached_property
+    def holds(self) -> list[str]:
+        """Why the total is not final. Empty too for a student who has no total to wait for."""
+        if TOTAL in self.overrides:
+            return [self.flags[TOTAL]] if TOTAL in self.flags else []
+        if self.attempt is None:
+            return []
+        if self.result is None:
+            return ["it is not graded yet"]
+        if self.status == "grader_error":
+            return ["the grader failed"]
+        if self.status != "graded" and self.last_graded:
+            return [f"attempt {self.last_graded} was graded, but the one that counts could not be"]
+        holds = [f"task {task.id} awaits a mark" for task in self.result.tasks if task.score is None]
+        holds += [f"{finding_key(f)} awaits a review" for f in self.result.invariants if f.status == "review"]
+        if self.attempt.score_key != self.terms.score_key:
+            holds.append("the checks changed since it was scored, so it awaits a regrade")
+        return holds + list(self.flags.values())
+
+    def _marked(self, task: TaskResult) -> TaskResult:
+        mark = self.marks.get(task.id) if task.id in self.answer_keys else None
+        score = mark.score(self.terms.item_points, task.max_score) if mark else None
+        return (
+            task
+            if score is None
+            else task.model_copy(update={"score": score, "penalty": 0, "skipped": False})
+        )
+
+    def _overridden(self, task: TaskResult) -> TaskResult:
+        if override := self.overrides.get(task.id):
+            return task.model_copy(update={"score": override.score, "penalty": 0, "skipped": False})
+        return task
+
+    def _decided(self, finding: Finding) -> Finding:
+        if not (decision := self.decision(finding)):
+            return finding
+        if decision.upheld:
+            update = {"status": "fail", "message": f"{finding.message} Staff upheld this: {decision.why}"}
+        else:
+            message = f"{finding.message} Staff dismissed this: {decision.why}"
+            update = {"status": "pass", "message": message, "advice": ""}
+        return finding.model_copy(update=update)

@@ -1,0 +1,1 @@
+"""Other systems' formats, one module or package each."""

@@ -1,0 +1,1 @@
+"""Gradescope's settings and `results.json`."""

@@ -1,0 +1,133 @@
+"""Tells which of a data set's predictions may have been scored, and which rows they share with training."""
+
+from functools import cached_property
+from itertools import permutations
+
+import numpy as np
+
+from autograder.analysis.steps import Fit, Prediction, is_grid
+from autograder.judge.audit.printed import RECORDED_PRECISION, usual_scores, was_printed
+from autograder.judge.audit.sources import DataSet
+from autograder.judge.invariants.leaks import scorings
+from autograder.kernel.recorder.matrix import row_hashes
+from autograder.model.events import ScoreEvent
+from autograder.model.evidence import Array
+
+MIN_TEST_ROWS = 10
+"""Fewer rows than this are examples to look at, unless a metric is seen to score them."""
+WINDOW_SAMPLE = 2000
+CELLS_AFTER = 2
+"""How many cells after a prediction its score may come."""
+
+
+class Scorings:
+    def __init__(self, data: DataSet) -> None:
+        self.data, self._evidence = data, data.flow.evidence
+        self.traced = [p for p in scorings(data.flow) if p.rows and p.fit and p.fit.seen and not _is_mesh(p)]
+        self._tables: dict[Fit | None, frozenset[str]] = {None: frozenset()}
+        for fit in data.flow.fits:
+            self._tables[fit] = self._tables[fit.before].union(filter(None, [fit.table]))
+        self._repeats: dict[tuple[str, frozenset[str]], int] = {}
+
+    @cached_property
+    def untraced(self) -> list[Prediction]:
+        """By this data set's models on new rows from elsewhere, which may be a test all the same."""
+        return [
+            p
+            for p in self.data.flow.predictions
+            if p.fit and p.fit.role == "model" and p.fit.seen and not p.rows
+            if p.scored or (p.size >= MIN_TEST_ROWS and not is_grid(p.X))
+            if 2 * self.repeated(p) <= p.size
+        ]
+
+    @cached_property
+    def metrics(self) -> list[ScoreEvent]:
+        return [event for event in self._evidence.log.events if isinstance(event, ScoreEvent)]
+
+    def repeated(self, prediction: Prediction) -> int:
+        """How many of its rows the model was trained on, value for value."""
+        tables = self._tables[prediction.fit]
+        if prediction.table is None or not tables:
+            return 0
+        if (key := (prediction.table, tables)) not in self._repeats:
+            asked, *trained = (row_hashes(self._evidence.table(t)) for t in (prediction.table, *tables))
+            self._repeats[key] = int(np.isin(asked, np.concatenate(trained)).sum())
+        return self._repeats[key]
+
+    def shared(self, prediction: Prediction) -> int:
+        """Tracing allows for the data set's own equal rows, and the values guard against a wrong trace."""
+        fit, rows = prediction.fit, prediction.rows
+        traced = rows.shared_with(fit.seen) if rows and fit and fit.seen else 0
+        return traced and min(traced, self.repeated(prediction))
+
+    def is_scored(self, prediction: Prediction) -> bool:
+        """Whether a score is known to have come of it, from a metric or printed after a sum by hand."""
+        if prediction.scored:
+            return True
+        cells = range(prediction.cell, prediction.cell + CELLS_AFTER + 1)
+        metrics = [metric for metric in self.metrics if metric.cell in cells]
+        fit = prediction.fit
+        if fit and fit.table == prediction.table and any(m.target == fit.target for m in metrics):
+            return True
+        truth, output = self.truth(prediction), prediction.output
+        if truth is None or output is None:
+            return False
+        scores, values = usual_scores(truth, output), np.array([m.value for m in metrics if m.value])
+        from_metric = np.isclose(values[:, None], scores, RECORDED_PRECISION, 0).any()
+        return bool(from_metric) or was_printed(scores, self._evidence, cells)
+
+    def is_held_out(self, prediction: Prediction) -> bool:
+        """Windows of one series are traced to each other's rows, but their values show them to be new."""
+        fit = prediction.fit
+        return prediction.held_out or bool(fit and not self.repeated(prediction) and is_windows(fit.X))
+
+    def truth(self, prediction: Prediction) -> Array | None:
+        fit, rows = prediction.fit, prediction.rows
+        if not (fit and fit.rows and rows) or fit.X is None or fit.y is None or len(fit.y) != len(fit.rows):
+            return None
+        if fit.table == prediction.table:
+            return fit.y
+        known = np.full((len(rows.classes), *fit.y.shape[1:]), np.nan)
+        if fit.y.ndim == 1 and (column := fit.sources.get(fit.X.shape[1], -1)) in range(
+            self.data.table.shape[1]
+        ):
+            known[:] = self.data.table[:, column]
+        known[fit.rows.positions] = fit.y
+        return np.asarray(known[rows.positions])
+
+    def is_unlabelled(self, prediction: Prediction) -> bool:
+        """Whether the rows lack a column that all training rows have, as a competition's test file does."""
+        fit, rows = prediction.fit, prediction.rows
+        if prediction.scored or not (rows and fit and fit.seen):
+            return False
+        for missing in self._missing:
+            may_lack = rows.most(missing).all() and (rows.distinctive or len(rows) == missing.sum())
+            if may_lack and not fit.seen.least(missing).any():
+                return True
+        return False
+
+    @cached_property
+    def _missing(self) -> list[Array]:
+        return [column.astype(float) for column in np.isnan(self.data.table).T if column.any()]
+
+
+def is_baseline(fit: Fit) -> bool:
+    return fit.name.startswith("Dummy")
+
+
+def is_windows(table: Array | None) -> bool:
+    """Whether one column repeats another's values in other rows, as the lags of a series do."""
+    if table is None:
+        return False
+    columns = [(column, np.unique(column)) for column in table[:WINDOW_SAMPLE].T]
+    varied = [(column, values) for column, values in columns if 4 * len(values) > len(column)]
+    return any(
+        ((values[np.searchsorted(values[:-1], one)] == one) & (one != other)).mean() > 0.9
+        for (one, _), (other, values) in permutations(varied, 2)
+    )
+
+
+def _is_mesh(prediction: Prediction) -> bool:
+    """Some points of a mesh for drawing may happen to be rows of the data set."""
+    blurred = prediction.rows is None or prediction.rows.foreign or not prediction.rows.distinctive
+    return bool(blurred) and not prediction.scored and is_grid(prediction.X)

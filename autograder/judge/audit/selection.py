@@ -1,0 +1,76 @@
+"""Columns that were chosen by a selector, importance or correlation, and then picked out by name."""
+
+import math
+
+import numpy as np
+
+from autograder.analysis.steps import Fit, Influence, Lineage
+from autograder.analysis.tracing.rows import Rows, every_row
+from autograder.judge.audit.sources import DataSet
+from autograder.model.events import SelectionEvent
+
+BY_CORRELATION = "choosing features by correlation"
+MIN_CHOICES = 500
+"""With fewer possible choices, a student could name the same columns by chance."""
+
+
+class Selections:
+    def __init__(self, data: DataSet) -> None:
+        self._data, flow = data.table, data.flow
+        events = (event for event in flow.evidence.log.events if isinstance(event, SelectionEvent))
+        self._selectors: list[tuple[frozenset[int | None], Fit]] = []
+        self._rankings: list[tuple[list[int | None], Fit]] = []
+        for fit, ranked, columns in dict.fromkeys(
+            (flow.by_id.get(e.fit), e.ranked, tuple(e.columns)) for e in events
+        ):
+            if fit and ranked:
+                self._rankings.append(([fit.sources.get(column) for column in columns], fit))
+            elif fit and fit.X is not None and len(columns) < fit.X.shape[1]:
+                self._selectors.append((frozenset(map(fit.sources.get, columns)), fit))
+        self._populations = [every_row(len(self._data)), *(d.parts[0] for d in flow.splits[:3] if d.parts)]
+        self._lineages: dict[Fit, Lineage] = {}
+
+    def behind(self, fit: Fit) -> Lineage:
+        if fit not in self._lineages:
+            group = self._explanations(next(iter(fit.steps), fit))
+            self._lineages[fit] = [group] if group else []
+        return self._lineages[fit]
+
+    def _explanations(self, first: Fit) -> list[Influence]:
+        if first.X is None or first.rows is None:
+            return []
+        width = first.X.shape[1]
+        chosen = frozenset(first.sources.get(column) for column in range(width))
+        if None in chosen:
+            return []
+        earlier = (fit for kept, fit in self._selectors if kept == chosen and fit.order < first.order)
+        if selectors := list[Influence](earlier):
+            return selectors
+        ranked = (
+            fit
+            for order, fit in self._rankings
+            if fit.order < first.order and _is_telling(len(order), width) and set(order[:width]) == chosen
+        )
+        return [*self._correlations(first, width, chosen), *ranked]
+
+    def _correlations(self, first: Fit, width: int, chosen: frozenset[int | None]) -> list[Influence]:
+        target, features = first.sources.get(width, self._data.shape[1] - 1), self._data.shape[1] - 1
+        if first.rows is None or target > features or not _is_telling(features, width):
+            return []
+        return [
+            Influence(order=first.order, cell=first.cell, task=None, rows=rows, name=BY_CORRELATION)
+            for rows in (*self._populations, first.rows)
+            if self._most_correlated(rows, target, width) == chosen
+        ]
+
+    def _most_correlated(self, rows: Rows, target: int, count: int) -> frozenset[int]:
+        with np.errstate(all="ignore"):
+            table = self._data[rows.positions[rows.positions >= 0]].astype(float)
+            centred = table - table.mean(axis=0)
+            strength = np.nan_to_num(np.abs(centred.T @ centred[:, target]) / np.linalg.norm(centred, axis=0))
+        strength[target] = -1
+        return frozenset(np.argsort(-strength)[:count].tolist())
+
+
+def _is_telling(columns: int, chosen: int) -> bool:
+    return math.comb(columns, chosen) >= MIN_CHOICES

@@ -1,0 +1,109 @@
+"""Tells a sweep of one model's settings from a few different models side by side."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+
+from autograder.analysis.configurations import configuration
+from autograder.analysis.steps import Fit
+
+NUMBER = re.compile(r"-?(\d[\d.]*(e[-+]\d+)?|inf)")
+TURNS_OF_A_DIAL = 3
+"""Values of a number, such as k or a depth. A default and a tuned model side by side are not a sweep."""
+ALTERNATIVES = 5
+"""Kernels, architectures or sets of columns, of which a few count as different models."""
+
+
+@dataclass
+class Sweep:
+    fits: list[Fit]
+    noun: str
+
+    def __str__(self) -> str:
+        return f"{self.fits[0].name} with {len(self.fits):,} different {self.noun}"
+
+
+def sweep_among(fits: list[Fit], scored: set[Fit]) -> Sweep | None:
+    """The longest sweep. An ensemble's members differ in their columns too, but are not `scored` singly."""
+    fits = _one_for_each_training(fits)
+    of_settings = [
+        *_series(fits, lambda fit: _without_numbers(fit.configuration), _settings, TURNS_OF_A_DIAL),
+        *_series(fits, kind, _settings, ALTERNATIVES),
+    ]
+    of_columns = _series((fit for fit in fits if fit in scored), _training, _columns, ALTERNATIVES)
+    sweeps = [
+        *(Sweep(series, "settings") for series in of_settings),
+        *(Sweep(series, "sets of columns") for series in of_columns if _in_one_cell(series, ALTERNATIVES)),
+    ]
+    return max(sweeps, key=lambda sweep: len(sweep.fits), default=None)
+
+
+def alternatives(fits: list[Fit]) -> list[Fit]:
+    """Those that one could choose between. The same model on other rows, or with another seed, is none."""
+    columns_tried: dict[Hashable, dict[Hashable, Fit]] = defaultdict(dict)
+    for fit in fits:
+        columns_tried[_training(fit)].setdefault(_columns(fit), fit)
+    widest: dict[Hashable, list[Fit]] = {}
+    for tried in sorted((list(tried.values()) for tried in columns_tried.values()), key=len, reverse=True):
+        widest.setdefault(tried[0].configuration, tried)
+    return sorted((fit for tried in widest.values() for fit in tried), key=lambda fit: fit.order)
+
+
+def kind(fit: Fit) -> Hashable:
+    return (*(step.name for step in fit.steps), fit.name)
+
+
+def own_settings(fit: Fit) -> Hashable:
+    return configuration([fit.model])
+
+
+def _one_for_each_training(fits: list[Fit]) -> list[Fit]:
+    """A network that trains on with a smaller learning rate is still the same try."""
+    counted: set[Fit | None] = set()
+    firsts = []
+    for fit in fits:
+        earlier = fit.before if fit.updates else None
+        while earlier and earlier not in counted:
+            earlier = earlier.before
+        firsts += [] if earlier else [fit]
+        counted.add(fit)
+    return firsts
+
+
+def _series(
+    fits: Iterable[Fit],
+    fixed: Callable[[Fit], Hashable],
+    varied: Callable[[Fit], Hashable],
+    least: int,
+) -> list[list[Fit]]:
+    """Fits that agree in one thing and differ in another. Spread over cells, it takes one more."""
+    groups: dict[Hashable, dict[Hashable, Fit]] = defaultdict(dict)
+    for fit in fits:
+        groups[fixed(fit)].setdefault(varied(fit), fit)
+    series = (list(group.values()) for group in groups.values())
+    return [found for found in series if len(found) > least or _in_one_cell(found, least)]
+
+
+def _in_one_cell(fits: list[Fit], least: int) -> bool:
+    return any(first.cell == last.cell for first, last in zip(fits, fits[least - 1 :], strict=False))
+
+
+def _settings(fit: Fit) -> Hashable:
+    return fit.configuration
+
+
+def _training(fit: Fit) -> Hashable:
+    return fit.configuration, fit.size, fit.target
+
+
+def _columns(fit: Fit) -> Hashable:
+    first = next(iter(fit.steps), fit)
+    widths = [table.shape[1] for table in (first.X, fit.X) if table is not None]
+    return (*widths, frozenset(first.sources.get(column) for column in range(widths[0] if widths else 0)))
+
+
+def _without_numbers(settings: Hashable) -> Hashable:
+    if isinstance(settings, tuple | frozenset):
+        return type(settings)(map(_without_numbers, settings))
+    return None if isinstance(settings, str) and NUMBER.fullmatch(settings) else settings

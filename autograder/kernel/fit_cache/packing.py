@@ -1,0 +1,77 @@
+"""Turns a result into an entry and back. Only kernels do either, and only the solution's entries are kept."""
+
+import io
+import pickle
+import zlib
+from collections.abc import Mapping, Sequence
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from autograder.kernel.fit_cache.keys import Doubtful
+from autograder.kernel.fit_cache.pristine import LIBRARIES
+from autograder.kernel.fit_cache_entries import COST
+from autograder.kernel.recorder.calls import FIT_ATTRIBUTE
+
+_PROTOCOL = 4  # Protocol 5 would give arrays that do not own their memory.
+_TRUSTED_BY_NAME = ("sklearn.", "numpy", "builtins", "functools", "_loss")
+
+
+def pack(value: Any, seconds: float, shared: Mapping[str, Any], inputs: Sequence[Any]) -> bytes:
+    """`shared` are objects that the reader has too. They are stored by name, so it gets its own."""
+    names = {id(item): name for name, item in shared.items()}
+    arrays = [np.asarray(item) for item in inputs if hasattr(item, "__array__")]
+
+    class Packer(pickle.Pickler):
+        def persistent_id(self, item: Any) -> str | None:
+            if type(item) is np.ndarray and id(item) not in names:
+                if any(np.may_share_memory(item, array) for array in arrays):
+                    raise Doubtful("it is a view of the input")
+            elif item is np.random.mtrand._rand:
+                raise Doubtful("it keeps the global generator")
+            return names.get(id(item))
+
+        def reducer_override(self, item: Any) -> Any:
+            if type(item) is not np.ndarray or item.flags.forc:
+                return NotImplemented
+            # Pickling would close the gaps in a view, and a product over it could then round otherwise.
+            whole = item.base
+            if type(whole) is not np.ndarray or not whole.flags.forc or whole.dtype.hasobject:
+                raise Doubtful("a copy would not behave as this view does")
+            offset = item.ctypes.data - whole.ctypes.data
+            return np.ndarray, (item.shape, item.dtype, whole, offset, item.strides)
+
+    buffer = io.BytesIO()
+    Packer(buffer, _PROTOCOL).dump(value)
+    return COST.pack(seconds) + zlib.compress(buffer.getvalue(), 1)
+
+
+def unpack(entry: bytes, shared: Mapping[str, Any]) -> Any:
+    class Unpacker(pickle.Unpickler):
+        def persistent_load(self, name: str) -> Any:
+            return shared[name]
+
+    return Unpacker(io.BytesIO(zlib.decompress(entry[COST.size :]))).load()
+
+
+def contents(estimator: Any) -> bytes:
+    """All that a fitted model holds, to be hashed."""
+
+    class Describer(pickle.Pickler):
+        def reducer_override(self, item: Any) -> Any:
+            if type(item) is np.ndarray and not item.dtype.hasobject:  # NumPy's own way spells out the dtype.
+                return tuple, ((item.dtype.str, item.shape, item.flags.c_contiguous, item.tobytes("A")),)
+            # Classes and functions are pickled by name, which says nothing about the student's own.
+            if isinstance(item, type | FunctionType) and not item.__module__.startswith(_TRUSTED_BY_NAME):
+                raise Doubtful(f"it holds {item.__name__}")
+            if isinstance(item, type) and hasattr(item, "get_params") and item not in LIBRARIES.classes:
+                raise Doubtful(f"{item.__name__} may have been changed")
+            return NotImplemented
+
+    buffer = io.BytesIO()
+    describer = Describer(buffer)
+    describer.fast = True  # No memo, so equal contents give equal bytes whichever objects are shared.
+    state = {name: value for name, value in vars(estimator).items() if name != FIT_ATTRIBUTE}
+    describer.dump((type(estimator), state))
+    return buffer.getvalue()

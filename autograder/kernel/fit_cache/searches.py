@@ -1,0 +1,108 @@
+"""Reuses a whole search, cross-validation or permutation importance, with all the work around its fits.
+
+If any part of one is doubtful it runs, and its fits are asked for one by one.
+"""
+
+import gc
+import inspect
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from autograder.kernel.fit_cache.client import CLIENT, Channel
+from autograder.kernel.fit_cache.effects import leave_warnings_as_a_call_would, run_watched
+from autograder.kernel.fit_cache.keys import Doubtful, search_key, with_one_job
+from autograder.kernel.fit_cache.kinds import draw_unused_seeds
+from autograder.kernel.fit_cache.packing import contents, pack, unpack
+from autograder.kernel.fit_cache.recorder_calls import kept_calls
+from autograder.kernel.fit_cache_entries import FIT_COUNT, MAX_ENTRY_BYTES
+from autograder.kernel.recorder.calls import FIT_ATTRIBUTE, Call, current, recording
+
+
+def fit_search(original: Any, search: Any, /, *args: Any, **kwargs: Any) -> Any:
+    before = dict(vars(search))
+
+    def learn() -> dict[str, Any]:
+        original(search, *args, **kwargs)
+        now = vars(search).items()
+        return {name: value for name, value in now if name not in before or value is not before[name]}
+
+    settings = {name: value for name, value in before.items() if name != FIT_ATTRIBUTE}
+    vars(search).update(_reuse(learn, type(search), settings, args, kwargs))
+    return search
+
+
+def cross_validate(original: Any, /, *args: Any, **kwargs: Any) -> Any:
+    return _reuse(partial(original, *args, **kwargs), original, kwargs, args, {})
+
+
+def permutation_importance(original: Any, /, *args: Any, **kwargs: Any) -> Any:
+    run = partial(original, *args, **kwargs)
+    if not CLIENT.channel:
+        return run()
+    try:
+        model = contents(args[0]), vars(args[0]).get(FIT_ATTRIBUTE)
+    except Exception:
+        return run()
+    return _reuse(run, original, kwargs, (model, *args[1:]), {})
+
+
+def _reuse(
+    run: Callable[[], Any], what: Any, settings: dict[str, Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> Any:
+    channel, found = CLIENT.channel, None
+    if not channel or not recording() or current() != Call(within=current().within):
+        return run()
+
+    def describe() -> tuple[bytes, dict[str, Any]]:
+        if settings.get("params") or kwargs.keys() - {"X", "y", "groups"}:
+            raise Doubtful("it passes arguments on to its fits")
+        return search_key(what, with_one_job(settings), args, kwargs, current().within)
+
+    try:
+        key, shared = describe()
+        shared |= _metrics()
+    except Exception:
+        return run()
+    if CLIENT.offers:
+        return _run_and_offer(run, channel, describe, key, shared)
+    with suppress(Exception):
+        if entry := channel.ask(key):
+            found = unpack(entry[: -FIT_COUNT.size], shared)
+    if found is None or not found["calls"].fits_the_recorder():
+        return run()
+    found["calls"].play()
+    draw_unused_seeds(found["draws"])
+    leave_warnings_as_a_call_would()
+    CLIENT.stored.update(found["stored"])
+    return found["result"]
+
+
+def _run_and_offer(
+    run: Callable[[], Any], channel: Channel, describe: Callable[[], Any], key: bytes, shared: dict[str, Any]
+) -> Any:
+    """The solution's run never asks for a search, so that each fit in it is stored by itself as well."""
+    before, known = CLIENT.tally.copy(), set(CLIENT.stored)
+
+    def added(name: str) -> Any:
+        return CLIENT.tally[name] - before[name]
+
+    with kept_calls() as calls:
+        result, seconds = run_watched(run, lambda: draw_unused_seeds(added("draws")))
+    with suppress(Exception):
+        if seconds and calls.is_whole and describe()[0] == key:
+            gc.collect()  # Only the models that the result holds are left.
+            stored = {model: misses for model, misses in CLIENT.stored.items() if model not in known}
+            found = {"result": result, "calls": calls, "draws": added("draws"), "stored": stored}
+            entry = pack(found, seconds + added("spared") / 1e6, shared, [*shared.values()])
+            if len(entry) <= MAX_ENTRY_BYTES:
+                channel.offer(key, entry + FIT_COUNT.pack(added("fits")))
+    return result
+
+
+def _metrics() -> dict[str, Any]:
+    """A search keeps its scorer, whose function is not the recorder's wrapper that now has that name."""
+    names = vars(sys.modules["sklearn.metrics._scorer"]).items()
+    return {name: value for name, value in names if inspect.isfunction(value)}

@@ -1,0 +1,54 @@
+"""Reports the ranking of columns that a notebook reads off a model, since it may go on to keep the best."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from autograder.kernel.recorder.calls import FIT_ATTRIBUTE, Call, inside, recording
+from autograder.kernel.recorder.core import RECORDER
+from autograder.kernel.recorder.libraries.sklearn_estimators import AFTER_FIT
+from autograder.kernel.recorder.matrix import MAX_COLUMNS
+from autograder.kernel.recorder.patching import when_imported
+
+OWNERS = {
+    "sklearn.tree._classes": "BaseDecisionTree",
+    "sklearn.ensemble._forest": "BaseForest",
+    "sklearn.ensemble._gb": "BaseGradientBoosting",
+    "xgboost.sklearn": "XGBModel",
+}
+
+
+def install() -> None:
+    AFTER_FIT.append(_report_scores)
+    for module, name in OWNERS.items():
+        when_imported(module, partial(_patch, name))
+
+
+def _patch(name: str, module: Any) -> None:
+    owner = getattr(module, name)
+    original = owner.feature_importances_
+    owner.feature_importances_ = property(partial(_importances, original.fget), doc=original.__doc__)
+
+
+def _importances(original: Callable[[Any], Any], model: Any) -> Any:
+    if not recording():
+        return original(model)
+    with inside(Call(opaque=True)):
+        values = original(model)
+    _report(vars(model).get(FIT_ATTRIBUTE), values)
+    return values
+
+
+def _report_scores(estimator: Any, state: str, kwargs: dict[str, Any]) -> None:
+    if hasattr(estimator, "score_func"):
+        _report(state, vars(estimator).get("scores_"))
+
+
+def _report(state: str | None, values: Any) -> None:
+    with RECORDER.guarded():
+        if state and np.ndim(values) == 1 and len(values) <= MAX_COLUMNS:
+            RECORDER.emit(
+                "selection", fit=state, columns=np.argsort(-np.asarray(values)).tolist(), ranked=True
+            )

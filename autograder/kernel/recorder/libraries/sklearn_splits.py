@@ -1,0 +1,75 @@
+"""Reports `train_test_split` and each fold of a splitter."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from autograder.kernel.recorder.calls import Call, current, inside, recording
+from autograder.kernel.recorder.core import RECORDER
+from autograder.kernel.recorder.patching import argument, when_imported, wrap
+
+
+def install() -> None:
+    when_imported("sklearn.model_selection", _patch)
+
+
+def _patch(model_selection: Any) -> None:
+    module = model_selection._split
+    wrap(module, "train_test_split", _train_test_split, aliases=[model_selection])
+    for kind in list(vars(module).values()):
+        if isinstance(kind, type) and kind.__module__ == module.__name__ and "split" in vars(kind):
+            wrap(kind, "split", _split)
+
+
+def _train_test_split(original: Any, /, *arrays: Any, **options: Any) -> Any:
+    if not recording() or not arrays:
+        return original(*arrays, **options)
+    with inside(Call(opaque=True)):
+        first = arrays[0]
+        try:
+            positions = np.arange(first.shape[0] if hasattr(first, "shape") else len(first))
+            *result, train, test = original(*arrays, positions, **options)
+        except (TypeError, ValueError, IndexError):
+            result = None
+        if result is None:  # again without the positions, so that the error is the student's own
+            return original(*arrays, **options)
+    with RECORDER.guarded():
+        target = RECORDER.table(arrays[1]) if len(arrays) > 1 else None
+        _report("train_test_split", RECORDER.table(first), target, (train, test))
+    return result
+
+
+def _split(original: Any, splitter: Any, /, *args: Any, **kwargs: Any) -> Any:
+    if not recording():
+        return original(splitter, *args, **kwargs)
+    rows = target = None
+    with inside(Call(opaque=True)):
+        folds = iter(original(splitter, *args, **kwargs))
+    with RECORDER.guarded():
+        rows, target = (
+            RECORDER.table(argument(args, kwargs, 0, "X")),
+            RECORDER.table(argument(args, kwargs, 1, "y")),
+        )
+    name = type(splitter).__name__
+    return _folds("listed folds" if name.startswith("_") else name, folds, rows, target)
+
+
+def _folds(name: str, folds: Iterator[Any], rows: str | None, target: str | None) -> Iterator[Any]:
+    while True:
+        with inside(Call(opaque=True)):  # splitters call their parents' `split`
+            fold = next(folds, None)
+        if fold is None:
+            return
+        if recording():
+            with RECORDER.guarded():
+                _report(name, rows, target, fold)
+        yield fold
+
+
+def _report(splitter: str, rows: str | None, target: str | None, parts: Any) -> None:
+    if rows:
+        keys = [RECORDER.positions(part) for part in parts]
+        RECORDER.emit(
+            "split", splitter=splitter, rows=rows, target=target, parts=keys, within=current().within
+        )

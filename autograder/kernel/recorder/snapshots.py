@@ -1,0 +1,50 @@
+"""Answers the grader's questions when a task ends, leaving the notebook's state as it was."""
+
+import builtins
+import random
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+
+from autograder.kernel.recorder.core import RECORDER
+from autograder.kernel.recorder.encoding import Encoder
+
+
+def take(questions: dict[str, Any], namespace: dict[str, Any]) -> None:
+    errors = {}
+    with RECORDER.paused(), undisturbed():
+        values = {
+            name: Encoder()(namespace[name]) for name in questions.get("names", []) if name in namespace
+        }
+        for key, ask in questions.get("asks", {}).items():
+            try:
+                values[key] = Encoder()(_answer(ask, namespace))
+            except (Exception, SystemExit, KeyboardInterrupt) as error:  # an interrupt is the time limit
+                message = "it took too long" if isinstance(error, KeyboardInterrupt) else error
+                errors[key] = f"{type(error).__name__}: {message}"[:300].encode(errors="replace").decode()
+    RECORDER.emit("snapshot", values=values, errors=errors)
+
+
+def _answer(ask: dict[str, Any], namespace: dict[str, Any]) -> Any:
+    dtypes = ask.get("arrays", {})
+    inputs = {k: np.array(v, dtypes[k]) if k in dtypes else v for k, v in ask.get("inputs", {}).items()}
+    # A student's `len = 3` must not break the instructor's expression.
+    visible = {k: v for k, v in namespace.items() if callable(v) or k not in vars(builtins)}
+    return eval(ask["expression"], {**visible, "np": np, **inputs})
+
+
+@contextmanager
+def undisturbed() -> Iterator[None]:
+    """Later cells get the random numbers and open figures that they would have had without the questions."""
+    with ExitStack() as restore:
+        restore.callback(random.setstate, random.getstate())
+        restore.callback(np.random.set_state, np.random.get_state())
+        if torch := sys.modules.get("torch"):
+            restore.callback(torch.set_rng_state, torch.get_rng_state())
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            before = set(pyplot.get_fignums())
+            restore.callback(lambda: [pyplot.close(number) for number in set(pyplot.get_fignums()) - before])
+        yield

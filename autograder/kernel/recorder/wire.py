@@ -1,0 +1,24 @@
+"""The frames that carry evidence out of the sandbox: a JSON header and raw bytes, chained by checksum."""
+
+import json
+import struct
+import zlib
+from typing import Any
+
+PREFIX = struct.Struct("<III")
+"""Header length, payload length, and the checksum of this frame and all before it."""
+
+OTHER_PROCESS = b'{"type":"other_process"}'
+"""The one frame outside the chain, because a forked child cannot know where the chain stands."""
+OTTER_REPORT = "otter:report"
+"""The name of an Otter test's report in a snapshot, which no variable can have."""
+
+
+def checksum(header: bytes, payload: bytes, previous: int) -> int:
+    return zlib.crc32(payload, zlib.crc32(header, previous))
+
+
+def frame(message: dict[str, Any], payload: bytes, previous: int) -> tuple[bytes, int]:
+    header = json.dumps(message, separators=(",", ":"), allow_nan=False).encode()
+    chain = checksum(header, payload, previous)
+    return PREFIX.pack(len(header), len(payload), chain) + header + payload, chain

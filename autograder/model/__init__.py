@@ -1,0 +1,1 @@
+"""Evidence, results and errors: plain data that every layer may name."""

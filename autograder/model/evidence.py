@@ -1,0 +1,78 @@
+"""One run of one notebook."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import JsonValue
+
+from autograder.model.cells import Cell
+from autograder.model.events import Event
+from autograder.model.questions import Questions
+from autograder.model.record import Record
+
+Array = NDArray[Any]
+
+DTYPES = {
+    "bool",
+    "float32",
+    "float64",
+    *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
+}
+
+
+class Table(Record):
+    """Rows that a library was given. Each distinct row is stored once, in a pool of rows of its width."""
+
+    pool: str
+    index: str | None
+    """Its rows' places in the pool. Without it, `pool` is the array that holds the table itself."""
+    columns: list[str] = []
+
+
+class Log(Record):
+    """All of the evidence but the arrays."""
+
+    format: Literal[1] = 1
+    cells: list[Cell] = []
+    events: list[Event] = []
+    questions: Questions = {}
+    tables: dict[str, Table] = {}
+    pools: dict[str, list[str]] = {}
+    """The arrays that make up each pool, in order."""
+    configs: dict[str, JsonValue] = {}
+    """An estimator's class and settings, as an encoded value."""
+    notes: list[str] = []
+    """What the runner did on the student's behalf, such as skipping an install line."""
+    absent_packages: list[str] = []
+    """Packages that a task `requires` and the runtime lacks."""
+    stats: dict[str, float] = {}
+
+
+@dataclass
+class Evidence:
+    log: Log = field(default_factory=Log)
+    arrays: dict[str, Array] = field(default_factory=dict)
+    _joined: dict[tuple[str, int], Array] = field(default_factory=dict, repr=False, compare=False)
+
+    def _pool(self, name: str) -> Array:
+        blocks = self.log.pools[name]
+        if (key := (name, len(blocks))) not in self._joined:
+            self._joined[key] = np.concatenate([self.arrays[block] for block in blocks])
+        return self._joined[key]
+
+    def table(self, key: str) -> Array:
+        """The table's values, as a float32 matrix."""
+        table = self.log.tables[key]
+        if table.index is None:
+            return self.arrays[table.pool]
+        return self._pool(table.pool)[self.arrays[table.index]]
+
+    def width(self, key: str) -> int:
+        table = self.log.tables[key]
+        return int(self.arrays[table.pool if table.index is None else self.log.pools[table.pool][0]].shape[1])
+
+    def length(self, key: str) -> int:
+        table = self.log.tables[key]
+        return len(self.arrays[table.index or table.pool])

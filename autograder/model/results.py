@@ -1,0 +1,119 @@
+"""The verdict on one submission, as `result.json` holds it."""
+
+from typing import Literal
+
+from pydantic import BaseModel, computed_field
+
+from autograder.model.cells import CellError
+
+Status = Literal["graded", "unreadable", "wrong_assignment", "grader_error"]
+Verdict = Literal["pass", "fail", "review", "not_run"]
+
+INTEGRITY = "record_intact"
+"""The id of the finding that the evidence itself cannot be trusted or is not whole."""
+
+
+class Finding(BaseModel):
+    id: str
+    status: Verdict
+    message: str
+    cell: int | None = None
+    task: str | None = None
+    cost: float = 0
+    """The share of `task` that it costs if it fails, or once a person upholds a review."""
+    advice: str = ""
+    """How to put it right."""
+
+
+class CheckResult(BaseModel):
+    title: str
+    passed: bool
+    score: float = 0
+    max_score: float = 0
+    message: str = ""
+
+
+class Answer(BaseModel):
+    """A written answer, with notes for its marker."""
+
+    text: str
+    notes: list[str] = []
+
+
+class TaskResult(BaseModel):
+    id: str
+    title: str = ""
+    score: float | None
+    """None while it awaits a person."""
+    max_score: float
+    optional: bool = False
+    skipped: bool = False
+    """An optional task that was not attempted, or whose package is absent."""
+    penalty: float = 0
+    """Points that a failed invariant took, already subtracted from `score`."""
+    checks: list[CheckResult] = []
+    public_checks: list[CheckResult] = []
+    error: CellError | None = None
+    error_cell: int | None = None
+    answer: Answer | None = None
+
+
+class Moment(BaseModel):
+    """What one cell did with the data, for the timeline."""
+
+    cell: int
+    task: str | None = None
+    splits: int = 0
+    model_fits: int = 0
+    transformer_fits: int = 0
+    new_configurations: int = 0
+    predictions: int = 0
+    test_rows_fitted: int = 0
+    """The most test rows in any one of its fits."""
+    test_rows_predicted: int = 0
+    models_on_test: int = 0
+    figures: int = 0
+
+
+class Result(BaseModel):
+    format: Literal[1] = 1
+    status: Status = "graded"
+    reason: str = ""
+    """Why the status is not `graded`."""
+    max_score: float
+    tasks: list[TaskResult] = []
+    invariants: list[Finding] = []
+    audit: list[Finding] = []
+    """Advice on the method of an Otter assignment. It costs nothing and holds nothing back."""
+    timeline: list[Moment] = []
+    notes: list[str] = []
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def score(self) -> float | None:
+        """The points so far. None when nothing could be scored, which is not a zero."""
+        scores = [task.score for task in self.tasks if task.score is not None]
+        return round(sum(scores), 2) if scores else None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def final(self) -> bool:
+        """Whether nothing awaits a person."""
+        return (
+            self.status == "graded"
+            and all(task.score is not None for task in self.tasks)
+            and all(finding.status != "review" for finding in self.invariants)
+        )
+
+
+def charge(tasks: list[TaskResult], findings: list[Finding]) -> list[TaskResult]:
+    """Set each task's penalty from the failed findings. Where two rules broke, the dearer counts."""
+    charged = []
+    for task in tasks:
+        share = max((f.cost for f in findings if f.status == "fail" and f.task == task.id), default=0)
+        if task.score is not None and (share or task.penalty):
+            earned = task.score + task.penalty
+            penalty = round(min(earned, share * task.max_score), 2)
+            task = task.model_copy(update={"score": round(earned - penalty, 2), "penalty": penalty})
+        charged.append(task)
+    return charged

@@ -1,0 +1,165 @@
+"""What a TA reads in the terminal. Students' text is printed plain, with no markup or control characters."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from autograder.gradebook.book import Gradebook
+from autograder.gradebook.grade import StudentGrade
+from autograder.gradebook.rulings import contestable, finding_key
+from autograder.gradebook.totals import some
+from autograder.model.counting import counted
+from autograder.report.wording import points
+
+_WIDEST = 40
+
+
+def plain(text: object) -> str:
+    return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in str(text))
+
+
+def say(*lines: object) -> None:
+    for line in lines:
+        print(plain(line), flush=True)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], numbers: range = range(0)) -> None:
+    """The columns in `numbers` are aligned right. Nothing is cut, however narrow the terminal."""
+    lines = [list(header), *([plain(cell) for cell in row] for row in rows)]
+    widths = [min(_WIDEST, max(cell_len(line[n]) for line in lines)) for n in range(len(header))]
+    lines.insert(1, ["-" * width for width in widths[:-1]] + ["-" * len(header[-1])])
+    for line in lines:
+        gaps = [" " * (width - cell_len(cell)) for width, cell in zip(widths, line, strict=True)]
+        print(
+            "  ".join(
+                gaps[n] + cell if n in numbers else cell + gaps[n] for n, cell in enumerate(line)
+            ).rstrip()
+        )
+
+
+def show_class(book: Gradebook) -> None:
+    assignment = book.assignment
+    statuses: Counter[str] = Counter()
+    groups: dict[str, list[str]] = defaultdict(list)
+    rows, notes = [], []
+    has_roster = any(student.on_roster for student in book.students.all())
+    for grade in book.grades():
+        student, result = grade.student, grade.result
+        scores = (
+            {t.id: "?" if t.score is None else "" if t.skipped else points(t.score) for t in result.tasks}
+            if result
+            else {}
+        )
+        total = "" if grade.total is None else points(grade.total)
+        rows.append(
+            [student.id, *(scores.get(task, "") for task in assignment.task_ids), total, _remark(grade)]
+        )
+        statuses[grade.status] += 1
+        for hold in grade.holds:
+            groups[f"Not final, as {hold}"].append(student.id)
+        if grade.status == "missing":
+            groups["Missing"].append(f"{student.name} ({student.id})" if student.name else student.id)
+        if has_roster and not student.on_roster:
+            groups["Not on the roster"].append(student.id)
+        if grade.attempt and grade.attempt.note:
+            notes.append(f"{student.id}: {grade.attempt.note}")
+    header = ["Student", *assignment.task_ids, f"of {points(assignment.max_score)}", "Remarks"]
+    table(header, rows, numbers=range(1, len(header) - 1))
+    tally = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
+    say("", f"{counted(len(rows), 'student')}: {tally}.", *notes)
+    say(
+        *(
+            f"{label}: {some(students, 50 if label == 'Missing' else 8)}."
+            for label, students in groups.items()
+        )
+    )
+    if statuses["grader_error"]:
+        say("A grader_error is no fault of the student's, and has no score. `grade` tries it again.")
+
+
+def _remark(grade: StudentGrade) -> str:
+    if grade.result is None or grade.status != "graded":
+        return f"{grade.status}: {grade.result.reason}" if grade.result else grade.status
+    findings = (f"{f.id}{'?' * (f.status == 'review')}" for f in grade.result.invariants if contestable(f))
+    errors = [task.id for task in grade.result.tasks if task.error and not task.skipped]
+    return ", ".join([*dict.fromkeys(findings), *[f"error in {' '.join(errors)}"] * bool(errors)])
+
+
+class Scores(NamedTuple):
+    total: str
+    tasks: dict[str, str]
+
+
+def scores_now(book: Gradebook) -> dict[str, Scores]:
+    return {
+        grade.student.id: Scores(
+            grade.status if grade.total is None else points(grade.total),
+            {task.id: points(task.score) for task in grade.result.tasks},
+        )
+        for grade in book.grades()
+        if grade.result
+    }
+
+
+def show_moves(before: dict[str, Scores], after: dict[str, Scores]) -> None:
+    rows = [
+        [student, old.total, new.total, _task_moves(old, new)]
+        for student, old in before.items()
+        if (new := after.get(student, old)) != old
+    ]
+    if rows:
+        table(["Student", "Was", "Now", "Tasks"], rows, numbers=range(1, 3))
+    say(f"{counted(len(rows), 'score')} moved.", "")
+
+
+def _task_moves(old: Scores, new: Scores) -> str:
+    moves = (
+        (task, old.tasks.get(task, points(None)), new.tasks.get(task, points(None)))
+        for task in old.tasks | new.tasks
+    )
+    return ", ".join(f"{task}: {was} to {now}" for task, was, now in moves if was != now)
+
+
+def show_findings(grades: Iterable[StudentGrade], failed_too: bool) -> None:
+    rows = []
+    for grade in grades:
+        for finding in grade.findings(failed_too):
+            decision = grade.decision(finding)
+            state = ("upheld" if decision.upheld else "dismissed") if decision else finding.status
+            rows.append([grade.student.id, finding_key(finding), state, finding.message])
+    if rows:
+        table(["Student", "Finding", "State", "What happened"], rows)
+    else:
+        say("There are no findings." if failed_too else "No finding awaits a review.")
+
+
+def show_student(book: Gradebook, grade: StudentGrade) -> None:
+    student = grade.student
+    say(" ".join(filter(None, [student.id, student.name, student.email])), "")
+    attempts = [
+        [
+            f"{attempt.number}{' (counts)' * (attempt.id == student.counted)}",
+            attempt.submitted_at or {True: "late", False: "on time", None: "unknown"}[attempt.late],
+            attempt.status,
+            attempt.sha256[:12],
+            attempt.filename,
+        ]
+        for attempt in book.attempts.of(student.id)
+    ]
+    table(["Attempt", "Handed in", "Status", "Checksum", "File"], attempts)
+    if grade.result and grade.result.tasks:
+        say("")
+        tasks = [
+            [task.id, points(task.score), points(task.max_score), grade.comments.get(task.id, "")]
+            for task in grade.result.tasks
+        ]
+        table(["Task", "Score", "Of", "Comment"], tasks, numbers=range(1, 3))
+    say(
+        "",
+        f"Total: {points(grade.total)}. {_remark(grade)}".strip(),
+        *(f"Not final: {h}." for h in grade.holds),
+    )
+    if student.extended_to or student.lateness_waived:
+        say("Lateness is waived." if student.lateness_waived else f"Extended to {student.extended_to}.")

@@ -1,0 +1,1 @@
+"""Runs notebooks that belong to no assignment, and reports on their method."""

@@ -1,0 +1,65 @@
+"""An audit in the terminal, as JSON and as a page."""
+
+import json
+import textwrap
+from pathlib import Path
+
+from autograder.judge.audit.audit import Audit
+from autograder.model.counting import counted
+from autograder.model.errors import AutograderError
+from autograder.model.evidence import Evidence
+from autograder.report.audit import render_audit
+from autograder.report.terminal import plain, say
+
+WIDTH = 100
+
+
+def write_page(audit: Audit, evidence: Evidence | None, out: Path) -> Path:
+    page = out / f"{audit.notebook}.html"
+    content = render_audit(audit.notebook, audit.invariants, audit.timeline, evidence, audit.notes)
+    try:
+        page.parent.mkdir(parents=True, exist_ok=True)
+        page.write_text(content, "utf-8")
+    except OSError as error:
+        raise AutograderError(f"{page} cannot be written: {error.strerror}. Choose another --out.") from error
+    return page
+
+
+def show(audit: Audit, page: Path) -> None:
+    say(audit.notebook)
+    for finding in audit.invariants:
+        status = (
+            finding.status.upper()
+            if finding.status in ("fail", "review")
+            else finding.status.replace("_", " ")
+        )
+        _paragraph(f"  {status:<8}{finding.id:<16}", finding.message)
+        if finding.advice:
+            _paragraph(" " * 26, f"To fix: {finding.advice}")
+    for note in audit.notes:
+        _paragraph("  Note: ", note)
+    say(f"  Timeline: {page}", "")
+
+
+def show_tally(audits: list[Audit]) -> None:
+    done = [audit for audit in audits if audit.status == "audited"]
+    doubtful = sum(not a.failed and any(f.status == "review" for f in a.invariants) for a in done)
+    say(
+        f"{counted(len(audits), 'notebook')}: {sum(audit.failed for audit in done)} broke a rule, "
+        f"{doubtful} more to review, {sum(not audit.complete for audit in done)} ran only in part, "
+        f"{len(audits) - len(done)} not audited."
+    )
+
+
+def as_json(audits: list[Audit], of_folder: bool) -> str:
+    dumped = sorted((audit.model_dump(mode="json") for audit in audits), key=lambda audit: audit["notebook"])
+    if not of_folder:
+        return json.dumps(dumped[0], indent=2)
+    findings = [
+        {"notebook": audit["notebook"], **finding} for audit in dumped for finding in audit["invariants"]
+    ]
+    return json.dumps({"format": 1, "invariants": findings, "notebooks": dumped}, indent=2)
+
+
+def _paragraph(lead: str, text: str) -> None:
+    say(*textwrap.wrap(plain(text), WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead)))

@@ -1,0 +1,195 @@
+"""Grades notebooks of one of a course's assignments, against its solution's own run."""
+
+import threading
+from contextlib import suppress
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+from nbformat import NotebookNode
+from pydantic import BaseModel
+
+from autograder import __version__
+from autograder.authoring.solution import solution_notebook, student_notebook
+from autograder.course.checks import questions_for
+from autograder.course.config import Assignment
+from autograder.course.loader import Course
+from autograder.execute import Job, Runner
+from autograder.execute.fit_cache.cache import FitCache, FitCacheBuilder
+from autograder.execute.fit_cache.solution_fits import SolutionFits
+from autograder.intake.choice import Suitability
+from autograder.judge.judge import Judge
+from autograder.kernel import fit_cache_entries
+from autograder.model import digests, evidence_file
+from autograder.model.errors import CourseError
+from autograder.model.evidence import Evidence
+from autograder.model.questions import answered
+from autograder.model.results import Result
+from autograder.workflows.grading.check_keys import task_keys
+from autograder.workflows.grading.recognition import Recogniser
+
+
+class Basis(BaseModel):
+    """Digests of what a result rests on. As JSON, it is the score key."""
+
+    whole: str
+    method: str
+    """All but the points, the titles, the rubrics and the checks."""
+    checks: dict[str, str]
+    """By task. One that is left out is checked every time."""
+
+
+class CourseGrader:
+    """The solution runs when it is first needed, and `CourseError` is raised then if it is unsound."""
+
+    def __init__(self, course: Course, assignment: Assignment, executor: Runner, reuse: bool = True) -> None:
+        self.course, self.assignment, self.executor = course, assignment, executor
+        self.checks = course.checks(assignment)
+        self.questions = questions_for(assignment, self.checks)
+        self._files = course.files(assignment)
+        self._public_checks = course.public_checks(assignment)
+        self._solution_notebook = solution_notebook(course, assignment)
+        self._handout = [cell.source for cell in student_notebook(course, assignment).cells]
+        self._recogniser = Recogniser(course, assignment)
+        self._preparing = threading.Lock()
+        self._judge: Judge | None = None
+
+        outline = [(t.id, t.requires, bool(t.written and t.written.saved_output)) for t in assignment.tasks]
+        self._conditions = digests.digest(
+            outline, digests.files_digest(self._files), self._public_checks, digests.runtime_versions()
+        )
+        self._basis = self._result_basis()
+        self.score_key = self._basis.model_dump_json()
+        self._fits = self._open_fits() if reuse else None
+
+    def grade(self, notebook: NotebookNode, student: str) -> tuple[Result, Evidence]:
+        self.prepare()
+        evidence = self.run(notebook, student)
+        return self.judge(evidence), evidence
+
+    def prepare(self) -> Judge:
+        with self._preparing:
+            if self._judge is None:
+                data = self.course.data_files(self.assignment)
+                judge = Judge(self.assignment, data, self.checks, self.solution, handout=self._handout)
+                if faults := _faults(self.solution, judge(self.solution)):
+                    raise CourseError(
+                        f"Nothing was graded, as the solution of {self.assignment.id} is at fault."
+                        + "".join(f"\n  {fault}" for fault in faults)
+                    )
+                self._judge = judge
+            return self._judge
+
+    @cached_property
+    def solution(self) -> Evidence:
+        """The solution's run. It is kept in the user's cache, which the sandbox cannot read."""
+        key = digests.digest(
+            self._conditions,
+            self._solution_notebook,
+            self.assignment.limits.model_dump(),
+            digests.source_digest("kernel", "execute", "model"),
+        )
+        cached = _cache() / f"{key}.zip"
+        with suppress(evidence_file.EvidenceError):
+            if self.suffices(evidence := evidence_file.load(cached)):
+                return evidence
+        evidence = self._fits.fill() if self._fits else self._run(self._solution_notebook, "solution", None)
+        if not any(cell.error for cell in evidence.log.cells):
+            # A home folder that cannot be written costs only time.
+            with suppress(OSError):
+                cached.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                evidence_file.save(evidence, cached)
+        return evidence
+
+    def suitability(self, notebook: NotebookNode) -> Suitability:
+        return self._recogniser.suitability(notebook)
+
+    def rejection(self, notebook: NotebookNode) -> Result | None:
+        return self._recogniser.rejection(notebook)
+
+    def run(self, notebook: NotebookNode, student: str) -> Evidence:
+        return self._run(notebook, student, self._fits.store() if self._fits else None)
+
+    def _run(self, notebook: NotebookNode, student: str, fits: FitCache | FitCacheBuilder | None) -> Evidence:
+        job = Job(
+            notebook=notebook,
+            assignment=self.assignment,
+            questions=self.questions,
+            files=self._files,
+            public_checks=self._public_checks,
+            seed=digests.seed_for(student, notebook),
+            store=fits,
+        )
+        return self.executor.run(job)
+
+    def run_key(self, evidence: Evidence) -> str:
+        """The limits count only for a run that could have met one."""
+        stopped = any(cell.error for cell in evidence.log.cells)
+        limits = self.assignment.limits.model_dump(exclude={"upload_mb", "attempts"})
+        return digests.digest(self._conditions, limits if stopped else None)
+
+    def suffices(self, evidence: Evidence) -> bool:
+        return answered(self.questions, evidence.log.questions)
+
+    def judge(self, evidence: Evidence) -> Result:
+        return self.prepare()(evidence)
+
+    def rejudge(self, evidence: Evidence, before: Result, score_key: str) -> Result:
+        if before.status != "graded" or self._basis.method not in score_key:
+            return self.judge(evidence)
+        same = Basis.model_validate_json(score_key).checks.items() & self._basis.checks.items()
+        return self.prepare().rescore(evidence, before, unchanged=dict(same))
+
+    def _open_fits(self) -> SolutionFits:
+        name = digests.digest(
+            self.assignment.id, digests.files_digest(self._files), __version__, fit_cache_entries.FORMAT
+        )
+        # A stored search holds what it told the recorder, so another recorder needs them made again.
+        label = digests.digest(
+            self._conditions, self._solution_notebook, digests.source_digest("kernel", "execute/fit_cache")
+        )
+        return SolutionFits(_cache() / name, label, partial(self._run, self._solution_notebook, "solution"))
+
+    def _result_basis(self) -> Basis:
+        config = self.assignment.model_dump(mode="json", exclude={"deadline": True, "limits": {"attempts"}})
+        prices: Any = {"__all__": {"points": True, "title": True, "written": {"rubric"}}}
+        method = digests.digest(
+            self._conditions,
+            self.assignment.model_dump(
+                mode="json", exclude={"deadline": True, "limits": True, "tasks": prices}
+            ),
+            [task.points > 0 for task in self.assignment.tasks],
+            self._solution_notebook,
+            self._handout,
+            digests.source_digest("judge", "analysis", "model", "checks"),
+        )
+        source = (self.course.solution_dir(self.assignment) / "checks.py").read_bytes()
+        # A check can read any of the solution's values that some check asks for.
+        asked = {task: questions.names for task, questions in self.questions.items()}
+        checks = {
+            task: digests.digest(key, asked) for task, key in sorted(task_keys(source, self.checks).items())
+        }
+        return Basis(whole=digests.digest(config, source.hex()), method=method, checks=checks)
+
+
+def _cache() -> Path:
+    return platformdirs.user_cache_path("autograder") / "solutions"
+
+
+def _faults(evidence: Evidence, result: Result) -> list[str]:
+    faults = [
+        f"Cell {cell.number} stopped with {cell.error.name}: {cell.error.message}"
+        for cell in evidence.log.cells
+        if cell.error
+    ][:1]
+    faults += [
+        f'Task {task.id} fails "{check.title}": {check.message}'
+        for task in result.tasks
+        for check in task.checks
+        if not check.passed and not task.skipped
+    ]
+    faults += [
+        f"{finding.id} fails: {finding.message}" for finding in result.invariants if finding.status == "fail"
+    ]
+    return faults + [result.reason] * (result.status != "graded")

@@ -1,0 +1,42 @@
+"""What grading a class needs from whatever runs and scores one notebook."""
+
+from typing import Protocol
+
+from nbformat import NotebookNode
+
+from autograder.course.config import Assignment
+from autograder.intake.choice import Suitability
+from autograder.model.evidence import Evidence
+from autograder.model.results import Result
+
+
+class Grader(Protocol):
+    """A way of grading a notebook. Threads share it."""
+
+    assignment: Assignment
+
+    @property
+    def score_key(self) -> str:
+        """Changes with anything that could change a result. It runs nothing."""
+
+    def prepare(self) -> object:
+        """Do what all submissions share. Raises `AutograderError` if none could be graded."""
+
+    def suitability(self, notebook: NotebookNode) -> Suitability:
+        """How well the notebook will do, for a student who handed in several."""
+
+    def rejection(self, notebook: NotebookNode) -> Result | None:
+        """The result of a notebook that should not run, such as another assignment's."""
+
+    def run(self, notebook: NotebookNode, student: str) -> Evidence: ...
+
+    def run_key(self, evidence: Evidence) -> str:
+        """Stored with the evidence. A notebook whose key has changed runs again."""
+
+    def suffices(self, evidence: Evidence) -> bool:
+        """Whether the evidence holds all that `judge` reads."""
+
+    def judge(self, evidence: Evidence) -> Result: ...
+
+    def rejudge(self, evidence: Evidence, before: Result, score_key: str) -> Result:
+        """The same as `judge`. It may save time with `before`, this evidence's result under `score_key`."""

@@ -1,0 +1,178 @@
+"""Builds the grader and the executor that a gradebook's setup names."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from functools import partial
+from pathlib import Path
+
+from autograder import __version__
+from autograder.authoring.handout import extra_packages
+from autograder.authoring.solution import solution_notebook
+from autograder.course.config import Assignment
+from autograder.course.data import DataUnavailable
+from autograder.course.loader import load_course
+from autograder.execute import Executor, Job, Runner, libraries_used
+from autograder.execute.container.executor import ContainerExecutor
+from autograder.gradebook.book import Gradebook, Setup
+from autograder.integrations.otter.archive import is_otter_zip, read_otter_zip
+from autograder.model import digests
+from autograder.model.errors import AutograderError, CannotRun
+from autograder.model.evidence import Evidence
+from autograder.workflows.grading.course_grader import CourseGrader
+from autograder.workflows.grading.grader import Grader
+
+
+class OnDemand:
+    """An executor that starts at its first job. A class that is only re-scored never waits for it."""
+
+    def __init__(self, make: Callable[[], AbstractContextManager[Runner]]) -> None:
+        self._make = make
+        self._starting = threading.Lock()
+        self._open = ExitStack()
+        self._runner: Runner | None = None
+        self._closed = False
+
+    def run(self, job: Job) -> Evidence:
+        with self._starting:
+            if self._closed:
+                raise CannotRun("Grading was stopped.")
+            if self._runner is None:
+                try:
+                    self._runner = self._open.enter_context(self._make())
+                except AutograderError as error:
+                    raise CannotRun(str(error)) from error
+        return self._runner.run(job)
+
+    def close(self) -> None:
+        with self._starting:
+            self._closed = True
+            self._open.close()
+
+
+def sandbox_of(setup: Setup) -> str:
+    return setup.sandbox or ("landlock" if sys.platform == "linux" else "container")
+
+
+def make_executor(
+    setup: Setup, preload: list[str], hidden: Sequence[Path], packages: Callable[[], list[str]] = list
+) -> AbstractContextManager[Runner]:
+    """`packages` gives what a container's image needs beyond the grader's own libraries."""
+    if setup.scheduler:
+        local = setup.model_copy(update={"scheduler": None})
+        return _cluster(
+            setup.scheduler, partial(make_executor, local, preload, hidden, partial(list, packages()))
+        )
+    if sandbox_of(setup) == "container":
+        return ContainerExecutor(preload, packages())
+    return Executor(sandbox=sandbox_of(setup), preload=preload, hidden=hidden)
+
+
+def _cluster(
+    address: str, make: Callable[[], AbstractContextManager[Runner]]
+) -> AbstractContextManager[Runner]:
+    try:
+        from autograder.execute.cluster.runner import ClusterRunner
+    except ImportError as error:
+        raise AutograderError(
+            "--scheduler needs Dask, which is in the `cluster` extra of autograder."
+        ) from error
+    return ClusterRunner(address, partial(OnDemand, partial(_on_worker, _versions(), make)))
+
+
+def _on_worker(
+    wanted: set[str], make: Callable[[], AbstractContextManager[Runner]]
+) -> AbstractContextManager[Runner]:
+    """A student's numbers are compared with the solution's, so every machine must compute them alike."""
+    if missing := sorted(wanted - _versions()):
+        raise AutograderError(
+            f"A worker lacks {', '.join(missing)}. Install the versions that this machine has."
+        )
+    return make()
+
+
+def _versions() -> set[str]:
+    return {f"autograder {__version__}", *digests.runtime_versions()}
+
+
+def open_grader(
+    setup: Setup, assignment_id: str, hidden: Sequence[Path] = ()
+) -> AbstractContextManager[Grader]:
+    """Reads the course, or the Otter zip, as it is now. No notebook runs until the grader is used.
+
+    `hidden` is what notebooks must not read beside the course: the gradebook's folder, the submissions.
+    """
+    return (_open_otter_zip if is_otter_zip(setup.source) else open_course_grader)(
+        setup, assignment_id, hidden
+    )
+
+
+@contextmanager
+def open_course_grader(
+    setup: Setup, assignment_id: str, hidden: Sequence[Path] = ()
+) -> Iterator[CourseGrader]:
+    course = load_course(setup.source)
+    assignment = course.assignment(assignment_id)
+
+    def start() -> AbstractContextManager[Runner]:
+        preload = libraries_used([solution_notebook(course, assignment)])
+        packages = partial(extra_packages, course, assignment)
+        return make_executor(setup, preload, [course.root / "solutions", *hidden], packages)
+
+    with closing(OnDemand(start)) as executor:
+        yield CourseGrader(course, assignment, executor, reuse=setup.reuse)
+
+
+@contextmanager
+def _open_otter_zip(setup: Setup, assignment_id: str, hidden: Sequence[Path]) -> Iterator[Grader]:
+    from autograder.integrations.otter.grader import open_otter, preload_for
+
+    archive = read_otter_zip(setup.source)
+    if archive.assignment_id != assignment_id:
+        raise AutograderError(
+            f"{setup.source} is the zip of {archive.assignment_id}, not of {assignment_id}."
+        )
+
+    def start() -> AbstractContextManager[Runner]:
+        if sandbox_of(setup) != "container":
+            archive.requirements.require_installed(archive.path)
+        for difference in archive.requirements.differences():
+            print(difference, file=sys.stderr)
+        return make_executor(setup, preload_for(archive), [archive.path, *hidden], archive.requirements.names)
+
+    with closing(OnDemand(start)) as executor, open_otter(archive, setup, executor) as grader:
+        yield grader
+
+
+def find_assignment(name: str, course: Path | None) -> tuple[Path, str]:
+    """The source and the id of what a command names: an assignment of the course, or an Otter zip."""
+    if is_otter_zip(Path(name)):
+        return Path(name).resolve(), read_otter_zip(Path(name)).assignment_id
+    return load_course(course).root, name
+
+
+def read_assignment(setup: Setup, assignment_id: str) -> Assignment:
+    """A course's data is not fetched for this. An Otter zip's points are known only by loading its tests."""
+    if not is_otter_zip(setup.source):
+        return load_course(setup.source).assignment(assignment_id)
+    with open_grader(setup, assignment_id) as grader:
+        return grader.assignment
+
+
+def grader_of(book: Gradebook) -> AbstractContextManager[Grader]:
+    return open_grader(book.setup, book.assignment.id, [book.folder])
+
+
+def follow_course(book: Gradebook) -> None:
+    """Take over a changed deadline and notice changed checks, if the course is on this machine."""
+    if not book.setup.source.exists():
+        return
+    try:
+        with grader_of(book) as grader:
+            book.configure(grader.assignment, book.setup, grader.score_key)
+    except DataUnavailable:
+        deadline = load_course(book.setup.source).assignment(book.assignment.id).deadline
+        book.configure(
+            book.assignment.model_copy(update={"deadline": deadline}), book.setup, book.setting("score_key")
+        )

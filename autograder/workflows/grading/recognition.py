@@ -1,0 +1,104 @@
+"""Tells this assignment's notebook from another's. What is in the cells outweighs the metadata."""
+
+import re
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from nbformat import NotebookNode
+
+from autograder.authoring.solution import solution_notebook, student_notebook
+from autograder.course.config import Assignment
+from autograder.course.loader import Course
+from autograder.course.tasks import split_into_parts
+from autograder.intake.choice import Suitability
+from autograder.model.errors import CourseError
+from autograder.model.results import Result, Status
+
+_FEWEST_SIGNS = 4
+_RESEMBLES, _MATCHES = 0.25, 0.5
+
+
+class Traits(NamedTuple):
+    names: frozenset[str] = frozenset()
+    """The words of the code, without its comments."""
+    lines: frozenset[str] = frozenset()
+    """The lines of the prose."""
+
+    @classmethod
+    def of(cls, notebook: NotebookNode) -> "Traits":
+        code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+        prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type != "code")
+        lines = (" ".join(line.split()) for line in prose.splitlines())
+        names = re.findall(r"[^\W\d]\w+", re.sub(r"#.*", "", code))
+        return cls(frozenset(names), frozenset(line for line in lines if len(line) > 12))
+
+    def likeness(self, model: "Traits", unlike: "Traits") -> float:
+        """How much it has of what sets `model` apart from `unlike`."""
+        shares = [0.0]
+        for own, wanted, common in zip(self, model, unlike, strict=True):
+            signs = wanted - common
+            if len(own & signs) >= _FEWEST_SIGNS:
+                shares.append(len(own & signs) / len(signs))
+        return max(shares)
+
+
+class Recogniser:
+    def __init__(self, course: Course, assignment: Assignment) -> None:
+        self._course, self._assignment = course, assignment
+
+    def suitability(self, notebook: NotebookNode) -> Suitability:
+        if self.rejection(notebook):
+            return Suitability.FOREIGN
+        return Suitability.UNTOUCHED if _cells(notebook) <= self._handout else Suitability.WORKED
+
+    def rejection(self, notebook: NotebookNode) -> Result | None:
+        wanted, traits = self._assignment.id, Traits.of(notebook)
+        declared = notebook.metadata.get("autograder", {}).get("assignment")
+        if other := self._other_assignment(traits, declared):
+            return self._result("wrong_assignment", f"This is the notebook of {other}, not of {wanted}.")
+        if any(part.task for part in split_into_parts(notebook, self._assignment)):
+            return None
+        unplaced = "None of its cells is tied to a task by a `## Task N` heading or a `# Task N` comment."
+        if declared == wanted or traits.likeness(self._solutions[wanted], Traits()) >= _MATCHES:
+            return self._result("unreadable", f"{unplaced} Put the headings back.")
+        return self._result(
+            "wrong_assignment", f"This does not look like the notebook of {wanted}. {unplaced}"
+        )
+
+    def _other_assignment(self, traits: Traits, declared: object) -> str | None:
+        wanted = self._assignment.id
+        ours = self._solutions[wanted]
+        if declared not in (None, wanted):
+            # A student may do this week's work in a copy of last week's file.
+            theirs = self._solutions.get(str(declared), Traits())
+            if traits.likeness(ours, theirs) < max(_MATCHES, 2 * traits.likeness(theirs, ours)):
+                return str(declared)[:80]
+        least = _MATCHES if declared == wanted else _RESEMBLES
+        rivals = [
+            (likeness, other)
+            for other, theirs in self._solutions.items()
+            if (likeness := traits.likeness(theirs, ours)) >= least
+            and likeness > 2 * traits.likeness(ours, theirs)
+        ]
+        return max(rivals)[1] if rivals else None
+
+    @cached_property
+    def _solutions(self) -> dict[str, Traits]:
+        found = {}
+        for assignment in self._course.config.assignments:
+            # Next week's solution may be half written.
+            with suppress(CourseError):
+                found[assignment.id] = Traits.of(solution_notebook(self._course, assignment))
+        return found
+
+    @cached_property
+    def _handout(self) -> set[str]:
+        return _cells(student_notebook(self._course, self._assignment))
+
+    def _result(self, status: Status, reason: str) -> Result:
+        return Result(status=status, reason=reason, max_score=self._assignment.max_score)
+
+
+def _cells(notebook: NotebookNode) -> set[str]:
+    return {"".join(cell.source.split()) for cell in notebook.cells} - {""}

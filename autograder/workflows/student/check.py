@@ -1,0 +1,19 @@
+"""Runs a student's own notebook as the grader will, and judges what needs no solution."""
+
+from autograder.course.checks import questions_for
+from autograder.execute import Executor, Job
+from autograder.judge.judge import Judge
+from autograder.model.evidence import Evidence
+from autograder.model.results import Result
+from autograder.workflows.student.progress import Work
+
+
+def run_check(work: Work) -> tuple[Result, Evidence]:
+    assignment = work.manifest.assignment
+    files = work.manifest.files(work.folder)
+    data = {name: files[f"data/{name}"] for name in assignment.data}
+    judge = Judge(assignment, data, handout=work.manifest.handout_cells)
+    job = Job(work.notebook, assignment, questions_for(assignment), files, work.manifest.public_checks)
+    with Executor(sandbox="none") as executor:
+        evidence = executor.run(job)
+    return judge(evidence), evidence

@@ -1,0 +1,40 @@
+"""Grades an assignment's trials, several at a time."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from autograder.workflows.grading.course_grader import CourseGrader
+from autograder.workflows.verify.outcome import Outcome
+from autograder.workflows.verify.trials import SOLUTION, Trial
+
+
+@dataclass(frozen=True)
+class Verdict:
+    trial: Trial
+    outcome: Outcome
+    faults: list[str]
+
+
+def run_trials(
+    grader: CourseGrader, trials: Sequence[Trial], jobs: int, on_done: Callable[[], None]
+) -> list[Verdict]:
+    """Raises `CourseError` if the solution itself is unsound, as nothing else can then be judged."""
+
+    def run(trial: Trial) -> Verdict:
+        if trial.name == SOLUTION:
+            result, evidence = grader.judge(grader.solution), grader.solution
+        else:
+            result, evidence = grader.grade(trial.notebook, trial.name)
+        outcome = Outcome(result, [cell for cell in evidence.log.cells if cell.error], grader.checks)
+        on_done()
+        if result.status != "graded":
+            return Verdict(trial, outcome, [f"It was not graded: {result.reason}"])
+        return Verdict(trial, outcome, list(trial.faults(outcome)))
+
+    grader.prepare()
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        return list(pool.map(run, trials))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

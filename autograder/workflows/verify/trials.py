@@ -1,0 +1,73 @@
+"""The notebooks that `verify` grades, each with what must come of it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from nbformat import NotebookNode
+
+from autograder.authoring.solution import solution_notebook, student_notebook, worked_notebook
+from autograder.authoring.variants import apply, load_variants
+from autograder.course.checks import Check
+from autograder.course.config import Assignment
+from autograder.course.loader import Course
+from autograder.workflows.verify import expectations
+from autograder.workflows.verify.outcome import Outcome
+
+SOLUTION = "solution"
+
+
+@dataclass(frozen=True)
+class Trial:
+    name: str
+    kind: str
+    """`solution`, `blank`, `task` (one task left blank), `mistake` or `alternative`."""
+    notebook: NotebookNode
+    faults: Callable[[Outcome], Iterator[str]]
+
+
+def plan_trials(course: Course, assignment: Assignment) -> list[Trial]:
+    solution, tasks = solution_notebook(course, assignment), assignment.task_ids
+    variants = load_variants(course, assignment)
+    filled_in = worked_notebook(course, assignment, done=tasks)
+    return [
+        Trial(SOLUTION, "solution", solution, expectations.model_answer),
+        Trial("solution-in-handout", "solution", filled_in, expectations.model_answer),
+        Trial("blank", "blank", student_notebook(course, assignment), partial(expectations.zero, tasks)),
+        *(
+            Trial(
+                f"blank-{task}",
+                "task",
+                worked_notebook(course, assignment, done=set(tasks) - {task}),
+                partial(expectations.blank_task, task),
+            )
+            for task in tasks
+        ),
+        *(
+            Trial(mistake.name, "mistake", apply(mistake, solution), partial(expectations.caught, mistake))
+            for mistake in variants.mistakes
+        ),
+        *(
+            Trial(alternative.name, "alternative", apply(alternative, solution), expectations.full_marks)
+            for alternative in variants.alternatives
+        ),
+    ]
+
+
+def quick_subset(trials: Sequence[Trial]) -> list[Trial]:
+    """The solution, the blank, and the first mistake and alternative."""
+    kinds = ("solution", "blank", "mistake", "alternative")
+    return [first for kind in kinds for first in [trial for trial in trials if trial.kind == kind][:1]]
+
+
+def coverage_notes(checks: Sequence[Check], runs: Sequence[tuple[Trial, Outcome]]) -> Iterator[str]:
+    """What a whole run leaves unproven."""
+    ever = {name for _, outcome in runs for name in outcome.failed}
+    by_mistake = {name for trial, outcome in runs if trial.kind == "mistake" for name in outcome.failed}
+    if never := [check.name for check in checks if check.name not in ever]:
+        yield f"These checks never failed in any run: {', '.join(never)}."
+    if untried := [check.name for check in checks if check.name in ever - by_mistake]:
+        yield f"No listed mistake fails these checks, only blank work: {', '.join(untried)}."
+    for kind, least in (("mistake", 5), ("alternative", 3)):
+        if (listed := sum(trial.kind == kind for trial, _ in runs)) < least:
+            yield f"{kind.capitalize()}s in variants.yml: {listed}. Aim for at least {least}."

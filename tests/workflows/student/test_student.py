@@ -1,0 +1,88 @@
+import shutil
+import zipfile
+
+import nbformat
+import pytest
+
+from autograder.authoring.folder import released_files
+from autograder.authoring.handout import write_handout
+from autograder.authoring.solution import worked_notebook
+from autograder.model.errors import AutograderError
+from autograder.workflows.student.progress import open_work, unanswered
+from tests.support.command import autograder
+from tests.support.course import make_course
+
+
+@pytest.fixture
+def solved(tmp_path, monkeypatch):
+    """Enters the unzipped handout, with the course deleted. Gives the text of a solved notebook."""
+    course = make_course(tmp_path / "course")
+    tiny = course.assignment("tiny")
+    shutil.unpack_archive(write_handout(course, tiny, released_files(course, tiny)), tmp_path)
+    text = nbformat.writes(worked_notebook(course, tiny, done=tiny.task_ids))
+    shutil.rmtree(course.root)
+    monkeypatch.chdir(tmp_path / "tiny")
+    return text
+
+
+def save(text, name="tiny.ipynb"):
+    nbformat.write(nbformat.reads(text, as_version=4), name)
+
+
+def test_correct_work_checks_clean(solved):
+    save(solved)
+    code, said = autograder("check", "tiny.ipynb")
+    assert code == 0, said
+    for words in ("Passed: Features and targets", "Kept: No leakage", "Answered.", "graded checks remain"):
+        assert words in said
+
+
+def test_check_shows_a_leak_an_error_and_a_gap(solved):
+    text = solved.replace("fit(X_train, y_train)", "fit(X, y)")
+    text = text.replace(".mean())", ".mean()); raise ValueError('[/red]' + chr(27) + '[2J')")
+    save(text.replace("It misses by well under one unit on rows that it never saw.", ""))
+    code, said = autograder("check")
+    assert code == 1
+    for words in ("Broken: No leakage", "ValueError: [/red]", "Unanswered: no written answer", "3 things"):
+        assert words in said
+    assert "\x1b" not in said
+
+
+def test_unanswered_tasks(solved):
+    blank = dict.fromkeys("123", "not started") | {"4": "no written answer"}
+    assert unanswered(open_work(None)) == blank
+    notebook = open_work(None).notebook
+    for cell in notebook.cells:
+        cell.metadata = {}
+        cell.source = cell.source.replace("# Task 3\n", "guess = 1\n")
+    nbformat.write(notebook, "tiny.ipynb")
+    assert unanswered(open_work(None)) == blank | {"3": "a TODO is left"}
+    save(solved)
+    assert unanswered(open_work(None)) == {}
+
+
+def test_package_holds_the_named_notebook(solved, tmp_path):
+    save(solved, "my work.ipynb")
+    with pytest.raises(AutograderError, match=r"my work\.ipynb, tiny\.ipynb"):
+        autograder("package")
+    assert "Task 2 is unanswered" in autograder("package", "tiny.ipynb")[1]
+    assert "unanswered" not in autograder("package", "my work.ipynb")[1]
+    with zipfile.ZipFile("tiny-submission.zip") as package:
+        assert package.namelist() == ["tiny.ipynb"]
+        assert package.read("tiny.ipynb") == (tmp_path / "tiny/my work.ipynb").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("damage", "said"),
+    [
+        (lambda folder, text: (folder / "tiny.ipynb").write_text(text[:500]), "cut off"),
+        (lambda folder, text: save(text.replace('"tiny"', '"other"')), "the notebook of 'other'"),
+        (lambda folder, text: (folder / "assignment.json").unlink(), "no assignment.json here"),
+        (lambda folder, text: (folder / "assignment.json").write_text("[]"), "is damaged"),
+        (lambda folder, text: (folder / "data/line.csv").unlink(), "line.csv is missing"),
+    ],
+)
+def test_a_damaged_folder_gets_a_reason(solved, tmp_path, damage, said):
+    damage(tmp_path / "tiny", solved)
+    with pytest.raises(AutograderError, match=said):
+        autograder("check", "tiny.ipynb")
