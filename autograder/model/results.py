@@ -14,6 +14,8 @@ INTEGRITY = "record_intact"
 
 
 class Finding(BaseModel):
+    """A rule has at most one for each task, whose message tells of all that the rule found there."""
+
     id: str
     status: Verdict
     message: str
@@ -21,13 +23,29 @@ class Finding(BaseModel):
     task: str | None = None
     cost: float = 0
     """The share of `task` that it costs if it fails, or once a person upholds a review."""
+    first_only: bool = False
+    """Whether it is free while an earlier finding of the same rule fails."""
     advice: str = ""
     """How to put it right."""
+
+
+class Cause(BaseModel):
+    """A fault of the notebook itself, from which failed checks may follow."""
+
+    kind: Literal["error", "missing_task", "code_as_markdown"]
+    message: str
+    """Whole sentences that name the cell or the task. They may quote the student's text."""
+    cell: int | None = None
+    task: str | None = None
+    """None above the first task."""
+    error: CellError | None = None
 
 
 class CheckResult(BaseModel):
     title: str
     passed: bool
+    partial_credit: float = 0
+    """The share of its weight that it earned without passing."""
     score: float = 0
     max_score: float = 0
     message: str = ""
@@ -58,7 +76,7 @@ class TaskResult(BaseModel):
     answer: Answer | None = None
 
 
-class Moment(BaseModel):
+class CellActivity(BaseModel):
     """What one cell did with the data, for the timeline."""
 
     cell: int
@@ -75,17 +93,22 @@ class Moment(BaseModel):
     figures: int = 0
 
 
+Moment = CellActivity
+
+
 class Result(BaseModel):
     format: Literal[1] = 1
     status: Status = "graded"
     reason: str = ""
     """Why the status is not `graded`."""
+    causes: list[Cause] = []
+    """In the notebook's order, so the first cause is first."""
     max_score: float
     tasks: list[TaskResult] = []
     invariants: list[Finding] = []
     audit: list[Finding] = []
     """Advice on the method of an Otter assignment. It costs nothing and holds nothing back."""
-    timeline: list[Moment] = []
+    timeline: list[CellActivity] = []
     notes: list[str] = []
 
     @computed_field  # type: ignore[prop-decorator]
@@ -108,9 +131,13 @@ class Result(BaseModel):
 
 def charge(tasks: list[TaskResult], findings: list[Finding]) -> list[TaskResult]:
     """Set each task's penalty from the failed findings. Where two rules broke, the dearer counts."""
+    failed = [finding for finding in findings if finding.status == "fail"]
+    costly = [f for at, f in enumerate(failed) if not (f.first_only and f.id in {e.id for e in failed[:at]})]
+    # Work above the first task is charged to the first that must be done.
+    first = next((task.id for task in tasks if task.max_score and not task.optional), None)
     charged = []
     for task in tasks:
-        share = max((f.cost for f in findings if f.status == "fail" and f.task == task.id), default=0)
+        share = max((f.cost for f in costly if (f.task or first) == task.id), default=0)
         if task.score is not None and (share or task.penalty):
             earned = task.score + task.penalty
             penalty = round(min(earned, share * task.max_score), 2)

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from autograder.model.evidence import Evidence
-from autograder.model.results import Finding, Moment
+from autograder.model.results import CellActivity, Finding
 from autograder.report.environment import render_document
 
 
 def render_audit(
     name: str,
     findings: Sequence[Finding],
-    timeline: Sequence[Moment],
+    timeline: Sequence[CellActivity],
     evidence: Evidence | None,
     notes: Sequence[str] = (),
 ) -> str:

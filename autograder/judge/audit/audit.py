@@ -16,7 +16,7 @@ from autograder.judge.invariants import record_intact, search_budget
 from autograder.judge.timeline import timeline
 from autograder.model.counting import counted
 from autograder.model.evidence import Evidence
-from autograder.model.results import Finding, Moment
+from autograder.model.results import CellActivity, Finding
 
 KEPT = {
     "split_disjoint": "No split put a row on both of its sides.",
@@ -39,7 +39,7 @@ class Audit(BaseModel):
     """Whether every cell ran to its end."""
     configurations: int = 0
     invariants: list[Finding] = []
-    timeline: list[Moment] = []
+    timeline: list[CellActivity] = []
     notes: list[str] = []
 
     @computed_field  # type: ignore[prop-decorator]
@@ -123,10 +123,10 @@ def _test_rows_in(rows: Rows, test: Rows) -> int:
     return len(test) if rows.same_as(test) else rows.shared_with(test)
 
 
-def _merged(timelines: list[list[Moment]]) -> list[Moment]:
+def _merged(timelines: list[list[CellActivity]]) -> list[CellActivity]:
     """Every data set's timeline has all the same cells, and knows only its own test rows."""
-    counts = Moment.model_fields.keys() - {"cell", "task"}
+    counts = CellActivity.model_fields.keys() - {"cell", "task"}
     return [
-        moments[0].model_copy(update={name: max(getattr(m, name) for m in moments) for name in counts})
-        for moments in zip(*timelines, strict=True)
+        cells[0].model_copy(update={name: max(getattr(m, name) for m in cells) for name in counts})
+        for cells in zip(*timelines, strict=True)
     ]
