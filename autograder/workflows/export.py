@@ -9,6 +9,7 @@ from autograder.gradebook.book import Gradebook
 from autograder.gradebook.folders import free_folder
 from autograder.gradebook.grade import OverriddenResult, StudentGrade
 from autograder.gradebook.totals import Total, Unfinished, class_totals, some, totals_csv
+from autograder.integrations.canvas.download import canvas_name
 from autograder.integrations.lms_sheet import Filled, fill_sheet
 from autograder.model.errors import AutograderError
 from autograder.model.files import write_whole
@@ -90,7 +91,7 @@ def _upload_name(book: Gradebook, grade: StudentGrade, filled: Filled | None) ->
     ids = dict(book.students.aliases.of(student.id))
     if filled and student.id in filled.people:
         ids |= dict(filled.people[student.id].aliases)
-    uploads = [attempt.canvas for attempt in book.attempts.of(student.id)]
+    uploads = [canvas_name(a.filename) for a in book.attempts.of(student.id) if a.origin == "intake"]
     for uploaded in reversed(uploads):
         if uploaded and ("canvas", ids.get("canvas")) in uploaded.person.aliases:
             return f"{uploaded.prefix}{FEEDBACK}"

@@ -52,7 +52,7 @@ def _store(book: Gradebook, student: str, delivery: Delivery, choice: Choice) ->
                 book.attempts.set_time(attempt, delivery.submitted_at, late, who=GRADER)
             return False
     counted = book.attempts.counted(student)
-    newest = counted.canvas if counted else None
+    newest = canvas_name(counted.filename) if counted and counted.origin == "intake" else None
     book.attempts.add(
         student,
         choice.filename,

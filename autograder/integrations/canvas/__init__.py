@@ -1,0 +1,1 @@
+"""Canvas's bulk download, gradebook sheet and re-uploaded feedback."""

@@ -1,0 +1,1 @@
+"""Moodle's download, grading worksheet and feedback files."""
