@@ -1,0 +1,21 @@
+"""The result of the probe: running a notebook again with its test rows changed."""
+
+from typing import Literal
+
+from autograder.model.record import Record
+
+Outcome = Literal["unchanged", "moved", "no_predictions", "undecided"]
+
+
+class Probe(Record):
+    """The grader writes it from its own runs. Nothing in it comes from the sandbox as it stands."""
+
+    outcome: Outcome
+    """`no_predictions`: the test rows were never predicted, and nothing else depended on them."""
+    message: str
+    cell: int | None = None
+    task: str | None = None
+    """With `cell`, where the change first shows."""
+    runs: int = 0
+    key: str = ""
+    """A digest of the settings that it rests on. With other settings, the notebook is probed again."""
