@@ -10,14 +10,14 @@ import nbformat
 from autograder.authoring.leaks import check_leaks, solution_leaks
 from autograder.authoring.manifest import MANIFEST_NAME, manifest_json
 from autograder.authoring.otter_tests import otter_tests
-from autograder.authoring.parts import read_parts
+from autograder.authoring.parts import read_solution
 from autograder.authoring.solution import student_notebook
 from autograder.course.config import Assignment
 from autograder.course.data import read_dataset
 from autograder.course.loader import Course
 from autograder.model.errors import CourseError
 
-_LITTER = {"__pycache__", ".ipynb_checkpoints", ".OTTER_LOG", ".DS_Store"}
+_IGNORED = {"__pycache__", ".ipynb_checkpoints", ".OTTER_LOG", ".DS_Store"}
 
 
 def released_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
@@ -44,7 +44,7 @@ def released_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
         files[name] = path.read_bytes()
 
     leaks = [
-        *solution_leaks(read_parts(course, assignment), files),
+        *solution_leaks(read_solution(course, assignment), files),
         *check_leaks(course.solution_dir(assignment) / "checks.py", [check.name for check in checks], files),
     ]
     if leaks:
@@ -80,7 +80,7 @@ def unlisted(course: Course, assignment: Assignment, files: Mapping[str, bytes])
     return sorted(
         path.as_posix()
         for path in present
-        if (folder / path).is_symlink() or (path.as_posix() not in known and not _LITTER & set(path.parts))
+        if (folder / path).is_symlink() or (path.as_posix() not in known and not _IGNORED & set(path.parts))
     )
 
 
@@ -97,13 +97,13 @@ def differences(course: Course, assignment: Assignment, files: Mapping[str, byte
 
 def write_folder(course: Course, assignment: Assignment, files: Mapping[str, bytes]) -> Path | None:
     """Returns where unlisted files were moved, if there were any: they may be someone's only copy."""
-    folder, aside = course.release_dir(assignment), None
-    if strays := unlisted(course, assignment, files):
-        aside = Path(tempfile.mkdtemp(prefix=f"{assignment.id}-unlisted-", dir=course.dist_dir()))
-        for name in strays:
-            (aside / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(folder / name, aside / name)
+    folder, moved_to = course.release_dir(assignment), None
+    if extra := unlisted(course, assignment, files):
+        moved_to = Path(tempfile.mkdtemp(prefix=f"{assignment.id}-unlisted-", dir=course.dist_dir()))
+        for name in extra:
+            (moved_to / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(folder / name, moved_to / name)
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
-    return aside
+    return moved_to

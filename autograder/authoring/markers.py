@@ -1,4 +1,4 @@
-"""Otter's line markers, which divide a code cell into the solution's version and the student's."""
+"""Otter's line markers, which split a code cell into the solution's version and the student's."""
 
 import ast
 import difflib
@@ -44,6 +44,10 @@ class Line(NamedTuple):
         return CourseError(f"{self.where}: {message}")
 
 
+def numbered_lines(text: str, file: str) -> list[Line]:
+    return [Line(line, f"{file}, line {n}") for n, line in enumerate(re.split(r"\r\n?|\n", text), 1)]
+
+
 @dataclass
 class Versions:
     solution: list[str] = field(default_factory=list)
@@ -53,7 +57,7 @@ class Versions:
     prompted: bool = False
 
 
-def divide(lines: Sequence[Line]) -> Versions:
+def apply_markers(lines: Sequence[Line]) -> Versions:
     versions = Versions()
     remaining = iter(lines)
     for line in remaining:

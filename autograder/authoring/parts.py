@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograder.authoring.markers import MARKERS, Line, divide
+from autograder.authoring.markers import MARKERS, Line, apply_markers
 from autograder.authoring.source import SourceCell, read_source, solution_path
 from autograder.course.config import ANSWER_PLACEHOLDER, Assignment
 from autograder.course.loader import Course
@@ -24,7 +24,7 @@ _LIKE_ANSWER_MARKER = re.compile(
 
 
 @dataclass(frozen=True)
-class Part:
+class SolutionCell:
     kind: str
     task: str | None
     solution: str
@@ -34,9 +34,9 @@ class Part:
     attachments: dict[str, Any] = field(default_factory=dict)
 
 
-def read_parts(course: Course, assignment: Assignment) -> list[Part]:
+def read_solution(course: Course, assignment: Assignment) -> list[SolutionCell]:
     path = solution_path(course.solution_dir(assignment))
-    parts: list[Part] = []
+    parts: list[SolutionCell] = []
     headed: list[str] = []
     for cell in read_source(path):
         if _IGNORED_CELL.fullmatch(cell.lines[0].text):
@@ -69,8 +69,8 @@ def _join(lines: list[str]) -> str:
     return "\n".join(lines).lstrip("\n").rstrip()
 
 
-def _code_part(cell: SourceCell, task: str | None) -> Part:
-    versions = divide(cell.lines)
+def _code_part(cell: SourceCell, task: str | None) -> SolutionCell:
+    versions = apply_markers(cell.lines)
     solution, student = _join(versions.solution), _join(versions.student)
     if versions.hidden and task is None:
         raise versions.hidden[0].error("this solution stands above the first `## Task` heading.")
@@ -79,7 +79,7 @@ def _code_part(cell: SourceCell, task: str | None) -> Part:
             "without its solution lines this cell is not valid Python. A trailing `# SOLUTION` hides one "
             "line; put `# BEGIN SOLUTION` and `# END SOLUTION` around a longer statement."
         )
-    return Part("code", task, solution, student, hidden=versions.hidden)
+    return SolutionCell("code", task, solution, student, hidden=versions.hidden)
 
 
 def _parses(source: str) -> bool:
@@ -90,16 +90,16 @@ def _parses(source: str) -> bool:
     return True
 
 
-def _text_parts(cell: SourceCell, assignment: Assignment, headed: list[str]) -> Iterator[Part]:
+def _text_parts(cell: SourceCell, assignment: Assignment, headed: list[str]) -> Iterator[SolutionCell]:
     """Splits a cell at its answers and task headings, and adds the headings' tasks to `headed`."""
 
-    def part(lines: list[Line], answer: bool = False) -> Part:
+    def part(lines: list[Line], answer: bool = False) -> SolutionCell:
         text = _join([line.text for line in lines])
         task = headed[-1] if headed else None
         if answer:
-            return Part("markdown", task, text, ANSWER_PLACEHOLDER, answer=True, hidden=lines)
+            return SolutionCell("markdown", task, text, ANSWER_PLACEHOLDER, answer=True, hidden=lines)
         used = {name: image for name, image in cell.attachments.items() if f"attachment:{name}" in text}
-        return Part(cell.kind, task, text, text, attachments=used)
+        return SolutionCell(cell.kind, task, text, text, attachments=used)
 
     lines: list[Line] = []
     opened: Line | None = None

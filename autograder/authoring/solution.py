@@ -7,7 +7,7 @@ from itertools import groupby
 from nbformat import NotebookNode, v4
 
 from autograder.authoring.otter_tests import checked_tasks
-from autograder.authoring.parts import Part, read_parts
+from autograder.authoring.parts import SolutionCell, read_solution
 from autograder.authoring.setup_code import OTTER_SETUP, download_code
 from autograder.course.config import Assignment
 from autograder.course.loader import Course
@@ -15,7 +15,7 @@ from autograder.course.loader import Course
 
 def solution_notebook(course: Course, assignment: Assignment) -> NotebookNode:
     """The solution as it runs, with its markers removed."""
-    parts = read_parts(course, assignment)
+    parts = read_solution(course, assignment)
     return _notebook(assignment, [_cell(part, part.solution) for part in parts if part.solution])
 
 
@@ -26,7 +26,7 @@ def student_notebook(course: Course, assignment: Assignment) -> NotebookNode:
 
 def worked_notebook(course: Course, assignment: Assignment, done: Collection[str]) -> NotebookNode:
     """The released notebook, with the solution's work filled in for the tasks in `done`."""
-    parts = read_parts(course, assignment)
+    parts = read_solution(course, assignment)
     checked = checked_tasks(course.public_checks(assignment))
     uses_otter = checked or any(
         re.search(r"\bgrader\.(run_plugin|add_plugin)", part.student) for part in parts
@@ -39,7 +39,7 @@ def worked_notebook(course: Course, assignment: Assignment, done: Collection[str
         section = list(_released_cells(own, solved=task is not None and task in done))
         if task in checked:
             last_code = max((n for n, cell in enumerate(section) if cell.cell_type == "code"), default=0)
-            check = Part("code", task, "", f'grader.check("{task}")')
+            check = SolutionCell("code", task, "", f'grader.check("{task}")')
             section.insert(last_code + 1, _cell(check, check.student))
         cells += section
     start = next(
@@ -49,7 +49,7 @@ def worked_notebook(course: Course, assignment: Assignment, done: Collection[str
     return _notebook(assignment, cells)
 
 
-def _released_cells(parts: Iterable[Part], solved: bool) -> Iterator[NotebookNode]:
+def _released_cells(parts: Iterable[SolutionCell], solved: bool) -> Iterator[NotebookNode]:
     for part in parts:
         source = part.solution if solved else part.student
         if part.kind == "code" and part.task and not re.match(rf"%%|#\s*Task\s+{part.task}\b", source):
@@ -59,7 +59,7 @@ def _released_cells(parts: Iterable[Part], solved: bool) -> Iterator[NotebookNod
             yield _cell(part, source)
 
 
-def _cell(part: Part, source: str) -> NotebookNode:
+def _cell(part: SolutionCell, source: str) -> NotebookNode:
     cell: NotebookNode = getattr(v4, f"new_{part.kind}_cell")(source)
     if part.task:
         cell.metadata["autograder"] = {"task": part.task, **({"answer": True} if part.answer else {})}

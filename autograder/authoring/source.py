@@ -7,9 +7,8 @@ from typing import Any
 
 import nbformat
 import yaml
-from nbformat import NotebookNode
 
-from autograder.authoring.markers import Line
+from autograder.authoring.markers import Line, numbered_lines
 from autograder.model.errors import AutograderError, CourseError
 from autograder.model.notebook import read_notebook
 
@@ -43,23 +42,14 @@ def read_source(path: Path) -> list[SourceCell]:
         raise CourseError(f"{path} cannot be read: {error}") from error
 
 
-def _cell(cell: NotebookNode, lines: list[Line]) -> SourceCell:
-    return SourceCell(cell.cell_type, lines, dict(cell.get("attachments", {})))
-
-
 def _from_notebook(path: Path) -> list[SourceCell]:
     read_notebook(path.read_bytes())  # It says what is wrong with a damaged file, but drops attachments.
     notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-    return [
-        _cell(
-            cell,
-            [
-                Line(text.rstrip("\r"), f"{path}, cell {position}, line {number}")
-                for number, text in enumerate(cell.source.split("\n"), 1)
-            ],
-        )
-        for position, cell in enumerate(notebook.cells, 1)
-    ]
+    cells = []
+    for position, cell in enumerate(notebook.cells, 1):
+        lines = numbered_lines(cell.source, f"{path}, cell {position}")
+        cells.append(SourceCell(cell.cell_type, lines, dict(cell.get("attachments", {}))))
+    return cells
 
 
 def _from_script(path: Path) -> list[SourceCell]:
@@ -76,7 +66,7 @@ def _from_script(path: Path) -> list[SourceCell]:
                 later = range(cursor, len(file_lines))
                 cursor = next((n + 1 for n in later if _bare(file_lines[n]) == _bare(text)), cursor)
             lines.append(Line(text, f"{path}, line {cursor}"))
-        cells.append(_cell(cell, lines))
+        cells.append(SourceCell(cell.cell_type, lines, dict(cell.get("attachments", {}))))
     return cells
 
 

@@ -36,8 +36,8 @@ class _Handout:
     """Tells the student's lines from the instructor's."""
 
     def __init__(self, sources: Collection[str], task: Task) -> None:
-        self.lines = {_squeeze(line) for source in sources for line in source.splitlines()}
-        self.paragraphs = {_squeeze(part) for source in sources for part in _paragraphs(source)}
+        self.lines = {_single_spaced(line) for source in sources for line in source.splitlines()}
+        self.paragraphs = {_single_spaced(part) for source in sources for part in _paragraphs(source)}
         prompts = (line for line in self.lines if len(line.split()) >= PROMPT_WORDS)
         self.prompts = sorted(prompts, key=lambda line: (-len(line), line))
         title = re.escape(task.title)
@@ -47,7 +47,7 @@ class _Handout:
         )
 
     def owns(self, line: str) -> bool:
-        line = _squeeze(line)
+        line = _single_spaced(line)
         return line in self.lines or bool(_LABEL.fullmatch(line) or self.heading.fullmatch(line))
 
     def student_text(self, cell: Cell) -> str:
@@ -56,7 +56,7 @@ class _Handout:
         kept = [
             "\n".join(self._without_prompt(line) for line in part.splitlines() if not self.owns(line))
             for part in _paragraphs(text)
-            if _squeeze(part) not in self.paragraphs
+            if _single_spaced(part) not in self.paragraphs
         ]
         if cell.answer and any(kept):
             return text
@@ -175,5 +175,5 @@ def _paragraphs(text: str) -> list[str]:
     return re.split(r"\r?\n[ \t]*\r?\n", text)
 
 
-def _squeeze(text: str) -> str:
+def _single_spaced(text: str) -> str:
     return " ".join(text.split())

@@ -18,7 +18,7 @@ COARSEST_ROUNDING = 0.05
 
 
 @dataclass(frozen=True)
-class Marks:
+class Plotted:
     """A series with its numbers. A field has no x, and its y holds the values of its cells."""
 
     kind: str
@@ -39,12 +39,12 @@ def as_numbers(value: Any) -> Array | None:
     return numbers if np.isfinite(numbers).any() else None
 
 
-def axes_showing(marks: list[Marks], values: Array, against: Array | None) -> set[str]:
+def axes_showing(drawn: list[Plotted], values: Array, against: Array | None) -> set[str]:
     """The axes, of x and y, along which `values` are drawn. Empty if they are not drawn."""
     found = set()
     for name, other in ("xy", "yx"):
-        along = [getattr(series, name) for series in marks]
-        pairs = [np.column_stack([getattr(s, name), getattr(s, other)]) for s in marks if s.kind != "field"]
+        along = [getattr(series, name) for series in drawn]
+        pairs = [np.column_stack([getattr(s, name), getattr(s, other)]) for s in drawn if s.kind != "field"]
         for form in _forms(values):
             paired = _paired(form, against)
             if paired is not None:
@@ -53,20 +53,20 @@ def axes_showing(marks: list[Marks], values: Array, against: Array | None) -> se
                 shown = _contains([numbers[:, None] for numbers in along], form.reshape(-1, 1))
             if shown:
                 found.add(name)
-        if against is None and not found and _summarises(marks, values, name, other):
+        if against is None and not found and _summarises(drawn, values, name, other):
             found.add(name)
         if against is None and values.shape[1:] == (2,) and _contains(pairs, values):
             found.add(name)
     return found
 
 
-def states(texts: list[str], values: Array) -> bool:
+def quotes_all(texts: list[str], values: Array) -> bool:
     """Whether the words of a panel give each of `values`."""
     quoted = [number for text in texts for number in quoted_numbers(text)]
     return all(any(number.matches(value) for number in quoted) for value in values[np.isfinite(values)])
 
 
-def is_identity(series: Marks) -> bool:
+def is_identity(series: Plotted) -> bool:
     if series.kind not in ("line", "points") or len(series.x) < (2 if series.kind == "line" else 10):
         return False
     span = np.ptp(series.x)
@@ -147,17 +147,17 @@ def _near(points: Array, others: Array, tolerance: Array) -> bool:
     return bool(np.all(distances <= 1))
 
 
-def _summarises(marks: list[Marks], values: Array, name: str, other: str) -> bool:
+def _summarises(drawn: list[Plotted], values: Array, name: str, other: str) -> bool:
     """Whether the panel holds a histogram or a box plot of `values` along the axis `name`."""
     values = values[np.isfinite(values)]
     if len(np.unique(values)) < 5:
         return False
-    outlines = [getattr(series, name)[:, None] for series in marks if series.kind in ("line", "band")]
+    outlines = [getattr(series, name)[:, None] for series in drawn if series.kind in ("line", "band")]
     quartiles = np.percentile(values, [25, 50, 75])[:, None]
     boxes = [points for points in outlines if len(points) <= 12]
     return _contains(boxes, quartiles) or any(
         _is_histogram(getattr(series, name), getattr(series, other), values)
-        for series in marks
+        for series in drawn
         if series.kind == "bars" and len(series.x) > 2
     )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.course.panels import RequiredPanel, Shown
-from autograder.judge.panel_data import Marks, as_numbers, axes_showing, is_identity, states
+from autograder.judge.panel_data import Plotted, as_numbers, axes_showing, is_identity, quotes_all
 from autograder.judge.paths import look_up
 from autograder.model.evidence import Array
 from autograder.model.panels import Panel
@@ -36,22 +36,22 @@ def versions_of(shown: Shown, snapshots: Sequence[Mapping[str, Any]]) -> Version
     return found
 
 
-def faults(required: RequiredPanel, data: list[Versions], panel: Panel, marks: list[Marks]) -> list[Fault]:
+def faults(required: RequiredPanel, data: list[Versions], panel: Panel, drawn: list[Plotted]) -> list[Fault]:
     """`data` holds the versions of each of `required.shows`."""
     if required.kind == "text":
         return list(_text_faults(required, data, panel))
-    if not marks:
+    if not drawn:
         return [Fault("shows no data", 20)]
     found, value_axes = [], {"x", "y"}
-    if required.kind != "any" and not any(series.kind == required.kind for series in marks):
+    if required.kind != "any" and not any(series.kind == required.kind for series in drawn):
         found.append(Fault(f"has no {_KINDS[required.kind]}", 4))
     for shown, versions in zip(required.shows, data, strict=True):
-        axes = {axis for values, against in versions for axis in axes_showing(marks, values, against)}
+        axes = {axis for values, against in versions for axis in axes_showing(drawn, values, against)}
         value_axes = (value_axes & axes) or value_axes
         if not axes:
             pairing = f" against `{shown.against}`" if shown.against else ""
             found.append(Fault(f"does not show your `{shown.values}`{pairing}", 6))
-    return [*found, *_label_faults(required, panel, value_axes), *_drawing_faults(required, panel, marks)]
+    return [*found, *_label_faults(required, panel, value_axes), *_drawing_faults(required, panel, drawn)]
 
 
 def _text_faults(required: RequiredPanel, data: list[Versions], panel: Panel) -> Iterator[Fault]:
@@ -59,7 +59,7 @@ def _text_faults(required: RequiredPanel, data: list[Versions], panel: Panel) ->
         yield Fault("has no text with numbers", 20)
         return
     for shown, versions in zip(required.shows, data, strict=True):
-        if not any(states(panel.texts, values) for values, _ in versions):
+        if not any(quotes_all(panel.texts, values) for values, _ in versions):
             yield Fault(f"does not give your `{shown.values}`", 6)
 
 
@@ -72,7 +72,7 @@ def _label_faults(required: RequiredPanel, panel: Panel, value_axes: set[str]) -
         yield Fault("has no label on the axis of its values")
 
 
-def _drawing_faults(required: RequiredPanel, panel: Panel, marks: list[Marks]) -> Iterator[Fault]:
+def _drawing_faults(required: RequiredPanel, panel: Panel, drawn: list[Plotted]) -> Iterator[Fault]:
     for axis, wanted, scale in (
         ("x", required.x_scale, panel.x_scale),
         ("y", required.y_scale, panel.y_scale),
@@ -80,10 +80,10 @@ def _drawing_faults(required: RequiredPanel, panel: Panel, marks: list[Marks]) -
         # A symmetric log axis is how people fit a zero on a log scale.
         if wanted and wanted != scale.removeprefix("sym"):
             yield Fault(f"needs a {_SCALES[wanted]} {axis} axis")
-    curves = sum(series.kind == "line" for series in marks)
+    curves = sum(series.kind == "line" for series in drawn)
     if curves < required.curves:
         yield Fault(f"has {curves} of the {required.curves} lines asked for", 2)
     if required.legend and not panel.legend:
         yield Fault("has no legend")
-    if required.identity_line and not any(map(is_identity, marks)):
+    if required.identity_line and not any(map(is_identity, drawn)):
         yield Fault("lacks the line y = x")

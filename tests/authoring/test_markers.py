@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.authoring.markers import MARKERS, Line, divide
+from autograder.authoring.markers import MARKERS, Line, apply_markers
 from autograder.authoring.solution import student_notebook
 from autograder.model.errors import CourseError
 from tests.support.course import SOLUTION, make_course
 
 
 def versions(text):
-    divided = divide([Line(line, f"line {n}") for n, line in enumerate(text.split("\n"), 1)])
+    divided = apply_markers([Line(line, f"line {n}") for n, line in enumerate(text.split("\n"), 1)])
     return "\n".join(divided.solution), "\n".join(divided.student).replace("  # TODO", "")
 
 

@@ -7,7 +7,7 @@ from scipy.optimize import linear_sum_assignment
 
 from autograder.course.panels import RequiredPanel
 from autograder.judge.case import Case
-from autograder.judge.panel_data import Marks
+from autograder.judge.panel_data import Plotted
 from autograder.judge.panel_faults import Fault, Versions, faults, versions_of
 from autograder.model.cells import Cell
 from autograder.model.events import FigureEvent
@@ -24,7 +24,7 @@ class _Drawing:
     """A panel as it stood at one time. A figure that is built in steps gives several with one id."""
 
     panel: Panel
-    marks: list[Marks]
+    drawn: list[Plotted]
     cell: int
     task: str | None
 
@@ -40,7 +40,7 @@ class _Match:
 
 
 @dataclass
-class _Need:
+class _Wanted:
     required: RequiredPanel
     data: list[Versions]
     match: _Match | None = None
@@ -62,13 +62,13 @@ def check(case: Case) -> list[Finding]:
         _assign([need for need in wanted if all(need.data)], [d for d in drawings if d.task == task])
     for task, wanted in needs.items():
         taken = {n.match.drawing.panel.id for each in needs.values() for n in each if n.match and n.met}
-        _assign_spares(case, task, wanted, [d for d in drawings if d.panel.id not in taken])
+        _assign_unused(case, task, wanted, [d for d in drawings if d.panel.id not in taken])
     return [_finding(case, task, needs.get(task), rule.cost) for task in tasks]
 
 
-def _needs(case: Case, task: str, panels: list[RequiredPanel]) -> list[_Need]:
+def _needs(case: Case, task: str, panels: list[RequiredPanel]) -> list[_Wanted]:
     return [
-        _Need(required, data)
+        _Wanted(required, data)
         for required in panels
         if required.task == task
         for data in [[versions_of(shown, case.values(task)) for shown in required.shows]]
@@ -76,7 +76,7 @@ def _needs(case: Case, task: str, panels: list[RequiredPanel]) -> list[_Need]:
     ]
 
 
-def _was_reached(case: Case, task: str, needs: list[_Need]) -> bool:
+def _was_reached(case: Case, task: str, needs: list[_Wanted]) -> bool:
     """A task whose heading was deleted has no cells, but its variables show that the work was done."""
     if cells := _code_cells(case, task):
         return case.attempted(task) and any(cell.status != "not_run" for cell in cells)
@@ -92,19 +92,19 @@ def _drawings(case: Case) -> list[_Drawing]:
             content = panel.model_dump_json(exclude={"id"})
             keys = {(figure.task, content), (f"panel {panel.id}", content)}
             if seen.isdisjoint(keys):
-                marks = [_marks(series, case.evidence.arrays) for series in panel.series]
-                drawings.append(_Drawing(panel, marks, figure.cell, figure.task))
+                drawn = [_plotted(series, case.evidence.arrays) for series in panel.series]
+                drawings.append(_Drawing(panel, drawn, figure.cell, figure.task))
             seen |= keys
     return drawings
 
 
-def _marks(series: Series, arrays: dict[str, Array]) -> Marks:
+def _plotted(series: Series, arrays: dict[str, Array]) -> Plotted:
     x, y = (np.ravel(arrays[key] if key else []).astype(float) for key in (series.x, series.y))
     whole = np.isfinite(x).all() and np.isfinite(y).all() and (series.kind == "field" or len(x) == len(y))
-    return Marks(series.kind, x, y) if whole else Marks(series.kind, x[:0], y[:0])
+    return Plotted(series.kind, x, y) if whole else Plotted(series.kind, x[:0], y[:0])
 
 
-def _assign(needs: list[_Need], drawings: list[_Drawing], exact: bool = False) -> None:
+def _assign(needs: list[_Wanted], drawings: list[_Drawing], exact: bool = False) -> None:
     """Give each need a panel of its own, meeting as many as can be and coming closest for the rest."""
     if not needs or not drawings:
         return
@@ -117,29 +117,29 @@ def _assign(needs: list[_Need], drawings: list[_Drawing], exact: bool = False) -
             needs[row].match = table[row][column]
 
 
-def _assign_spares(case: Case, task: str, needs: list[_Need], spare: list[_Drawing]) -> None:
+def _assign_unused(case: Case, task: str, needs: list[_Wanted], unused: list[_Drawing]) -> None:
     """Another task's panel counts if its data proves what it is. An earlier one needs a deleted heading."""
     if _code_cells(case, task):
         order = case.assignment.task_ids
-        spare = [drawing for drawing in spare if drawing.task in order[order.index(task) + 1 :]]
-    _assign([need for need in needs if need.data and all(need.data) and not need.met], spare, exact=True)
+        unused = [drawing for drawing in unused if drawing.task in order[order.index(task) + 1 :]]
+    _assign([need for need in needs if need.data and all(need.data) and not need.met], unused, exact=True)
 
 
 def _code_cells(case: Case, task: str) -> list[Cell]:
     return [cell for cell in case.evidence.log.cells if cell.task == task and cell.kind == "code"]
 
 
-def _closest_states(need: _Need, drawings: list[_Drawing]) -> list[_Match]:
+def _closest_states(need: _Wanted, drawings: list[_Drawing]) -> list[_Match]:
     """For each panel, the state of it that comes closest to the need."""
     best: dict[str, _Match] = {}
     for drawing in drawings:
-        match = _Match(drawing, faults(need.required, need.data, drawing.panel, drawing.marks))
+        match = _Match(drawing, faults(need.required, need.data, drawing.panel, drawing.drawn))
         if match.distance <= best.get(drawing.panel.id, match).distance:
             best[drawing.panel.id] = match
     return list(best.values())
 
 
-def _finding(case: Case, task: str, needs: list[_Need] | None, cost: float) -> Finding:
+def _finding(case: Case, task: str, needs: list[_Wanted] | None, cost: float) -> Finding:
     def found(status: Verdict, message: str, cell: int | None = None) -> Finding:
         return Finding(id=ID, status=status, message=message, cell=cell, task=task)
 
@@ -148,7 +148,7 @@ def _finding(case: Case, task: str, needs: list[_Need] | None, cost: float) -> F
     cells = _code_cells(case, task)
     if unmet := [need for need in needs if all(need.data) and not need.met]:
         stopped = next((cell.number for cell in cells if cell.status != "ok"), None)
-        sentences = list(dict.fromkeys(_complaint(need, needs) for need in unmet))
+        sentences = list(dict.fromkeys(_fault_sentence(need, needs) for need in unmet))
         if stopped and not all(need.match for need in unmet):
             sentences.append(f"Cell {stopped} did not run to its end.")
         last = next((cell.number for cell in reversed(cells)), None)
@@ -165,7 +165,7 @@ def _finding(case: Case, task: str, needs: list[_Need] | None, cost: float) -> F
     return found("pass", message, next(iter(drawn.values())))
 
 
-def _complaint(need: _Need, needs: list[_Need]) -> str:
+def _fault_sentence(need: _Wanted, needs: list[_Wanted]) -> str:
     required = need.required
     if need.match:
         *others, last = (fault.text for fault in need.match.faults)
