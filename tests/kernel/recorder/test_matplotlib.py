@@ -4,7 +4,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
-from autograder.kernel.recorder.libraries.matplotlib_series import MOST_POINTS, MOST_SERIES
+from autograder.kernel.recorder.libraries.figure_events import MOST_POINTS, MOST_SERIES
 from autograder.model.events import FigureEvent, Gap
 from tests.support.recording import record
 

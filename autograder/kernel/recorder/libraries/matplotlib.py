@@ -1,20 +1,17 @@
 """Reports a figure when it is shown, saved or closed, and when a cell ends with it changed."""
 
-import itertools
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from autograder.kernel.recorder.core import CELL_END_HOOKS, RECORDER, digest
-from autograder.kernel.recorder.libraries.matplotlib_panels import Seen, read_panels
+from autograder.kernel.recorder.libraries.matplotlib_panels import read_panels
 from autograder.kernel.recorder.libraries.matplotlib_series import binned_points
 from autograder.kernel.recorder.patching import argument, when_imported, wrap
 
 _reported: WeakKeyDictionary[Any, str] = WeakKeyDictionary()
 """Each live figure, with a digest of its last description."""
-_panel_ids: WeakKeyDictionary[Any, str] = WeakKeyDictionary()
-_serial = itertools.count(1)
 
 
 def install() -> None:
@@ -82,24 +79,10 @@ def _report(figure: Any) -> None:
     if not RECORDER.active:
         return
     with RECORDER.guarded():
-        panels = [_encoded(panel) for panel in read_panels(figure)]
+        panels = [panel.encoded() for panel in read_panels(figure)]
         # Any later change to an artist sets this again, so an unchanged figure is not read twice.
         figure.stale = False
         description = digest(panels)
         if panels and _reported.get(figure) != description:
             RECORDER.emit("figure", panels=panels)
         _reported[figure] = description
-
-
-def _encoded(panel: Seen) -> dict[str, Any]:
-    if panel.token not in _panel_ids:
-        _panel_ids[panel.token] = f"{RECORDER.generation}-{next(_serial)}"
-    series = [
-        {"kind": drawn.kind, "x": _stored(drawn.x), "y": _stored(drawn.y), "label": drawn.label}
-        for drawn in panel.series
-    ]
-    return {"id": _panel_ids[panel.token], "series": series, **panel.words}
-
-
-def _stored(values: Any) -> str | None:
-    return None if values is None else RECORDER.array(values)

@@ -1,66 +1,69 @@
 """A figure's panels as a reader sees them: twin axes are one panel, and labels may be shared."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from autograder.kernel.recorder.libraries.matplotlib_series import Drawn, is_a, is_visible, read_series
+from autograder.kernel.recorder.libraries.figure_events import (
+    MOST_CHARACTERS,
+    MOST_TEXTS,
+    DrawnPanel,
+    new_panel_id,
+)
+from autograder.kernel.recorder.libraries.matplotlib_series import is_a, is_visible, read_series
 
-MOST_TEXTS = 200
-MOST_CHARACTERS = 2000
 MARGIN = 0.12
 """Figure text this near the bottom or left edge labels an axis of every panel."""
 
 
-@dataclass
-class Seen:
-    token: Any
-    """An object that lives as long as the panel: clearing the axes starts another."""
-    words: dict[str, Any]
-    """The fields of a `Panel` but for its id and series."""
-    series: list[Drawn] = field(default_factory=list)
+_ids: WeakKeyDictionary[Any, str] = WeakKeyDictionary()
+"""By an artist that lives as long as the panel: clearing the axes starts another."""
 
 
-def read_panels(figure: Any) -> list[Seen]:
+def read_panels(figure: Any) -> list[DrawnPanel]:
     every = [axes for top in figure.axes for axes in (top, *top.child_axes) if axes.get_visible()]
     plots = [axes for axes in every if not _is_colour_bar(axes) and hasattr(axes, "plot")]
-    has_key = any(map(_is_colour_bar, every)) or any(map(_has_legend, {*plots, *_figures(figure)}))
+    has_legend = any(map(_is_colour_bar, every)) or any(map(_has_legend, {*plots, *_figures(figure)}))
     panels, done = [], set()
     for axes in plots:
         if axes not in done:
             twins = [other for other in plots if other is axes or axes._twinned_axes.joined(axes, other)]
             done.update(twins)
-            panels.append(_panel(twins, plots, has_key))
+            panels.append(_panel(twins, plots, has_legend))
     loose = [text for part in _figures(figure) for text in part.texts if not _is_heading(text, part)]
     if texts := _strings(loose):
-        panels.append(Seen(figure.patch, {"texts": texts}))
+        panels.append(DrawnPanel(_ids.setdefault(figure.patch, new_panel_id()), {"texts": texts}))
     return panels if figure.get_visible() else []
 
 
-def _panel(twins: list[Any], plots: list[Any], has_key: bool) -> Seen:
+def _panel(twins: list[Any], plots: list[Any], has_legend: bool) -> DrawnPanel:
     host = twins[0]
     series = {axes: read_series(axes) for axes in twins}
     titles = (axes.get_title(side) for axes in twins for side in ("center", "left", "right"))
-    words = {
+    fields = {
         "title": next(filter(None, titles), "")[:MOST_CHARACTERS],
-        "legend": has_key,
+        "legend": has_legend,
         "texts": _strings([text for axes in twins for text in _texts(axes)]),
     }
     for name in "xy":
-        words[f"{name}_label"] = next(filter(None, _labels(name, twins, plots)), "")[:MOST_CHARACTERS]
+        fields[f"{name}_label"] = next(filter(None, _labels(name, twins, plots)), "")[:MOST_CHARACTERS]
         scales = [_axis(axes, name).get_scale() for axes in twins if series[axes] or axes is host]
-        words[f"{name}_scale"] = next((scale for scale in scales if scale != "linear"), "linear")
-    return Seen(host.title, words, [drawn for axes in twins for drawn in series[axes]])
+        fields[f"{name}_scale"] = next((scale for scale in scales if scale != "linear"), "linear")
+    return DrawnPanel(
+        _ids.setdefault(host.title, new_panel_id()),
+        fields,
+        [drawn for axes in twins for drawn in series[axes]],
+    )
 
 
 def _labels(name: str, twins: list[Any], plots: list[Any]) -> Iterator[str]:
     """What may tell a reader the meaning of an axis, nearest first."""
     host = twins[0]
     sharing = [axes for axes in plots if _shares_axis(host, axes, name)]
-    axes_with_say = [_axis(axes, name) for axes in (*twins, *sharing) if axes.axison]
-    shown = [axis for axis in axes_with_say if axis.get_visible()]
+    candidates = [_axis(axes, name) for axes in (*twins, *sharing) if axes.axison]
+    shown = [axis for axis in candidates if axis.get_visible()]
     yield from _strings([axis.label for axis in shown])
     for part in (host.figure, host.figure.figure):
         yield from _strings([text for text in part.texts if _labels_axis(text, part, name)])
