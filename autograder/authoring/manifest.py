@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Literal
 
-from nbformat import NotebookNode
+from nbformat import NotebookNode, writes
 from pydantic import BaseModel, ValidationError
 
 from autograder.course.config import Assignment, DataFile, RubricItem, Task
@@ -12,6 +12,7 @@ from autograder.course.data import download
 from autograder.course.loader import Course
 from autograder.course.tasks import split_into_parts
 from autograder.model.errors import AutograderError
+from autograder.model.notebook import read_notebook
 
 MANIFEST_NAME = "assignment.json"
 FORMAT = 1
@@ -47,7 +48,7 @@ class Manifest(BaseModel):
 
 def manifest_json(course: Course, assignment: Assignment, notebook: NotebookNode) -> str:
     handout: dict[str, list[str]] = {}
-    for part in split_into_parts(notebook, assignment):
+    for part in split_into_parts(read_notebook(writes(notebook).encode()), assignment):
         handout.setdefault(part.task or "", []).append(part.source)
     # The deadline is left out so that moving it does not call for a new handout.
     tasks = [_without_rubric(task) for task in assignment.tasks]

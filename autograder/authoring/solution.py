@@ -11,6 +11,7 @@ from autograder.authoring.parts import SolutionCell, read_solution
 from autograder.authoring.setup_code import OTTER_SETUP, download_code
 from autograder.course.config import Assignment
 from autograder.course.loader import Course
+from autograder.model.pasted_images import with_attachments
 
 
 def solution_notebook(course: Course, assignment: Assignment) -> NotebookNode:
@@ -22,6 +23,13 @@ def solution_notebook(course: Course, assignment: Assignment) -> NotebookNode:
 def student_notebook(course: Course, assignment: Assignment) -> NotebookNode:
     """The notebook that is released."""
     return worked_notebook(course, assignment, done=())
+
+
+def handout_sources(course: Course, assignment: Assignment) -> list[str]:
+    """The released cells' text. One with an attached image comes twice: as saved, and as it is read."""
+    cells = student_notebook(course, assignment).cells
+    as_read = [with_attachments(cell, cell.source) for cell in cells if "attachments" in cell]
+    return [cell.source for cell in cells] + as_read
 
 
 def worked_notebook(course: Course, assignment: Assignment, done: Collection[str]) -> NotebookNode:

@@ -8,6 +8,7 @@ import numpy as np
 
 from autograder.judge.quoted_numbers import Quoted, quoted_numbers
 from autograder.model.evidence import Array
+from autograder.model.pasted_images import IMAGE
 
 SMALL_COUNT = 20
 YEARS = range(1900, 2101)
@@ -34,8 +35,8 @@ _CONFIDENCE_LEVEL = re.compile(r"(?:68|90|95|99)\s?\\?%\s*(?:CI|confidence|credi
 
 
 def count_sentences(text: str) -> int:
-    """List items count as sentences. Headings, tables, code blocks and displayed formulas do not."""
-    prose = _ABBREVIATION.sub("", _NOT_PROSE.sub(" ", text))
+    """List items count as sentences. Headings, tables, images, code and displayed formulas do not."""
+    prose = _ABBREVIATION.sub("", _NOT_PROSE.sub(" ", IMAGE.sub(" ", text)))
     return sum(bool(re.search(r"[^\W\d_]{2}", part)) for part in _SENTENCE_END.split(prose))
 
 
@@ -45,9 +46,17 @@ def length_note(text: str, asked: tuple[int, int]) -> str:
     return f"{count} sentence{'' if count == 1 else 's'}, {verdict} the {least} to {most} asked for."
 
 
+def image_notes(text: str) -> list[str]:
+    images = [image for image in IMAGE.findall(text) if not image.endswith("]")]
+    notes = ["The answer holds an image, whose words are not counted."] * bool(images)
+    if not all("data:image/" in image for image in images):
+        notes.append("An image is not stored in the notebook, or is too large, so it cannot be shown.")
+    return notes
+
+
 def number_notes(text: str, results: Array, given: Collection[float]) -> list[str]:
     """A note for each quoted number that is neither one of `results` nor `given`, as by the prompt."""
-    text = _LINK.sub(" ", text)
+    text = _LINK.sub(" ", IMAGE.sub(" ", text))
     unmatched = {
         quoted.text: quoted
         for quoted in islice(quoted_numbers(text), MOST_NUMBERS)

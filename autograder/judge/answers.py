@@ -14,9 +14,10 @@ from itertools import takewhile
 import numpy as np
 
 from autograder.course.config import ANSWER_PLACEHOLDER, Task
-from autograder.judge.answer_notes import length_note, number_notes
+from autograder.judge.answer_notes import image_notes, length_note, number_notes
 from autograder.judge.quoted_numbers import numbers_in
 from autograder.model.cells import Cell, Output
+from autograder.model.pasted_images import IMAGE
 from autograder.model.results import Answer
 
 PROMPT_WORDS = 4
@@ -106,6 +107,7 @@ def find_answer(
         return None
     if task.written and task.written.sentences:
         notes.append(length_note(text, task.written.sentences))
+    notes += image_notes(text)
     printed = [
         n
         for cell in cells
@@ -113,7 +115,7 @@ def find_answer(
         for n in numbers_in(output)
     ]
     settings = [cell.source for cell in cells if cell.kind == "code" and cell.task != task.id]
-    stated = {number for source in [*handout, *settings] for number in numbers_in(source)}
+    stated = {number for source in [*handout, *settings] for number in numbers_in(IMAGE.sub(" ", source))}
     results = np.array([*numbers, *printed], dtype=float)
     return Answer(text=text, notes=notes + number_notes(text, results[np.isfinite(results)], stated))
 
@@ -145,7 +147,8 @@ def _stray_text(task: Task, cells: Sequence[Cell], given: _Handout, written: Col
     for position, cell in enumerate(cells):
         if cell.kind == "markdown" and cell.task != task.id:
             text = given.student_text(cell)
-            unclaimed = not cell.answer and cell.task not in written and len(text.split()) >= STRAY_WORDS
+            is_long = len(text.split()) >= STRAY_WORDS or IMAGE.search(text)
+            unclaimed = is_long and not cell.answer and cell.task not in written
             if names_task.search(text) or (unclaimed and (position > last_code or not has_place)):
                 found.append(text)
     return found

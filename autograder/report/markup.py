@@ -1,6 +1,8 @@
 """Students' Markdown and HTML, reduced to markup that cannot run, fetch or restyle anything."""
 
+import hashlib
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -12,6 +14,7 @@ from markupsafe import Markup, escape
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from autograder.model import pasted_images
 from autograder.report.maths import mathml
 
 LONGEST_MARKUP = 100_000
@@ -90,4 +93,21 @@ def _rendered(text: str) -> Markup:
 
 
 def markdown(text: str) -> Markup:
-    return as_text(text) if len(text) > LONGEST_MARKUP or text.count("<") > MOST_TAGS else _rendered(text)
+    """Pasted images are set aside meanwhile, so that their size counts against no limit."""
+    images: dict[str, str] = {}
+
+    def set_aside(data: re.Match[str]) -> str:
+        images[key := hashlib.sha256(data[0].encode()).hexdigest()] = data[0]
+        return key
+
+    short = pasted_images.DATA.sub(set_aside, text)
+    if len(short) > LONGEST_MARKUP or short.count("<") > MOST_TAGS:
+        return as_text(pasted_images.without_images(text))
+    # A reference can repeat an image any number of times, so each is put back only as often as it was given.
+    left = Counter(pasted_images.DATA.findall(short))
+
+    def put_back(key: re.Match[str]) -> str:
+        left[key[0]] -= 1
+        return images[key[0]] if left[key[0]] >= 0 else ""
+
+    return Markup(pasted_images.DATA.sub(put_back, str(_rendered(short))))

@@ -40,5 +40,6 @@ def output_html(output: Output, cell: int | None) -> Markup:
 
 
 def figures(cells: Iterable[Cell]) -> list[tuple[Cell, Output]]:
-    """The images that the run drew. Saved outputs are not among them."""
-    return [(cell, output) for cell in cells for output in cell.outputs if output.kind in IMAGES]
+    """The images that the run drew, each once in its task. Saved outputs are not among them."""
+    drawn = [(cell, output) for cell in cells for output in cell.outputs if output.kind in IMAGES]
+    return list({(cell.task, output.data): (cell, output) for cell, output in drawn}.values())
