@@ -9,6 +9,7 @@ import nbformat
 
 from autograder.authoring.leaks import check_leaks, solution_leaks
 from autograder.authoring.manifest import MANIFEST_NAME, manifest_json
+from autograder.authoring.marked_files import stripped_files
 from autograder.authoring.otter_tests import otter_tests
 from autograder.authoring.parts import read_solution
 from autograder.authoring.solution import student_notebook
@@ -35,16 +36,17 @@ def released_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
         **_data_notes(course, assignment),
     }
     files = {name: text.encode() for name, text in texts.items()}
+    stripped = stripped_files(course, assignment)
     copied = [(f"data/{name}", path) for name, path in bundled.items()]
     for name, path in (*copied, *course.listed_files(assignment).items()):
         if name.lower() in map(str.lower, (*files, *_downloaded(course, assignment))):
             raise CourseError(
                 f"{assignment.id}: the release already has a file called {name}. Rename {path}."
             )
-        files[name] = path.read_bytes()
+        files[name] = stripped[name].content if name in stripped else path.read_bytes()
 
     leaks = [
-        *solution_leaks(read_solution(course, assignment), files),
+        *solution_leaks(read_solution(course, assignment), stripped, files),
         *check_leaks(course.solution_dir(assignment) / "checks.py", [check.name for check in checks], files),
     ]
     if leaks:

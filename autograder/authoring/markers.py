@@ -3,7 +3,7 @@
 import ast
 import difflib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -57,11 +57,12 @@ class Versions:
     prompted: bool = False
 
 
-def apply_markers(lines: Sequence[Line]) -> Versions:
+def apply_markers(
+    lines: Sequence[Line], read: Callable[[Line], tuple[str, str | None]] | None = None
+) -> Versions:
     versions = Versions()
-    remaining = iter(lines)
-    for line in remaining:
-        code, marker = read_marker(line)
+    remaining = ((line, *(read or read_marker)(line)) for line in lines)
+    for line, code, marker in remaining:
         if marker is None:
             versions.solution.append(code)
             versions.student.append(code)
@@ -70,7 +71,7 @@ def apply_markers(lines: Sequence[Line]) -> Versions:
         elif marker in _CLOSED_BY:
             _add_block(versions, marker, line, _block(marker, line, remaining))
         else:
-            raise line.error(f"`# {marker}` closes a block that was not opened in this cell.")
+            raise line.error(f"`# {marker}` closes a block that was not opened in this cell or file.")
     return versions
 
 
@@ -127,11 +128,10 @@ def _add_line(versions: Versions, marker: str, line: Line) -> None:
         versions.student.append(blank + ("," if line.text.endswith(",") else "") + TODO)
 
 
-def _block(opener: str, first: Line, remaining: Iterator[Line]) -> list[Line]:
+def _block(opener: str, first: Line, remaining: Iterator[tuple[Line, str, str | None]]) -> list[Line]:
     body: list[Line] = []
     _check_delimiter(first, opener)
-    for line in remaining:
-        code, marker = read_marker(line)
+    for line, code, marker in remaining:
         if marker == _CLOSED_BY[opener]:
             _check_delimiter(line, marker)
             return body
@@ -139,7 +139,7 @@ def _block(opener: str, first: Line, remaining: Iterator[Line]) -> list[Line]:
             raise line.error(f"`# {marker}` stands inside a `# {opener}` block. Close that one first.")
         if marker != "IGNORE":
             body.append(Line(code, line.where))
-    raise first.error(f"`# {opener}` has no `# {_CLOSED_BY[opener]}` in its cell.")
+    raise first.error(f"`# {opener}` has no `# {_CLOSED_BY[opener]}` in its cell or file.")
 
 
 def _check_delimiter(line: Line, marker: str) -> None:

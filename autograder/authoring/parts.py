@@ -14,7 +14,6 @@ from autograder.course.yaml_file import choices
 from autograder.model.errors import CourseError
 
 _HEADING = re.compile(r"(?P<level>#{1,6})[\s*_]*Task\s+(?P<id>[a-z0-9]+)\b", re.I)
-_IGNORED_CELL = re.compile(r"\s*(#\s*IGNORE|(?i:##\s*ignore\s*##))\s*")
 _CELL_MARKER = re.compile(r"\s*#\s*((BEGIN|END) (QUESTION|TESTS)|ASSIGNMENT CONFIG)\s*$", re.I)
 _BEGIN_ANSWER, _END_ANSWER = "<!-- BEGIN SOLUTION -->", "<!-- END SOLUTION -->"
 _LIKE_ANSWER_MARKER = re.compile(
@@ -39,7 +38,7 @@ def read_solution(course: Course, assignment: Assignment) -> list[SolutionCell]:
     parts: list[SolutionCell] = []
     headed: list[str] = []
     for cell in read_source(path):
-        if _IGNORED_CELL.fullmatch(cell.lines[0].text):
+        if cell.is_ignored:
             continue
         for line in cell.lines:
             if _CELL_MARKER.match(line.text):
@@ -98,8 +97,7 @@ def _text_parts(cell: SourceCell, assignment: Assignment, headed: list[str]) -> 
         task = headed[-1] if headed else None
         if answer:
             return SolutionCell("markdown", task, text, ANSWER_PLACEHOLDER, answer=True, hidden=lines)
-        used = {name: image for name, image in cell.attachments.items() if f"attachment:{name}" in text}
-        return SolutionCell(cell.kind, task, text, text, attachments=used)
+        return SolutionCell(cell.kind, task, text, text, attachments=cell.attachments_in(text))
 
     lines: list[Line] = []
     opened: Line | None = None

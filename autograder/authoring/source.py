@@ -1,5 +1,6 @@
 """Reads a solution file into cells of numbered lines."""
 
+import re
 import tokenize
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,12 +13,21 @@ from autograder.authoring.markers import Line, numbered_lines
 from autograder.model.errors import AutograderError, CourseError
 from autograder.model.notebook import read_notebook
 
+_IGNORED_CELL = re.compile(r"\s*(#\s*IGNORE|(?i:##\s*ignore\s*##))\s*")
+
 
 @dataclass(frozen=True)
 class SourceCell:
     kind: str
     lines: list[Line]
     attachments: dict[str, Any]
+
+    @property
+    def is_ignored(self) -> bool:
+        return bool(_IGNORED_CELL.fullmatch(self.lines[0].text))
+
+    def attachments_in(self, text: str) -> dict[str, Any]:
+        return {name: image for name, image in self.attachments.items() if f"attachment:{name}" in text}
 
 
 def solution_path(folder: Path) -> Path:
