@@ -19,7 +19,7 @@ from autograder.course.loader import load_course
 from autograder.gradebook.attempts import Outcome
 from autograder.gradebook.book import Gradebook, Setup
 from autograder.intake.identity import Identity
-from autograder.model.results import Answer, CheckResult, Finding, Moment, Result, TaskResult, charge
+from autograder.model.results import Answer, CellActivity, CheckResult, Finding, Result, TaskResult, charge
 from tests.support.browser import CHROMIUM, chromium
 from tests.support.web import serving
 
@@ -52,7 +52,7 @@ def made_up_result(assignment: Assignment, checks: list[Check], dice: random.Ran
         for status in dice.choices(["pass", "fail", "review"], [88, 10, 2])
         if rule
     ]
-    timeline = [Moment(cell=cell, model_fits=cell, predictions=cell) for cell in range(1, 13)]
+    timeline = [CellActivity(cell=cell, model_fits=cell, predictions=cell) for cell in range(1, 13)]
     return Result(
         max_score=assignment.max_score, tasks=charge(tasks, findings), invariants=findings, timeline=timeline
     )

@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -179,8 +180,15 @@ class Attempts:
     def notebook(self, attempt: Attempt) -> bytes:
         return attempt.notebook_path(self._db.folder).read_bytes()
 
-    def evidence(self, attempt: Attempt) -> Evidence | None:
-        return attempt.load_evidence(self._db.folder)
+    def evidence(self, attempt: Attempt | None) -> Evidence | None:
+        """None too for a lost file: scores and answers stand without it, and `regrade` makes it again."""
+        with suppress(evidence_file.EvidenceError):
+            return attempt.load_evidence(self._db.folder) if attempt else None
+        return None
+
+    def cells(self, attempt: Attempt | None) -> list[Cell]:
+        evidence = self.evidence(attempt)
+        return evidence.log.cells if evidence else []
 
     def result(self, attempt: Attempt) -> Result | None:
         """The automatic result, with nothing of people's in it. None while pending."""

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from autograder.course.config import Assignment
 from autograder.gradebook.attempts import STORE, Attempt, Attempts
 from autograder.gradebook.database import FILE_NAME, Database
-from autograder.gradebook.grade import StudentGrade, Terms
+from autograder.gradebook.grade import ClassSettings, StudentGrade
 from autograder.gradebook.marks import Mark, Marks
 from autograder.gradebook.rubric import Rubric
 from autograder.gradebook.rulings import Decision, Override, Rulings
@@ -118,6 +118,10 @@ class Gradebook(Database):
             self.set("published", published)
             self.log(who, "Published the scores" if published else "Withdrew the scores")
 
+    def mark_written(self, student: Student) -> None:
+        """Note that the student's files show the gradebook as it was when `student` was read."""
+        self.rows("UPDATE students SET written = ? WHERE id = ?", student.changes, student.id)
+
     def grading_lock(self) -> FileLock:
         """Held by the one process that records automatic results. A killed process lets go of it."""
         return FileLock(self.folder / STORE / "grading.lock")
@@ -136,7 +140,7 @@ class Gradebook(Database):
         chosen = f"(SELECT id FROM students WHERE {where})"
         with self.transaction(write=False):
             points = {item.id: item.points for item in self.rubric.items()}
-            terms = Terms(self.assignment, points, self.setting("score_key"))
+            settings = ClassSettings(self.assignment, points, self.setting("score_key"))
             students = self.rows(f"SELECT * FROM students WHERE {where}", value)
             attempts = self.rows(
                 f"""SELECT attempts.*, result,
@@ -150,7 +154,7 @@ class Gradebook(Database):
                 self.rows(f"SELECT * FROM {table} WHERE student IN {chosen}", value)
                 for table in ("marks", "overrides", "decisions")
             )
-        found = {row["id"]: StudentGrade(terms, Student(**row)) for row in students}
+        found = {row["id"]: StudentGrade(settings, Student(**row)) for row in students}
         for row in attempts:
             found[row["student"]].attempt = Attempt(**row)
             found[row["student"]].last_graded = row["last_graded"]

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from autograder.course.config import Deadline
-from autograder.gradebook.grade import StudentGrade
+from autograder.course.config import Assignment, Deadline
+from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.students import Student
 
 
@@ -36,17 +36,14 @@ def closes(deadline: Deadline | None, student: Student) -> datetime | None:
     return max(deadline.closes, with_grace) if student.extended_to else deadline.closes
 
 
-def lateness(grade: StudentGrade) -> Lateness:
-    assignment, attempt = grade.terms.assignment, grade.attempt
-    deadline, own = assignment.deadline, due(assignment.deadline, grade.student)
+def lateness(assignment: Assignment, student: Student, attempt: Attempt | None, earned: float) -> Lateness:
+    deadline, own = assignment.deadline, due(assignment.deadline, student)
     if deadline is None or own is None or attempt is None:
         return Lateness()
     if attempt.submitted_at is None:
-        return Lateness(unknown=bool(deadline.penalty_per_day and grade.total) and attempt.late is not False)
+        return Lateness(unknown=bool(deadline.penalty_per_day and earned) and attempt.late is not False)
     overdue = attempt.submitted_at - own
     if overdue <= timedelta(minutes=deadline.grace_minutes):
         return Lateness()
     days = math.ceil(overdue / timedelta(days=1))
-    return Lateness(
-        days, round(min(days * deadline.penalty_per_day * assignment.max_score, grade.total or 0), 2)
-    )
+    return Lateness(days, round(min(days * deadline.penalty_per_day * assignment.max_score, earned), 2))

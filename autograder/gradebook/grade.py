@@ -1,37 +1,23 @@
-"""Where a student stands: the automatic result with people's work laid over it."""
+"""A student's grade: the automatic result with people's work, and the one total that every output shows."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pydantic import Field, computed_field
-
 from autograder.course.config import Assignment
 from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.deadlines import Lateness, lateness
 from autograder.gradebook.marks import Mark, answer_key
 from autograder.gradebook.rulings import TOTAL, Decision, Override, contestable, finding_key
 from autograder.gradebook.students import Student
+from autograder.model.counting import counted
 from autograder.model.results import Finding, Result, TaskResult, charge
 
-
-class OverriddenResult(Result):
-    """A result whose total a person set."""
-
-    total: float = Field(exclude=True)
-
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def score(self) -> float:
-        return self.total
-
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def final(self) -> bool:
-        return True
+OverriddenResult = Result  # TRANSITION
 
 
 @dataclass(frozen=True)
-class Terms:
+class ClassSettings:
     """What is the same for the whole class."""
 
     assignment: Assignment
@@ -41,7 +27,7 @@ class Terms:
 
 @dataclass
 class StudentGrade:
-    terms: Terms
+    settings: ClassSettings
     student: Student
     attempt: Attempt | None = None
     """The one that counts."""
@@ -60,7 +46,7 @@ class StudentGrade:
 
     @cached_property
     def result(self) -> Result | None:
-        """With marks, decisions and overrides, before any late penalty."""
+        """The tasks and findings with marks, decisions and overrides. Its sum is not the total."""
         result = self.automatic
         if result and (self.marks or self.decisions or self.overrides):
             findings = [self._decided(finding) for finding in result.invariants]
@@ -74,17 +60,55 @@ class StudentGrade:
             result = result.model_copy(
                 update={"tasks": tasks, "invariants": findings, "notes": result.notes + notes}
             )
-        if result and TOTAL in self.overrides:
-            return OverriddenResult(**dict(result), total=self.overrides[TOTAL].score)
         return result
 
-    @property
-    def total(self) -> float | None:
-        """The points so far, before any late penalty. None is not a zero."""
+    @cached_property
+    def earned(self) -> float | None:
+        """The points so far, before any late penalty."""
         if TOTAL in self.overrides:
             return self.overrides[TOTAL].score
         return self.result.score if self.result else None
 
+    @cached_property
+    def late(self) -> Lateness:
+        return lateness(self.settings.assignment, self.student, self.attempt, self.earned or 0)
+
+    @property
+    def total(self) -> float | None:
+        """The points so far, less the late penalty. None is not a zero."""
+        return None if self.earned is None else round(self.earned - self.late.penalty, 2)
+
+    @property
+    def final(self) -> bool:
+        return self.total is not None and not self.blockers
+
+    @property
+    def late_note(self) -> str:
+        if not self.late.penalty:
+            return ""
+        days = counted(self.late.days, "day")
+        return f"Handed in {days} late, which costs {self.late.penalty:g} of {self.earned:g} points."
+
+    @property
+    def outdated(self) -> bool:
+        """Whether the checks changed after it was scored."""
+        return bool(self.attempt and self.automatic and self.attempt.score_key != self.settings.score_key)
+
+    def needs_mark(self, task: str) -> bool:
+        tasks = self.result.tasks if self.result and self.status == "graded" else []
+        flagged = task in self.flags and task not in self.overrides
+        return flagged or any(scored.id == task and scored.score is None for scored in tasks)
+
+    # TRANSITION
+    @property
+    def holds(self) -> list[str]:
+        return self.blockers
+
+    @property
+    def terms(self) -> ClassSettings:
+        return self.settings
+
+    # END
     @property
     def comments(self) -> dict[str, str]:
         return {task: mark.comment for task, mark in self.marks.items() if mark.comment}
@@ -106,7 +130,7 @@ class StudentGrade:
     @cached_property
     def answer_keys(self) -> dict[str, str]:
         """By written task."""
-        written = {task.id: task for task in self.terms.assignment.tasks if task.written}
+        written = {task.id: task for task in self.settings.assignment.tasks if task.written}
         if self.attempt is None or self.automatic is None:
             return {}
         return {
@@ -117,7 +141,7 @@ class StudentGrade:
     def flags(self) -> dict[str, str]:
         """Why a mark or an override wants a second look, by task. Saving it again clears this."""
         flags = {}
-        worth = {task.id: task.points for task in self.terms.assignment.tasks}
+        worth = {task.id: task.points for task in self.settings.assignment.tasks}
         for task, mark in self.marks.items():
             if (mark.adjustment is None and not mark.items) or task in self.overrides:
                 continue
@@ -129,7 +153,7 @@ class StudentGrade:
                 flags[task] = (
                     f"task {task} was marked out of {mark.out_of:g} and is now worth {worth[task]:g}"
                 )
-        worth[TOTAL] = self.terms.assignment.max_score
+        worth[TOTAL] = self.settings.assignment.max_score
         for task, override in self.overrides.items():
             subject = f"task {task}" if task else "the total"
             if self.attempt and override.sha256 != self.attempt.sha256:
@@ -141,8 +165,12 @@ class StudentGrade:
         return flags
 
     @cached_property
-    def holds(self) -> list[str]:
+    def blockers(self) -> list[str]:
         """Why the total is not final. Empty too for a student who has no total to wait for."""
+        undated = "no submission time is known, and lateness costs points (see `autograder times`)"
+        return self._score_blockers() + [undated] * self.late.unknown
+
+    def _score_blockers(self) -> list[str]:
         if TOTAL in self.overrides:
             return [self.flags[TOTAL]] if TOTAL in self.flags else []
         if self.attempt is None:
@@ -153,15 +181,15 @@ class StudentGrade:
             return ["the grader failed"]
         if self.status != "graded" and self.last_graded:
             return [f"attempt {self.last_graded} was graded, but the one that counts could not be"]
-        holds = [f"task {task.id} awaits a mark" for task in self.result.tasks if task.score is None]
-        holds += [f"{finding_key(f)} awaits a review" for f in self.result.invariants if f.status == "review"]
-        if self.attempt.score_key != self.terms.score_key:
-            holds.append("the checks changed since it was scored, so it awaits a regrade")
-        return holds + list(self.flags.values())
+        found = [f"task {task.id} awaits a mark" for task in self.result.tasks if task.score is None]
+        found += [f"{finding_key(f)} awaits a review" for f in self.result.invariants if f.status == "review"]
+        if self.outdated:
+            found.append("the checks changed since it was scored, so it awaits a regrade")
+        return found + list(self.flags.values())
 
     def _marked(self, task: TaskResult) -> TaskResult:
         mark = self.marks.get(task.id) if task.id in self.answer_keys else None
-        score = mark.score(self.terms.item_points, task.max_score) if mark else None
+        score = mark.score(self.settings.item_points, task.max_score) if mark else None
         return (
             task
             if score is None

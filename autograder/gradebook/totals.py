@@ -1,65 +1,50 @@
-"""The totals that go out: late penalties applied, and nothing unfinished unless the user says so."""
+"""The totals that go to an LMS: nothing unfinished unless the user says so."""
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from autograder.gradebook.book import Gradebook
-from autograder.gradebook.deadlines import Lateness, lateness
 from autograder.gradebook.grade import StudentGrade
 from autograder.intake.sheets import csv_bytes
 from autograder.model.errors import AutograderError
 
 Unfinished = Literal["refuse", "skip", "include"]
-_UNDATED = "no submission time is known, and lateness costs points (see `autograder times`)"
 
 
 @dataclass(frozen=True)
 class Total:
-    student: str
-    name: str
-    status: str
-    before_penalty: float | None
-    late: Lateness
-    holds: list[str]
+    """What an export does with one student's grade."""
+
+    grade: StudentGrade
     withheld: bool
-    comments: dict[str, str]
 
     @property
     def points(self) -> float | None:
         """None leaves the student's cell in the LMS as it is."""
-        if self.withheld or self.before_penalty is None:
-            return None
-        return round(self.before_penalty - self.late.penalty, 2)
+        return None if self.withheld else self.grade.total
 
-    @property
-    def late_note(self) -> str:
-        if not self.late.penalty:
-            return ""
-        days = f"{self.late.days} day{'s' * (self.late.days != 1)}"
-        return f"Handed in {days} late, which costs {self.late.penalty:g} of {self.before_penalty:g} points."
+    # TRANSITION
+    def __getattr__(self, name: str) -> Any:
+        return self.grade.student.id if name == "student" else getattr(self.grade, name)
+
+    # END
 
 
 def class_totals(book: Gradebook, unfinished: Unfinished = "refuse") -> dict[str, Total]:
-    totals = {grade.student.id: _total(grade, unfinished) for grade in book.grades()}
+    totals = {}
     waiting: dict[str, list[str]] = defaultdict(list)
-    for total in totals.values():
-        for hold in total.holds:
-            waiting[hold].append(total.student)
+    for grade in book.grades():
+        totals[grade.student.id] = Total(grade, withheld=bool(grade.blockers) and unfinished != "include")
+        for blocker in grade.blockers:
+            waiting[blocker].append(grade.student.id)
     if waiting and unfinished == "refuse":
         raise AutograderError(
             "Nothing was exported, as some totals are not final."
-            + "".join(f"\n  {hold}: {some(students)}" for hold, students in waiting.items())
+            + "".join(f"\n  {blocker}: {some(students)}" for blocker, students in waiting.items())
             + "\nFinish those, leave them out with --skip-unfinished, or send them anyway with --force."
         )
     return totals
-
-
-def _total(grade: StudentGrade, unfinished: Unfinished) -> Total:
-    late, student = lateness(grade), grade.student
-    holds = grade.holds + [_UNDATED] * late.unknown
-    withheld = bool(holds) and unfinished != "include"
-    return Total(student.id, student.name, grade.status, grade.total, late, holds, withheld, grade.comments)
 
 
 def some(names: list[str], most: int = 8) -> str:
@@ -68,18 +53,10 @@ def some(names: list[str], most: int = 8) -> str:
 
 def totals_csv(totals: dict[str, Total], max_score: float) -> bytes:
     header = ["student", "name", "status", "score", "days_late", "late_penalty", "total", "max_score", "note"]
-    rows = (
-        [
-            t.student,
-            t.name,
-            t.status,
-            t.before_penalty,
-            t.late.days,
-            t.late.penalty,
-            t.points,
-            max_score,
-            "; ".join(t.holds),
-        ]
-        for t in totals.values()
-    )
+    rows = []
+    for total in totals.values():
+        grade, late = total.grade, total.grade.late
+        who = grade.student.id, grade.student.name, grade.status
+        note = "; ".join(grade.blockers)
+        rows.append([*who, grade.earned, late.days, late.penalty, total.points, max_score, note])
     return csv_bytes([header, *rows])

@@ -1,19 +1,17 @@
 """Keeps `scores.csv` and each student's `result.json` and `feedback.html` in step with the gradebook."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
+from pydantic_core import to_json
 
+from autograder.course.config import Assignment
 from autograder.gradebook.attempts import STORE, Outcome
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.grade import StudentGrade
-from autograder.gradebook.students import Student
 from autograder.intake.sheets import csv_bytes
 from autograder.model.errors import AutograderError
-from autograder.model.evidence import Evidence, Log
-from autograder.model.evidence_file import EvidenceError
 from autograder.model.files import write_whole
 from autograder.model.results import Result
 from autograder.report.feedback import render_feedback
@@ -27,29 +25,35 @@ class Unwritable(AutograderError, OSError):
 
 def write_outputs(book: Gradebook) -> None:
     """Write what is out of date or gone. Call it after changing the gradebook."""
-    for student in book.students.all():
-        if _is_due(book, student):
-            write_student(book, student.id)
     with _writing(book):
-        _write(book.folder / SCORES, scores_csv(book))
+        rows = [_score_header(book.assignment)]
+        for grade in book.grades():
+            _write_student(book, grade)
+            rows.append(_score_row(grade))
+        _write(book.folder / SCORES, csv_bytes(rows))
 
 
-def write_student(book: Gradebook, student: str, latest: Outcome | None = None) -> None:
+def write_student(book: Gradebook, student: str, latest: Outcome) -> None:
     with _writing(book):
-        grade = book.grade(student)
-        if grade.result is None or not _is_due(book, grade.student):
+        _write_student(book, book.grade(student), latest)
+
+
+def _write_student(book: Gradebook, grade: StudentGrade, latest: Outcome | None = None) -> None:
+    student, folder = grade.student, book.folder / str(grade.student.folder)
+    if grade.result is None:
+        # A new attempt awaits grading, so the last one's files would show a total that no longer counts.
+        for name in (RESULT, FEEDBACK) if student.folder else ():
+            (folder / name).unlink(missing_ok=True)
+        return
+    result = result_json(grade)
+    # Changed checks touch no student, yet no total is final until the regrade.
+    with suppress(OSError):
+        current = student.written >= student.changes and (folder / FEEDBACK).exists()
+        if current and (folder / RESULT).read_bytes() == result:
             return
-        folder = book.folder / str(grade.student.folder)
-        _write(folder / RESULT, grade.result.model_dump_json(indent=1).encode())
-        _write(folder / FEEDBACK, feedback_page(book, grade, grade.result, latest))
-        book.rows("UPDATE students SET written = ? WHERE id = ?", grade.student.changes, student)
-
-
-def _is_due(book: Gradebook, student: Student) -> bool:
-    if student.folder is None:
-        return False
-    paths = (book.folder / student.folder / name for name in (RESULT, FEEDBACK))
-    return student.written < student.changes or not all(path.exists() for path in paths)
+    _write(folder / FEEDBACK, feedback_page(book, grade, latest=latest))
+    _write(folder / RESULT, result)
+    book.mark_written(student)
 
 
 def _write(path: Path, data: bytes) -> None:
@@ -62,53 +66,55 @@ def _write(path: Path, data: bytes) -> None:
         ) from error
 
 
+def result_json(grade: StudentGrade) -> bytes:
+    total = {
+        "score": grade.total,
+        "score_before_penalty": grade.earned,
+        "days_late": grade.late.days,
+        "late_penalty": grade.late.penalty,
+        "final": grade.final,
+        "not_final_because": grade.blockers,
+    }
+    return to_json(dict(grade.result or {}) | total, indent=1)
+
+
 def feedback_page(
-    book: Gradebook, grade: StudentGrade, result: Result, latest: Outcome | None = None
+    book: Gradebook, grade: StudentGrade, result: Result | None = None, latest: Outcome | None = None
 ) -> bytes:
-    evidence, attempt = None, grade.attempt
-    if attempt and latest and latest.cells and latest.evidence == attempt.evidence:
-        evidence = Evidence(Log(cells=list(latest.cells)))
-    elif attempt:
-        # The scores stand without it, and `regrade` makes it again.
-        with suppress(EvidenceError):
-            evidence = book.attempts.evidence(attempt)
-    if attempt and attempt.note:
-        result = result.model_copy(update={"notes": [attempt.note, *result.notes]})
-    name = grade.student.name or grade.student.id
-    page = render_feedback(name, grade.terms.assignment, result, evidence, grade.comments)
-    return page.encode(errors="replace")
+    fresh = latest and grade.attempt and latest.evidence == grade.attempt.evidence and latest.cells
+    return render_feedback(grade, fresh or book.attempts.cells(grade.attempt)).encode(errors="replace")
 
 
 def scores_csv(book: Gradebook) -> bytes:
     """A row a student and a column a task. An empty cell is a score that does not exist yet."""
-    return csv_bytes(_score_rows(book))
+    return csv_bytes([_score_header(book.assignment), *map(_score_row, book.grades())])
 
 
-def _score_rows(book: Gradebook) -> Iterator[list[object]]:
-    assignment = book.assignment
-    tasks = assignment.task_ids
-    yield [
+def _score_header(assignment: Assignment) -> list[object]:
+    tasks = (f"task_{task}" for task in assignment.task_ids)
+    return [
         "student",
         "name",
         "status",
-        *(f"task_{task}" for task in tasks),
+        *tasks,
         "total",
         "max_score",
         "note",
         "folder",
+        "late_penalty",
+        "final",
     ]
-    for grade in book.grades():
-        result, student = grade.result, grade.student
-        scores = {task.id: task.score for task in result.tasks} if result else {}
-        notes = [
-            *grade.holds,
-            result.reason if result else "",
-            grade.attempt.note if grade.attempt else "",
-        ]
-        yield [
-            *(student.id, student.name, grade.status, *map(scores.get, tasks)),
-            *(grade.total, assignment.max_score, "; ".join(filter(None, notes)), student.folder),
-        ]
+
+
+def _score_row(grade: StudentGrade) -> list[object]:
+    result, student, assignment = grade.result, grade.student, grade.settings.assignment
+    scores = {task.id: task.score for task in result.tasks} if result else {}
+    notes = [*grade.blockers, result.reason if result else "", grade.attempt.note if grade.attempt else ""]
+    return [
+        *(student.id, student.name, grade.status, *map(scores.get, assignment.task_ids)),
+        *(grade.total, assignment.max_score, "; ".join(filter(None, notes)), student.folder),
+        *(grade.late.penalty, "yes" if grade.final else "no"),
+    ]
 
 
 def _writing(book: Gradebook) -> FileLock:

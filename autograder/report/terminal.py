@@ -4,7 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from rich.cells import cell_len
+from rich.box import Box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.grade import StudentGrade
@@ -13,7 +16,8 @@ from autograder.gradebook.totals import some
 from autograder.model.counting import counted
 from autograder.report.wording import points
 
-_WIDEST = 40
+_HEADER_RULE = Box("    \n    \n -  \n" + "    \n" * 5, ascii=True)
+_UNLIMITED = 1_000_000
 
 
 def plain(text: object) -> str:
@@ -27,16 +31,13 @@ def say(*lines: object) -> None:
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], numbers: range = range(0)) -> None:
     """The columns in `numbers` are aligned right. Nothing is cut, however narrow the terminal."""
-    lines = [list(header), *([plain(cell) for cell in row] for row in rows)]
-    widths = [min(_WIDEST, max(cell_len(line[n]) for line in lines)) for n in range(len(header))]
-    lines.insert(1, ["-" * width for width in widths[:-1]] + ["-" * len(header[-1])])
-    for line in lines:
-        gaps = [" " * (width - cell_len(cell)) for width, cell in zip(widths, line, strict=True)]
-        print(
-            "  ".join(
-                gaps[n] + cell if n in numbers else cell + gaps[n] for n, cell in enumerate(line)
-            ).rstrip()
-        )
+    grid = Table(box=_HEADER_RULE, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
+    for n, heading in enumerate(header):
+        grid.add_column(Text(heading), justify="right" if n in numbers else "left")
+    for row in rows:
+        grid.add_row(*(Text(plain(cell)) for cell in row))
+    for line in Console(width=_UNLIMITED, height=1).render_lines(grid, pad=False):
+        print("".join(segment.text for segment in line).rstrip())
 
 
 def show_class(book: Gradebook) -> None:
@@ -57,8 +58,8 @@ def show_class(book: Gradebook) -> None:
             [student.id, *(scores.get(task, "") for task in assignment.task_ids), total, _remark(grade)]
         )
         statuses[grade.status] += 1
-        for hold in grade.holds:
-            groups[f"Not final, as {hold}"].append(student.id)
+        for blocker in grade.blockers:
+            groups[f"Not final, as {blocker}"].append(student.id)
         if grade.status == "missing":
             groups["Missing"].append(f"{student.name} ({student.id})" if student.name else student.id)
         if has_roster and not student.on_roster:
@@ -84,7 +85,12 @@ def _remark(grade: StudentGrade) -> str:
         return f"{grade.status}: {grade.result.reason}" if grade.result else grade.status
     findings = (f"{f.id}{'?' * (f.status == 'review')}" for f in grade.result.invariants if contestable(f))
     errors = [task.id for task in grade.result.tasks if task.error and not task.skipped]
-    return ", ".join([*dict.fromkeys(findings), *[f"error in {' '.join(errors)}"] * bool(errors)])
+    remarks = [
+        *dict.fromkeys(findings),
+        f"error in {' '.join(errors)}" if errors else "",
+        f"late (-{points(grade.late.penalty)})" if grade.late.penalty else "",
+    ]
+    return ", ".join(filter(None, remarks))
 
 
 class Scores(NamedTuple):
@@ -159,7 +165,8 @@ def show_student(book: Gradebook, grade: StudentGrade) -> None:
     say(
         "",
         f"Total: {points(grade.total)}. {_remark(grade)}".strip(),
-        *(f"Not final: {h}." for h in grade.holds),
+        *filter(None, [grade.late_note]),
+        *(f"Not final: {blocker}." for blocker in grade.blockers),
     )
     if student.extended_to or student.lateness_waived:
         say("Lateness is waived." if student.lateness_waived else f"Extended to {student.extended_to}.")

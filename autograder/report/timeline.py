@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from autograder.course.config import Assignment
-from autograder.model.results import Finding, Moment
+from autograder.model.results import CellActivity, Finding
 
 
 @dataclass(frozen=True)
 class Row:
-    moment: Moment
+    moment: CellActivity
     bar: float
     """Its model fits, in percent of the most. The scale is logarithmic, so one fit shows beside a search."""
     findings: list[Finding]
@@ -22,7 +22,7 @@ class Row:
 
 
 def timeline_rows(
-    moments: Sequence[Moment], findings: Sequence[Finding], assignment: Assignment | None = None
+    moments: Sequence[CellActivity], findings: Sequence[Finding], assignment: Assignment | None = None
 ) -> list[Row]:
     flagged = [finding for finding in findings if finding.status in ("fail", "review")]
     shown = [
@@ -30,7 +30,7 @@ def timeline_rows(
     ]
     for finding in flagged:
         if finding.cell is not None and all(moment.cell != finding.cell for moment in shown):
-            shown.append(Moment(cell=finding.cell, task=finding.task))
+            shown.append(CellActivity(cell=finding.cell, task=finding.task))
     shown.sort(key=lambda moment: moment.cell)
 
     opening = next((moment for moment in shown if moment.task in _open_tasks(assignment)), None)

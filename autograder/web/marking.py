@@ -8,7 +8,7 @@ from autograder.gradebook.book import Gradebook
 from autograder.gradebook.grade import StudentGrade
 from autograder.model.events import Snapshot
 from autograder.model.evidence import Evidence
-from autograder.web.overview import needs_mark, sorted_by
+from autograder.web.overview import sorted_by
 from autograder.web.stamps import stamp
 
 PRESENCE_SECONDS = 300
@@ -42,7 +42,7 @@ class Pile:
 
     @property
     def unmarked(self) -> list[StudentGrade]:
-        return [grade for grade in self.grades if needs_mark(grade, self.task)]
+        return [grade for grade in self.grades if grade.needs_mark(self.task)]
 
     def position(self, student: str) -> int | None:
         return next((n for n, grade in enumerate(self.grades) if grade.student.id == student), None)
@@ -50,7 +50,7 @@ class Pile:
     def next_unmarked(self, after: str | None, taken: Sequence[str]) -> StudentGrade | None:
         """Goes round once. An answer that another marker has open comes last."""
         start = 0 if after is None else (self.position(after) or 0) + 1
-        onward = [s for s in (*self.grades[start:], *self.grades[:start]) if needs_mark(s, self.task)]
+        onward = [s for s in (*self.grades[start:], *self.grades[:start]) if s.needs_mark(self.task)]
         return min(onward, key=lambda grade: grade.student.id in taken, default=None)
 
 

@@ -62,10 +62,10 @@ def summarise(assignment: Assignment, grades: Sequence[StudentGrade]) -> Overvie
     commonest = sorted(mistakes.items(), key=lambda pair: (-pair[1], pair[0].kind != "Method", pair[0]))
     return Overview(
         statuses=Counter(grade.status for grade in grades),
-        unmarked=Counter(task for s in grades for task in s.answer_keys if needs_mark(s, task)),
+        unmarked=Counter(task for s in grades for task in s.answer_keys if s.needs_mark(task)),
         reviews=sum(finding.status == "review" for result in results for finding in result.invariants),
         second_looks=sum(bool(grade.flags) for grade in grades),
-        outdated=sum(map(is_outdated, grades)),
+        outdated=sum(grade.outdated for grade in grades),
         totals=totals,
         histogram=[bins[number] for number in range(BINS)],
         pass_rates=dict(sorted(rates.items(), key=lambda pair: pair[1])),
@@ -87,17 +87,6 @@ def mistakes_in(result: Result) -> Iterator[Mistake]:
             yield Mistake("Error", f"Stopped with {task.error.name}", task.id)
         elif failed:
             yield Mistake("Check", f"Failed: {failed.title}", task.id)
-
-
-def needs_mark(grade: StudentGrade, task: str) -> bool:
-    tasks = grade.result.tasks if grade.result and grade.status == "graded" else []
-    stale = task in grade.flags and task not in grade.overrides
-    return stale or any(scored.id == task and scored.score is None for scored in tasks)
-
-
-def is_outdated(grade: StudentGrade) -> bool:
-    attempt = grade.attempt
-    return bool(attempt and attempt.status != "pending" and attempt.score_key != grade.terms.score_key)
 
 
 def matches(grade: StudentGrade, wanted: str) -> bool:
@@ -122,6 +111,6 @@ def sorted_by(grades: Sequence[StudentGrade], column: str, descending: bool) -> 
     by_name = sorted(grades, key=name, reverse=descending and column == "name")
     if column == "status":
         return sorted(
-            by_name, key=lambda s: (s.status == "graded", s.status, not s.holds), reverse=descending
+            by_name, key=lambda s: (s.status == "graded", s.status, not s.blockers), reverse=descending
         )
     return sorted(by_name, key=lambda s: (score(s) is None, (score(s) or 0) * (-1 if descending else 1)))

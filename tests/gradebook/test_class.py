@@ -115,7 +115,7 @@ def test_an_upload_is_pending_for_the_next_process(book):
     with Gradebook.open(book.folder) as other:
         assert other.attempts.outstanding() == [receipt.id]
         assert other.attempts.notebook(receipt) == b"{}"
-        assert other.grade("501").holds == ["it is not graded yet"]
+        assert other.grade("501").blockers == ["it is not graded yet"]
 
 
 def test_the_whole_class_is_read_across_pages(book):

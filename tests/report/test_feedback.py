@@ -5,10 +5,10 @@ import pytest
 from autograder.course.config import Assignment
 from autograder.model.cells import Cell, CellError, Output
 from autograder.model.evidence import Evidence, Log
-from autograder.model.results import Answer, CheckResult, Finding, Moment, Result, TaskResult
+from autograder.model.results import Answer, CellActivity, CheckResult, Finding, Result, TaskResult
 from autograder.report.audit import render_audit
-from autograder.report.feedback import render_feedback
 from autograder.report.timeline import timeline_rows
+from tests.support.classroom import feedback_of
 from tests.support.web import words
 
 ASSIGNMENT = Assignment.model_validate(
@@ -24,11 +24,17 @@ ASSIGNMENT = Assignment.model_validate(
     }
 )
 LEAK = Finding(
-    id="no_leakage", status="fail", message="Cell 1 scaled all rows.", cell=1, task="1", advice="Split first."
+    id="no_leakage",
+    status="fail",
+    message="Cell 1 scaled all rows.",
+    cell=1,
+    task="1",
+    cost=0.5,
+    advice="Split first.",
 )
 MOMENTS = [
-    Moment(cell=1, task="1", model_fits=90, test_rows_fitted=20),
-    Moment(cell=2, task="2", model_fits=1, test_rows_predicted=20, models_on_test=1),
+    CellActivity(cell=1, task="1", model_fits=90, test_rows_fitted=20),
+    CellActivity(cell=2, task="2", model_fits=1, test_rows_predicted=20, models_on_test=1),
 ]
 
 
@@ -69,7 +75,7 @@ def submission(text="words"):
 
 
 def test_feedback_explains_points_errors_and_findings():
-    text = words(render_feedback("student-01", ASSIGNMENT, *submission(), comments={"3": "Well put."}))
+    text = words(feedback_of("student-01", ASSIGNMENT, *submission(), comments={"3": "Well put."}))
     for expected in [
         "3 / 10 so far",
         "The model fits 6 / 6",
@@ -92,18 +98,18 @@ def test_an_error_above_the_first_task_is_shown_before_the_tasks():
     result, evidence = submission()
     error = CellError(name="FileNotFoundError", message="/home/me/data.csv", hint="Use a relative path.")
     evidence.log.cells.insert(0, Cell(kind="code", number=9, source="", status="error", error=error))
-    text = words(render_feedback("student-01", ASSIGNMENT, result, evidence))
+    text = words(feedback_of("student-01", ASSIGNMENT, result, evidence))
     assert text.index("Use a relative path.") < text.index("The model fits")
 
 
 def test_feedback_holds_nothing_meant_for_staff():
-    page = render_feedback("student-01", ASSIGNMENT, *submission())
+    page = feedback_of("student-01", ASSIGNMENT, *submission())
     assert "RUBRIC" not in page
     assert "MARKER NOTE" not in page
 
 
 def test_every_link_has_one_target_and_figures_are_inline():
-    page = render_feedback("student-01", ASSIGNMENT, *submission())
+    page = feedback_of("student-01", ASSIGNMENT, *submission())
     targets = re.findall(r' id="([^"]+)"', page)
     assert len(targets) == len(set(targets))
     assert set(re.findall(r'href="#?([^"]+)"', page)) <= set(targets)
@@ -122,7 +128,7 @@ def test_every_link_has_one_target_and_figures_are_inline():
     ],
 )
 def test_an_ungraded_submission_gets_its_cause_and_no_score(status, says, shows_reason):
-    text = words(render_feedback("s", ASSIGNMENT, Result(status=status, reason="REASON", max_score=10), None))
+    text = words(feedback_of("s", ASSIGNMENT, Result(status=status, reason="REASON", max_score=10), None))
     assert says in text
     assert "/ 10" not in text
     assert ("REASON" in text) == shows_reason
@@ -132,7 +138,7 @@ def test_students_text_stays_text_in_both_reports():
     text = '"><script>alert(1)</script><img src=x onerror=alert(1)>'
     result, evidence = submission(text)
     for page in (
-        render_feedback(text, ASSIGNMENT, result, evidence, {"3": text}),
+        feedback_of(text, ASSIGNMENT, result, evidence, {"3": text}),
         render_audit(text, result.invariants, result.timeline, evidence, [text]),
     ):
         assert "<script" not in page
@@ -150,7 +156,7 @@ def test_audit_shows_findings_and_cells_without_scores():
 
 def test_timeline_marks_the_opening_and_keeps_a_cell_that_only_a_finding_names():
     review = Finding(id="no_leakage", status="review", message="", cell=4)
-    rows = timeline_rows([*MOMENTS, Moment(cell=3, task="2")], [LEAK, review], ASSIGNMENT)
+    rows = timeline_rows([*MOMENTS, CellActivity(cell=3, task="2")], [LEAK, review], ASSIGNMENT)
     assert [(row.moment.cell, row.opens_test, row.findings) for row in rows] == [
         (1, False, [LEAK]),
         (2, True, []),

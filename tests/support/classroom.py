@@ -12,10 +12,14 @@ from typer.testing import CliRunner
 from autograder.authoring.solution import worked_notebook
 from autograder.cli import build_app
 from autograder.course.config import ANSWER_PLACEHOLDER, Config
-from autograder.gradebook.attempts import Outcome
+from autograder.gradebook.attempts import Attempt, Outcome
 from autograder.gradebook.book import Gradebook, Setup
+from autograder.gradebook.grade import ClassSettings, StudentGrade
+from autograder.gradebook.marks import Mark
+from autograder.gradebook.students import Student
 from autograder.intake.identity import Identity
 from autograder.model.results import Answer, Finding, Result, TaskResult, charge
+from autograder.report.feedback import render_feedback
 from tests.support.course import CONFIG
 
 DEADLINE = "    deadline: {due: 2027-03-01T23:59:00-05:00, penalty_per_day: 0.25, grace_minutes: 10}\n"
@@ -78,6 +82,18 @@ def scored(answer="An answer.", findings=(), fit=4):
         TaskResult(id="4", score=None, max_score=2, answer=Answer(text=answer)),
     ]
     return Result(max_score=12, tasks=charge(tasks, list(findings)), invariants=list(findings))
+
+
+def feedback_of(name, assignment, result, evidence, comments=()):
+    """The feedback page of a student whose one attempt has this result."""
+    student = Student.model_construct(id=name, name="", lateness_waived=True)
+    attempt = Attempt.model_construct(status=result.status, note="", sha256="", score_key="")
+    marks = {
+        task: Mark.model_construct(comment=text, items=[], adjustment=None)
+        for task, text in dict(comments).items()
+    }
+    grade = StudentGrade(ClassSettings(assignment, {}, ""), student, attempt, automatic=result, marks=marks)
+    return render_feedback(grade, evidence.log.cells if evidence else [])
 
 
 def hand_in(book, person, result=None, *, at=None, filename="tiny.ipynb", mark=None, **details):

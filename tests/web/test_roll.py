@@ -8,7 +8,7 @@ from tests.support.course import CONFIG
 
 
 def shown(grades):
-    return [(s.student, s.status, s.result, s.holds, s.comments, s.terms.assignment) for s in grades]
+    return [(s.student, s.status, s.result, s.blockers, s.comments, s.settings.assignment) for s in grades]
 
 
 @pytest.mark.parametrize("worth_reading_all", [1, 100])

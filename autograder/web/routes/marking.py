@@ -12,7 +12,6 @@ from autograder.gradebook.database import Conflict
 from autograder.gradebook.grade import StudentGrade
 from autograder.model.errors import AutograderError
 from autograder.web import marking
-from autograder.web.records import cells_of, evidence_of
 from autograder.web.stamps import require_unchanged, stamp
 from autograder.web.visit import Admitted, Visit
 
@@ -156,7 +155,7 @@ def _answer_page(
         text = f"This student has no graded answer to task {task.id} now. They may have just handed in again."
         raise HTTPException(HTTPStatus.CONFLICT if draft else HTTPStatus.NOT_FOUND, text + kept)
     grade = pile.grades[position]
-    mark, evidence = grade.marks.get(task.id), evidence_of(visit.book, grade.attempt)
+    mark, evidence = grade.marks.get(task.id), visit.book.attempts.evidence(grade.attempt)
     if draft is None and mark:
         shown = mark.adjustment is not None and (mark.adjustment or not mark.items)
         draft = Draft(list(map(str, mark.items)), f"{mark.adjustment:g}" if shown else "", mark.comment)
@@ -178,6 +177,6 @@ def _answer_page(
         rival=visit.site.presence.others(visit.who, task.id).get(student),
         items=visit.book.rubric.items(task.id),
         comments=marking.saved_comments(visit.book, task.id),
-        cells=cells_of(evidence),
+        cells=evidence.log.cells if evidence else [],
         numbers=marking.own_numbers(evidence) if evidence else {},
     )

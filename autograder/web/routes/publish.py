@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fastapi import APIRouter, Response
 
-from autograder.gradebook.totals import Unfinished, class_totals
+from autograder.gradebook.totals import Unfinished
 from autograder.model.archive import zip_bytes
 from autograder.model.errors import AutograderError
 from autograder.report.outputs import SCORES, scores_csv
@@ -22,15 +22,15 @@ _UNFINISHED: dict[str, Unfinished] = {"skip": "skip", "include": "include"}
 @router.get("")
 def publish_page(visit: Admitted) -> Response:
     book = visit.book
-    totals = class_totals(book, "include").values()
+    grades = visit.site.roll.grades()
     handed_in = [student.counted for student in book.students.all() if student.counted]
     return visit.page(
         "publish.html",
         published=book.published,
         handed_in=len(handed_in),
         since=sum(not publication.is_published(book, attempt) for attempt in handed_in),
-        unfinished=sum(bool(total.holds) for total in totals),
-        holds=Counter(hold for total in totals for hold in total.holds),
+        unfinished=sum(bool(grade.blockers) for grade in grades),
+        blockers=Counter(blocker for grade in grades for blocker in grade.blockers),
     )
 
 
@@ -59,7 +59,7 @@ def marks(visit: Admitted) -> Response:
 @router.post("/export")
 def export(visit: Admitted) -> Response:
     book, unfinished = visit.book, _UNFINISHED.get(visit.text("unfinished"), "refuse")
-    if unfinished == "refuse" and any(total.holds for total in class_totals(book, "include").values()):
+    if unfinished == "refuse" and any(grade.blockers for grade in book.grades()):
         raise AutograderError(
             "Some totals are not final. Finish them, or choose what the export does with them."
         )

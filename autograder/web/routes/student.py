@@ -10,7 +10,7 @@ from autograder.gradebook.attempts import Attempt
 from autograder.integrations.otter.archive import is_otter_zip
 from autograder.web.handin import Refused, hand_in, window
 from autograder.web.publication import is_published, with_rubric
-from autograder.web.records import cells_of, evidence_of, notebook_download, numbered_attempt
+from autograder.web.records import notebook_download, numbered_attempt
 from autograder.web.visit import Admitted, Visit, download
 
 router = APIRouter(prefix="/me")
@@ -72,14 +72,14 @@ def _preview(visit: Visit, attempt: Attempt) -> dict[str, Any]:
     if result is None or result.status != "graded":
         reason = "" if result is None or result.status == "grader_error" else result.reason
         return {"reason": reason}
-    evidence = evidence_of(visit.book, attempt)
+    evidence = visit.book.attempts.evidence(attempt)
     return {
         "tasks": [task.model_dump(include=_BEFORE_PUBLICATION) for task in result.tasks],
         "answered": {task.id for task in result.tasks if task.answer and task.score is None},
         "findings": result.invariants,
         "timeline": result.timeline,
         "notes": evidence.log.notes if evidence else [],
-        "cells": cells_of(evidence),
+        "cells": evidence.log.cells if evidence else [],
     }
 
 
@@ -103,6 +103,5 @@ def feedback(visit: Admitted) -> Response:
         student=grade.student,
         grade=grade,
         result=with_rubric(visit.book, grade, grade.result),
-        cells=cells_of(evidence_of(visit.book, grade.attempt)),
-        comments=grade.comments,
+        cells=visit.book.attempts.cells(grade.attempt),
     )

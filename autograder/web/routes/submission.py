@@ -9,7 +9,7 @@ from autograder.gradebook import deadlines
 from autograder.gradebook.grade import StudentGrade
 from autograder.intake.times import parse_time
 from autograder.model.errors import AutograderError
-from autograder.web.records import cells_of, evidence_of, notebook_download, numbered_attempt
+from autograder.web.records import notebook_download, numbered_attempt
 from autograder.web.rendering import student_url
 from autograder.web.review import cases_of
 from autograder.web.stamps import require_unchanged, stamp
@@ -41,7 +41,7 @@ def submission(student: StudentId, visit: Admitted, attempt: int | None = None) 
         counts=counts,
         result=book.attempts.result(shown) if shown and not counts else grade.result,
         cases=list(cases_of(grade)) if counts else [],
-        cells=cells_of(evidence_of(book, shown)),
+        cells=book.attempts.cells(shown),
         attempts=book.attempts.of(student),
         due=deadlines.due(book.assignment.deadline, grade.student),
         changes=book.history(student),
