@@ -1,4 +1,4 @@
-"""Audits the model-labelled notebooks of tests/judge/audit/cases in the sandbox, and prints how many it got right.
+"""Audits the model-labelled notebooks of tests/judge/audit/cases, and prints how many it got right.
 
 Run it from the repository's root: python -m benchmarks.audit_accuracy
 """

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from autograder.analysis.configurations import learns
 from autograder.analysis.lineage import Lineages
-from autograder.analysis.steps import Fit, Influence, Lineage, Prediction, Split, Step
+from autograder.analysis.steps import Fit, FittedStep, Lineage, Prediction, Split, Step
 from autograder.analysis.tracing.origins import Origin
 from autograder.analysis.tracing.rows import Rows, joined
 from autograder.analysis.tracing.tracer import Trace, Tracer, inherited
+from autograder.model.configurations import learns
 from autograder.model.events import (
     Event,
     FigureEvent,
@@ -29,22 +29,24 @@ from autograder.model.values import Described, decode
 
 class Flow:
     def __init__(
-        self, evidence: Evidence, data_set: Origin | None, target: int | None = None, raw: bool = True
+        self, evidence: Evidence, data_set: Origin | None, target: int | None = None, loaded: bool = True
     ) -> None:
-        self.evidence = evidence
+        """`loaded` is False for a table that the notebook made up, or derived out of sight."""
+        self.evidence, self.loaded = evidence, loaded
+        self.table = data_set.table if data_set else np.empty((0, 0))
         self.fits: list[Fit] = []
         self.predictions: list[Prediction] = []
         self.splits: list[Split] = []
         self.by_id: dict[str, Fit] = {}
         self.tracer = Tracer(data_set) if data_set else None
-        self._lineages = Lineages(data_set, raw) if data_set else None
+        self._lineages = Lineages(data_set, loaded) if data_set else None
         self._target = target
         self._traces: dict[tuple[str, str | None], Trace | None] = {}
         self._inherited: dict[str, Trace] = {}
         self._known_lineage: dict[str, Lineage] = {}
         self._models: dict[str, Described] = {}
         self._untraced_makers: dict[str, Fit] = {}
-        self._divided: set[str] = set()
+        self._split_tables: set[str] = set()
         self._outputs: set[str | None] = set()
         self._truths = {
             e.predicted: e.target for e in evidence.log.events if isinstance(e, ScoreEvent) and e.predicted
@@ -139,7 +141,7 @@ class Flow:
             model=model,
             name=model.kind,
             learns=not event.stateless and learns(model),
-            sources={link.column: link.origin for link in trace.links} if trace else {},
+            sources={source.column: source.origin for source in trace.sources} if trace else {},
             updates=event.steps,
             before=self.by_id.get(event.continues or ""),
             reads_features=self._reads_features(event, trace),
@@ -158,7 +160,9 @@ class Flow:
             return True
         if event.rows in self._outputs or (event.target and event.target in self._outputs):
             return False
-        return not (trace and any(link.column == 0 and link.origin == self._target for link in trace.links))
+        return not (
+            trace and any(source.column == 0 and source.origin == self._target for source in trace.sources)
+        )
 
     def _predict(self, event: PredictEvent, order: int) -> None:
         target = event.target or self._truths.get(event.output or "")
@@ -197,7 +201,7 @@ class Flow:
         if trace and row_for_row:
             self._inherited.setdefault(event.output, inherited(trace))
             self.tracer.learn(name, output, trace.rows)
-        step = Influence(**_place(event, order), rows=None, name="", learns=False)
+        step = FittedStep(**_place(event, order), rows=None, name="", learns=False)
         step.inputs = self._lineage(event.rows, trace, [*event.via, event.fit or ""], step)
         self._lineages.add_output(
             (*name, *(id(group[-1]) for group in step.inputs[:-1])), step, given, output
@@ -218,8 +222,8 @@ class Flow:
             indices=indices,
             parts=[trace.rows.take(part) for part in indices] if trace else [],
         )
-        if trace and self._lineages and event.rows not in self._divided:
-            self._divided.add(event.rows)
+        if trace and self._lineages and event.rows not in self._split_tables:
+            self._split_tables.add(event.rows)
             for rows in (trace.rows, *split.parts):
                 self._lineages.add_population(rows)
             target = self.evidence.table(event.target) if event.target else None

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from autograder.analysis.steps import Influence, Lineage, Step
+from autograder.analysis.steps import FittedStep, Lineage, Step
 from autograder.analysis.tracing import by_hand
-from autograder.analysis.tracing.links import SAMPLE_ROWS, spread
+from autograder.analysis.tracing.column_sources import SAMPLE_ROWS, sample_rows
 from autograder.analysis.tracing.origins import Column, ColumnSource, Origin
 from autograder.analysis.tracing.rows import Rows, every_row
 from autograder.analysis.tracing.tracer import Trace
 from autograder.kernel.recorder.matrix import row_hashes
 from autograder.model.evidence import Array
 
-MAX_PRODUCTS = 60
+MAX_OUTPUTS = 60
 RECENT_TABLES = 4
 MAX_POPULATIONS = 24
 SCALING = "scaling by hand"
@@ -54,10 +54,10 @@ class _Tables:
 
 
 @dataclass(eq=False)
-class _Product:
+class _StepOutput:
     """All that one fitted transformer was given and put out. What it passed on unchanged is not its work."""
 
-    influence: Influence
+    step: FittedStep
     given: _Tables = field(default_factory=_Tables)
     output: _Tables = field(default_factory=_Tables)
 
@@ -71,10 +71,10 @@ class _Product:
 class Lineages:
     def __init__(self, data_set: Origin, raw: bool) -> None:
         """`raw` says that the data set is as loaded, so none of its columns is the notebook's work."""
-        self._raw_columns = [data_set.column(at) for at in range(data_set.source_width)] if raw else []
+        self._raw_columns = [data_set.column(at) for at in range(data_set.data_width)] if raw else []
         self._raw_values = data_set.raw_values
-        self._products: dict[tuple[object, int], _Product] = {}
-        self._populations: list[Rows] = [every_row(len(data_set.source))]
+        self._outputs: dict[tuple[object, int], _StepOutput] = {}
+        self._populations: list[Rows] = [every_row(len(data_set.data))]
         self._first_use: dict[tuple[int, str, str], Step] = {}
         self._recent: deque[Rows] = deque(maxlen=RECENT_TABLES)
 
@@ -85,16 +85,16 @@ class Lineages:
         ):
             self._populations.append(rows)
 
-    def add_output(self, name: object, influence: Influence, given: Array | None, output: Array) -> None:
-        product = self._products.pop((name, output.shape[1]), None) or _Product(influence)
-        self._products[name, output.shape[1]] = product
-        product.output.add(output)
+    def add_output(self, name: object, step: FittedStep, given: Array | None, output: Array) -> None:
+        known = self._outputs.pop((name, output.shape[1]), None) or _StepOutput(step)
+        self._outputs[name, output.shape[1]] = known
+        known.output.add(output)
         if given is not None:
-            product.given.add(given)
+            known.given.add(given)
 
     def add_whole(self, key: object, at: Step, table: Array, target: Array | None) -> None:
         """Note columns that were plainly computed over exactly these rows, from whatever."""
-        if self._raw_columns and _holds(self._raw_values, spread(table, SAMPLE_ROWS)):
+        if self._raw_columns and _holds(self._raw_values, sample_rows(table, SAMPLE_ROWS)):
             return
         found = {SCALING: by_hand.standardised_columns(table), PCA: by_hand.decorrelated_columns(table)}
         if target is not None and target.shape == (len(table), 1):
@@ -102,37 +102,39 @@ class Lineages:
         for name, columns in found.items():
             for column in columns:
                 values = np.unique(table[:, column])
-                if not self._is_raw(values) and not any(p.made(values) for p in self._products.values()):
+                if not self._is_raw(values) and not any(p.made(values) for p in self._outputs.values()):
                     self.add_output((key, column), _by_hand(name, at, at.rows), None, table[:, [column]])
 
     def of(self, table: Array, trace: Trace | None, at: Step) -> Lineage:
-        products = list(self._products.values())[-MAX_PRODUCTS:]
-        if whole := self._makers_of_rows(table, products):
+        outputs = list(self._outputs.values())[-MAX_OUTPUTS:]
+        if whole := self._makers_of_rows(table, outputs):
             return [whole]
-        makers = self._makers_of_columns(table, products)
+        makers = self._makers_of_columns(table, outputs)
         lineage = [list(group) for group in dict.fromkeys(makers.values())]
-        features = (link for link in (trace.links if trace else ()) if link.column < table.shape[1])
-        if trace and (links := tuple(k for k in features if _altered(k) and k.column not in makers)):
-            lineage += self._arithmetic(trace, links, at)
+        features = (source for source in (trace.sources if trace else ()) if source.column < table.shape[1])
+        if trace and (sources := tuple(k for k in features if _altered(k) and k.column not in makers)):
+            lineage += self._arithmetic(trace, sources, at)
         return lineage
 
-    def _makers_of_rows(self, table: Array, products: list[_Product]) -> list[Influence]:
-        first = int(row_hashes(table[:1])[0]) if products else 0
-        if not (products := [product for product in products if first in product.output.rows]):
+    def _makers_of_rows(self, table: Array, outputs: list[_StepOutput]) -> list[FittedStep]:
+        first = int(row_hashes(table[:1])[0]) if outputs else 0
+        if not (outputs := [known for known in outputs if first in known.output.rows]):
             return []
         if table.shape[1] == 1 and self._is_raw(table[:, 0]):
             return []
         rows = set(row_hashes(table).tolist())
-        return [product.influence for product in products if product.made_rows(rows)]
+        return [known.step for known in outputs if known.made_rows(rows)]
 
-    def _makers_of_columns(self, table: Array, products: list[_Product]) -> dict[int, tuple[Influence, ...]]:
-        if not products:
+    def _makers_of_columns(
+        self, table: Array, outputs: list[_StepOutput]
+    ) -> dict[int, tuple[FittedStep, ...]]:
+        if not outputs:
             return {}
-        sample, found = spread(table, 4), {}
-        possible = [product.output.have(sample).all(axis=0) for product in products]
+        sample, found = sample_rows(table, 4), {}
+        possible = [known.output.have(sample).all(axis=0) for known in outputs]
         for column in np.flatnonzero(np.any(possible, axis=0)).tolist():
             if self._is_telling(values := np.unique(table[:, column])):
-                found[column] = tuple(product.influence for product in products if product.made(values))
+                found[column] = tuple(known.step for known in outputs if known.made(values))
         return {column: makers for column, makers in found.items() if makers}
 
     def _is_raw(self, values: Array) -> bool:
@@ -142,27 +144,29 @@ class Lineages:
         """Zeros and ones, or the data set's own values, could have come from anywhere."""
         return len(values) > 1 and bool((values != np.round(values, 1)).any()) and not self._is_raw(values)
 
-    def _arithmetic(self, trace: Trace, links: tuple[ColumnSource, ...], at: Step) -> Lineage:
+    def _arithmetic(self, trace: Trace, sources: tuple[ColumnSource, ...], at: Step) -> Lineage:
         # It was done no later than where these values were first seen.
-        uses = [self._first_use.setdefault((k.origin, f"{k.shift:.4g}", f"{k.scale:.4g}"), at) for k in links]
+        uses = [
+            self._first_use.setdefault((k.origin, f"{k.shift:.4g}", f"{k.scale:.4g}"), at) for k in sources
+        ]
         first = sorted(uses, key=lambda use: use.order)[len(uses) // 2]
         # Any two values, as of a dummy, are a shifted and scaled copy of any other two.
-        measured = [link for link in links if len(trace.origin.column(link.origin).distinct) > 2]
-        scales = any(abs(link.scale - 1) > 1e-5 or abs(link.shift) > 1e-5 for link in measured)
+        measured = [source for source in sources if len(trace.origin.column(source.origin).distinct) > 2]
+        scales = any(abs(source.scale - 1) > 1e-5 or abs(source.shift) > 1e-5 for source in measured)
         # A fold's validation rows are scaled by its training rows, which were seen just before.
         self._recent.append(trace.rows)
         candidates = [*self._populations, *self._recent]
-        influences = [_by_hand(SCALING if scales else FILLING, first, rows) for rows in candidates]
-        groups = {tuple(group) for group in by_hand.statistics_used(trace, links, candidates)}
-        return [[influences[n] for n in group] for group in sorted(groups)]
+        steps = [_by_hand(SCALING if scales else FILLING, first, rows) for rows in candidates]
+        groups = {tuple(group) for group in by_hand.statistics_used(trace, sources, candidates)}
+        return [[steps[n] for n in group] for group in sorted(groups)]
 
 
-def _altered(link: ColumnSource) -> bool:
-    return (link.shift, link.scale, link.fill) != (0, 1, None)
+def _altered(source: ColumnSource) -> bool:
+    return (source.shift, source.scale, source.fill) != (0, 1, None)
 
 
-def _by_hand(name: str, at: Step, rows: Rows | None) -> Influence:
-    return Influence(order=at.order, cell=at.cell, task=at.task, rows=rows, name=name)
+def _by_hand(name: str, at: Step, rows: Rows | None) -> FittedStep:
+    return FittedStep(order=at.order, cell=at.cell, task=at.task, rows=rows, name=name)
 
 
 def _holds(column: Column, values: Array) -> bool:

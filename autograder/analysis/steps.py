@@ -3,14 +3,17 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import permutations
 
 import numpy as np
 
-from autograder.analysis.configurations import configuration
 from autograder.analysis.tracing.rows import Rows
 from autograder.kernel.recorder.matrix import row_hashes
+from autograder.model.configurations import configuration
 from autograder.model.evidence import Array, Evidence
 from autograder.model.values import Described
+
+WINDOW_SAMPLE = 2000
 
 
 @dataclass(eq=False, kw_only=True)
@@ -23,21 +26,21 @@ class Step:
 
 
 @dataclass(eq=False, kw_only=True)
-class Influence(Step):
-    """Something that looked at `rows` and shaped what came after it."""
+class FittedStep(Step):
+    """A fit, or arithmetic by hand, that learnt from `rows` and shaped what came after it."""
 
     name: str
     learns: bool = True
     inputs: "Lineage" = field(default_factory=list)
 
 
-Lineage = list[list[Influence]]
+Lineage = list[list[FittedStep]]
 """What shaped a table. Those in one inner list give the same values, so any may be the true one."""
 
 
-def ancestors(lineage: Lineage) -> list[Influence]:
+def ancestors(lineage: Lineage) -> list[FittedStep]:
     """The latest explanation of each part of a lineage, and of theirs in turn, earliest first."""
-    found: dict[Influence, None] = {}
+    found: dict[FittedStep, None] = {}
 
     def visit(groups: Lineage) -> None:
         for group in groups:
@@ -49,21 +52,21 @@ def ancestors(lineage: Lineage) -> list[Influence]:
     return list(found)
 
 
-def blame(lineage: Lineage, guilty: Callable[[Influence], bool]) -> Influence | None:
-    """The earliest guilty influence, where no innocent one explains the same values."""
-    verdicts: dict[Influence, Influence | None] = {}
+def first_leak(lineage: Lineage, leaks: Callable[[FittedStep], bool]) -> FittedStep | None:
+    """The earliest step that leaks, where no sound one explains the same values."""
+    verdicts: dict[FittedStep, FittedStep | None] = {}
 
-    def culprit(influence: Influence) -> Influence | None:
-        if influence not in verdicts:
-            own = influence if influence.learns and guilty(influence) else None
-            verdicts[influence] = search(influence.inputs) or own
-        return verdicts[influence]
+    def leak(step: FittedStep) -> FittedStep | None:
+        if step not in verdicts:
+            own = step if step.learns and leaks(step) else None
+            verdicts[step] = search(step.inputs) or own
+        return verdicts[step]
 
-    def search(groups: Lineage) -> Influence | None:
+    def search(groups: Lineage) -> FittedStep | None:
         if not groups:
             return None
-        found = [culprit(group[-1]) for group in groups if all(map(culprit, group))]
-        return min(filter(None, found), key=lambda influence: influence.order, default=None)
+        found = [leak(group[-1]) for group in groups if all(map(leak, group))]
+        return min(filter(None, found), key=lambda step: step.order, default=None)
 
     return search(lineage)
 
@@ -100,7 +103,7 @@ class OnTables:
 
 
 @dataclass(eq=False, kw_only=True)
-class Fit(Influence, OnTables):
+class Fit(FittedStep, OnTables):
     id: str
     role: str
     model: Described
@@ -120,9 +123,19 @@ class Fit(Influence, OnTables):
         """The transformers before it, whether in a pipeline or applied one by one."""
         return [step for step in ancestors(self.inputs) if isinstance(step, Fit)]
 
+    @property
+    def first_step(self) -> "Fit":
+        return next(iter(self.steps), self)
+
     @cached_property
     def configuration(self) -> Hashable:
         return configuration([*(step.model for step in self.steps), self.model])
+
+    def may_look_back_at(self, step: FittedStep) -> bool:
+        """A test window starts among a series' training rows, which a step may see if it stops short."""
+        if not isinstance(step, Fit) or step.rows is None or step.rows.possible[[0, -1]].all():
+            return False
+        return is_windows(self.X) and not is_windows(step.X)
 
     @cached_property
     def state(self) -> int:
@@ -156,6 +169,15 @@ class Prediction(Step, OnTables):
     @property
     def output(self) -> Array | None:
         return self._vector(self.result)
+
+    @property
+    def state(self) -> Hashable:
+        return self.fit.state if self.fit else self.name
+
+    @cached_property
+    def on_a_grid(self) -> bool:
+        """Some points of a grid for drawing may happen to be rows of the data set."""
+        return not (self.rows and self.rows.distinctive and not self.rows.foreign) and is_grid(self.X)
 
     @property
     def watched(self) -> bool:
@@ -200,3 +222,15 @@ def is_grid(table: Array | None) -> bool:
     # A table in order of one evenly spaced column, such as time, is data if the others do not follow it.
     turns = (np.diff(np.sign(np.diff(table, axis=0)), axis=0) != 0).mean(axis=0)
     return any(spaced) and bool(all(spaced) or (turns < 0.25).all())
+
+
+def is_windows(table: Array | None) -> bool:
+    """Whether one column repeats another's values in other rows, as the lags of a series do."""
+    if table is None:
+        return False
+    columns = [(column, np.unique(column)) for column in table[:WINDOW_SAMPLE].T]
+    varied = [(column, values) for column, values in columns if 4 * len(values) > len(column)]
+    return any(
+        ((values[np.searchsorted(values[:-1], one)] == one) & (one != other)).mean() > 0.9
+        for (one, _), (other, values) in permutations(varied, 2)
+    )

@@ -3,13 +3,11 @@
 import inspect
 import warnings
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from autograder.course.checks import Check
-from autograder.judge.case import Case
 from autograder.judge.run import Run
 from autograder.model.errors import CourseError
 from autograder.model.events import Snapshot
@@ -24,43 +22,27 @@ _ODD_VALUE = (
 NOT_REACHED = "This task's cells were not found, or the run ended before them."
 
 
-@dataclass
-class Subject:
-    """A run that checks look at: a student's, or the solution's."""
-
-    case: Case
-    run: Run
-
-    def versions(self, name: str, task: str) -> Iterator[Any]:
-        """A variable as each task up to this one left it, earliest first."""
-        order = self.case.assignment.task_ids
-        for earlier in order[: order.index(task)]:
-            yield from (s.values[name] for s in self.case.snapshots(earlier) if name in s.values)
-
-
 class Solution:
     """The solution's values, as attributes. `run` is the record of its run."""
 
-    def __init__(self, subject: Subject, check: Check) -> None:
-        self._case, self._check = subject.case, check
-        self.run = subject.run
+    def __init__(self, run: Run, check: Check) -> None:
+        self._recorded, self._check = run.recorded, check
+        self.run = run
 
     def __getattr__(self, name: str) -> Any:
         key = self._check.asks[name].key if name in self._check.asks else name
-        for task in (self._check.task, *self._case.assignment.task_ids):
-            for values in self._case.values(task):
+        for task in (self._check.task, *self._recorded.assignment.task_ids):
+            for values in self._recorded.values(task):
                 if key in values:
                     return values[key]
         raise CourseError(f"{self._check.name} reads `solution.{name}`, which no check takes as a parameter.")
 
 
-def run_checks(
-    checks: list[Check], points: float, student: Subject, solution: Subject | None
-) -> list[CheckResult]:
+def run_checks(checks: list[Check], points: float, student: Run, solution: Run | None) -> list[CheckResult]:
     """A task whose cells stand in several places has several snapshots. The best one counts."""
     total = sum(check.weight for check in checks)
     best: list[CheckResult] = []
-    snapshots: list[Snapshot | None] = [*student.case.snapshots(checks[0].task)] or [None]
+    snapshots: list[Snapshot | None] = [*student.recorded.snapshots(checks[0].task)] or [None]
     for snapshot in snapshots:
         results = []
         for check in checks:
@@ -78,12 +60,12 @@ def run_checks(
     return best
 
 
-def _fault(check: Check, snapshot: Snapshot, student: Subject, solution: Subject | None) -> str | None:
+def _fault(check: Check, snapshot: Snapshot, student: Run, solution: Run | None) -> str | None:
     fault = _attempt(check, snapshot.values, snapshot.errors, student, solution)
     if fault is None:
         return None
     # A name that an earlier task made and a later cell reused costs nothing.
-    first = {name: value for name in check.variables for value in [*student.versions(name, check.task)][:1]}
+    first = {name: value for name in check.variables for value in [*_versions(student, name, check.task)][:1]}
     changed = {name: value for name, value in first.items() if snapshot.values.get(name) != value}
     retries = [changed] * bool(changed) + [
         {name: value} for name, value in changed.items() if len(changed) > 1
@@ -96,19 +78,26 @@ def _fault(check: Check, snapshot: Snapshot, student: Subject, solution: Subject
     return fault
 
 
+def _versions(student: Run, name: str, task: str) -> Iterator[Any]:
+    """A variable as each task before this one left it, earliest first."""
+    order = student.recorded.assignment.task_ids
+    for earlier in order[: order.index(task)]:
+        yield from (s.values[name] for s in student.recorded.snapshots(earlier) if name in s.values)
+
+
 def _attempt(
     check: Check,
     encoded: Mapping[str, Any],
     errors: Mapping[str, str],
-    student: Subject,
-    solution: Subject | None,
+    student: Run,
+    solution: Run | None,
 ) -> str | None:
     arguments: dict[str, Any] = {}
     for name, parameter in check.parameters.items():
         key = check.asks[name].key if name in check.asks else name
-        value = decode(encoded[key], student.case.evidence.arrays) if key in encoded else ...
+        value = decode(encoded[key], student.recorded.evidence.arrays) if key in encoded else ...
         if name == "run":
-            arguments[name] = student.run
+            arguments[name] = student
         elif name == "solution":
             arguments[name] = Solution(solution or student, check)
         elif value is not ... and not (isinstance(value, Described) and value.kind == "ellipsis"):

@@ -1,19 +1,16 @@
 """What each cell did with the data."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 
-from autograder.analysis.flow import Flow
 from autograder.analysis.steps import Fit
-from autograder.analysis.tracing.rows import Rows
-from autograder.judge.invariants.openings import state_of
+from autograder.judge.recorded_run import RecordedRun
 from autograder.model.events import FigureEvent
 from autograder.model.results import CellActivity
 
 
-def timeline(
-    flow: Flow, test_rows_in: Callable[[Rows | None], int], first_tries: Iterable[Fit]
-) -> list[CellActivity]:
+def timeline(run: RecordedRun, first_tries: Iterable[Fit]) -> list[CellActivity]:
+    flow, test_rows_in = run.flow, run.test_rows_in
     cells: dict[tuple[int, str | None], CellActivity] = {}
 
     def at(cell: int, task: str | None) -> CellActivity:
@@ -37,7 +34,7 @@ def timeline(
         if (prediction.fit is None or prediction.fit.reads_features) and (
             count := test_rows_in(prediction.rows)
         ):
-            states[prediction.cell, prediction.task].add(state_of(prediction))
+            states[prediction.cell, prediction.task].add(prediction.state)
             activity.models_on_test = len(states[prediction.cell, prediction.task])
             activity.test_rows_predicted = max(activity.test_rows_predicted, count)
     figures = [event for event in flow.evidence.log.events if isinstance(event, FigureEvent) and event.panels]

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from autograder.checks import ask, close, graded
-from autograder.judge.validation import agrees, errors_of, numbers, same_numbers, trained_on
+from autograder.checks import agrees, ask, close, errors_of, graded, numbers, same_numbers, trained_on
 
 DEGREES = [1, 3, 9]
 GRID = np.linspace(0, 1, 200)

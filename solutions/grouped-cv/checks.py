@@ -5,17 +5,20 @@ import itertools
 import numpy as np
 import pandas as pd
 
-from autograder.analysis.configurations import configuration, settings
-from autograder.checks import ask, close, graded
-from autograder.judge.validation import (
+from autograder.checks import (
     agrees,
+    ask,
+    close,
+    configuration,
     errors_of,
+    graded,
     is_cross_validation,
     numbers,
     predicted_by,
     rmse,
     same_folds,
     same_numbers,
+    settings,
     shuffled_folds,
     trained_on,
 )

@@ -3,8 +3,7 @@
 import numpy as np
 from scipy.special import log_softmax
 
-from autograder.checks import ask, close, graded
-from autograder.judge.validation import agrees
+from autograder.checks import agrees, ask, close, graded
 
 SIZES = [25, 50, 100, 200, 300, 450, 600, 750]
 HIDDEN_SIZES = [2, 8, 32, 128]

@@ -5,8 +5,7 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from autograder.checks import ask, close, graded
-from autograder.judge.validation import agrees, errors_of, predicted_by, rmse
+from autograder.checks import agrees, ask, close, errors_of, graded, predicted_by, rmse
 
 ALPHAS = np.logspace(-4, 2, 7)
 JITTER = 1e-4

@@ -5,10 +5,12 @@ import re
 
 import numpy as np
 
-from autograder.checks import close, graded
-from autograder.judge.validation import (
+from autograder.checks import (
+    Described,
     agrees,
+    close,
     errors_of,
+    graded,
     is_cross_validation,
     numbers,
     predicted_by,
@@ -18,7 +20,6 @@ from autograder.judge.validation import (
     shuffled_folds,
     trained_on,
 )
-from autograder.model.values import Described
 
 SEARCHED = {
     "Ridge": ["alpha"],

@@ -4,10 +4,11 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from autograder.analysis.steps import Step
 from autograder.analysis.tracing.origins import Origin
 from autograder.analysis.tracing.rows import Rows
 from autograder.analysis.tracing.tracer import Tracer
-from autograder.judge.partitions import Parts
+from autograder.judge.holdouts.declared import DeclaredSplit
 from autograder.kernel.recorder.matrix import to_matrix
 
 SEEDS = st.integers(0, 1 << 30)
@@ -43,7 +44,12 @@ def split(rng, table):
     rows = [
         tracer.trace(to_matrix(table[part, :4]), to_matrix(table[part, 4])).rows for part in (train, test)
     ]
-    return tracer, train, test, Parts(1, None, {"train": rows[0], "test": rows[1]})
+    return (
+        tracer,
+        train,
+        test,
+        DeclaredSplit(Step(order=0, cell=1, task=None, rows=None), {"train": rows[0], "test": rows[1]}),
+    )
 
 
 @given(SEEDS)

@@ -3,7 +3,7 @@ import textwrap
 import pytest
 
 from autograder.course.checks import load_checks
-from autograder.judge.case import Case
+from autograder.judge.recorded_run import RecordedRun
 from autograder.judge.run import Run
 from autograder.model.results import Finding, TaskResult, charge
 from tests.support.method import SPLIT, TEST, judge_for, lab, run_lab
@@ -78,9 +78,9 @@ def test_a_name_reused_later_costs_nothing(grade):
 
 def test_work_under_a_deleted_heading_is_found_in_the_task_above():
     evidence = run_lab(lab(), work=TEST, test="")
-    assert not Run(Case(lab(), evidence), []).predictions(3)
+    assert not Run(RecordedRun(lab(), evidence), []).predictions(3)
     evidence.log.cells = [cell for cell in evidence.log.cells if cell.task != "3"]
-    assert [made.name for made in Run(Case(lab(), evidence), []).predictions(3)] == ["Ridge"]
+    assert [made.name for made in Run(RecordedRun(lab(), evidence), []).predictions(3)] == ["Ridge"]
 
 
 def test_typed_in_predictions_earn_nothing(grade):

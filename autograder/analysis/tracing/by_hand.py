@@ -36,21 +36,21 @@ class _Statistics:
             (float(known.mean()), median), (*spreads, upper - lower), least, (most - least, size), size
         )
 
-    def strength(self, link: ColumnSource) -> int:
-        """0 if these statistics are not the link's, 1 if a constant could look the same, and 2 if not."""
+    def strength(self, source: ColumnSource) -> int:
+        """0 if these statistics are not the source's, 1 if a constant could look the same, and 2 if not."""
 
         def among(value: float, options: Sequence[float]) -> bool:
             return any(abs(value - option) <= PRECISION * self.size for option in options)
 
-        if link.fill and among(link.fill, self.centres):
+        if source.fill and among(source.fill, self.centres):
             return 2
-        shifted, scaled = not among(link.shift, [0]), abs(link.scale - 1) > PRECISION
-        centred, spread = among(link.shift, self.centres), among(link.scale, self.spreads)
-        if shifted and not (centred or among(link.shift, [self.least])):
+        shifted, scaled = not among(source.shift, [0]), abs(source.scale - 1) > PRECISION
+        centred, spread = among(source.shift, self.centres), among(source.scale, self.spreads)
+        if shifted and not (centred or among(source.shift, [self.least])):
             return 0
-        if scaled and not (spread or among(link.scale, self.extents)):
+        if scaled and not (spread or among(source.scale, self.extents)):
             return 0
-        used = [value for value, applies in ((link.shift, shifted), (link.scale, scaled)) if applies]
+        used = [value for value, applies in ((source.shift, shifted), (source.scale, scaled)) if applies]
         return 0 if not used else 1 if all(map(_is_round, used)) else 2
 
 
@@ -65,23 +65,24 @@ def _statistics(
 
 
 def statistics_used(
-    trace: Trace, links: Sequence[ColumnSource], candidates: Sequence[Rows]
+    trace: Trace, sources: Sequence[ColumnSource], candidates: Sequence[Rows]
 ) -> list[list[int]]:
     """For each rescaled or filled column, the candidates whose statistics give its shift, scale or fill."""
-    columns = tuple(link.origin for link in links)
-    uniform = len(links) > 1 and np.allclose(
-        [(link.shift, link.scale) for link in links], (links[0].shift, links[0].scale), 1e-5, 1e-6
+    columns = tuple(source.origin for source in sources)
+    uniform = len(sources) > 1 and np.allclose(
+        [(source.shift, source.scale) for source in sources], (sources[0].shift, sources[0].scale), 1e-5, 1e-6
     )
-    strengths = np.zeros((len(candidates), len(links)), int)
+    strengths = np.zeros((len(candidates), len(sources)), int)
     for row, candidate in enumerate(candidates):
         each, overall = _statistics(trace.origin, columns, candidate)
-        for at, link in enumerate(links):
+        for at, source in enumerate(sources):
             found = filter(None, (each[at], overall if uniform else None))
-            strengths[row, at] = max((statistics.strength(link) for statistics in found), default=0)
-    strengths *= [len(trace.origin.column(link.origin).distinct) > 2 for link in links]
+            strengths[row, at] = max((statistics.strength(source) for statistics in found), default=0)
+    strengths *= [len(trace.origin.column(source.origin).distinct) > 2 for source in sources]
     # Dividing by 255 or by 365 is a choice of units, even where that is also the column's maximum.
     ranges = (
-        {f"{link.scale:.3g}" for link, found in zip(links, row, strict=True) if found} for row in strengths
+        {f"{source.scale:.3g}" for source, found in zip(sources, row, strict=True) if found}
+        for row in strengths
     )
     convincing = (strengths == 2).any() or any(len(scales) > 2 for scales in ranges)
     return [np.flatnonzero(column).tolist() for column in strengths.T if convincing and column.any()]

@@ -82,13 +82,13 @@ class Column:
 class Origin:
     """The data set's columns, then their logs and roots, then any columns of its own."""
 
-    def __init__(self, source: Array, width: int) -> None:
-        self.source = source
-        self.source_width = width
+    def __init__(self, data: Array, width: int) -> None:
+        self.data = data
+        self.data_width = width
         self._own_values: Column | None
         self.shared: dict[Hashable, Any] = {}
-        self.rows = np.arange(len(source))
-        self.own = np.empty((len(source), 0), np.float32)
+        self.rows = np.arange(len(data))
+        self.own = np.empty((len(data), 0), np.float32)
         self._forget()
 
     @classmethod
@@ -99,7 +99,7 @@ class Origin:
         return cls(np.hstack([matrix, curved[:, defined]]), matrix.shape[1])
 
     def derived(self, width: int) -> "Origin":
-        origin = Origin(self.source, self.source_width)
+        origin = Origin(self.data, self.data_width)
         origin.rows, origin.own = np.empty(0, int), np.empty((0, width), np.float32)
         return origin
 
@@ -109,7 +109,7 @@ class Origin:
         distinct = np.unique(identity, return_index=True)[1]
         distinct = distinct[rows.held[distinct] >= 0]
         sizes = rows.sizes[rows.held[distinct]]
-        if sizes.sum() > 20 * len(self.source):
+        if sizes.sum() > 20 * len(self.data):
             return
         repeated = np.repeat(distinct, sizes)
         turn = np.arange(len(repeated)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
@@ -122,12 +122,17 @@ class Origin:
             self._forget()
 
     @property
+    def table(self) -> Array:
+        """The data set's own columns."""
+        return self.data[:, : self.data_width]
+
+    @property
     def own_columns(self) -> range:
-        return range(self.source.shape[1], self.source.shape[1] + self.own.shape[1])
+        return range(self.data.shape[1], self.data.shape[1] + self.own.shape[1])
 
     @cached_property
     def raw_values(self) -> Column:
-        return Column(self.source[:, : self.source_width].ravel())
+        return Column(self.table.ravel())
 
     def share_of(self, values: Array) -> float:
         """The share of these values that occur in its own columns."""
@@ -135,30 +140,30 @@ class Origin:
         return float((self._own_values.locate(values) > 0).mean())
 
     def sample(self, positions: Array) -> Array:
-        return np.hstack([self.source[self.rows[positions]], self.own[positions]])
+        return np.hstack([self.data[self.rows[positions]], self.own[positions]])
 
     def column(self, index: int, exact: bool = True, fill: float | None = None) -> Column:
         if (column := self._columns.get(key := (index, exact, fill))) is None:
-            own = index - self.source.shape[1]
-            values = self.own[:, own] if own >= 0 else self.source[self.rows, index]
+            own = index - self.data.shape[1]
+            values = self.own[:, own] if own >= 0 else self.data[self.rows, index]
             filled = values if fill is None else np.nan_to_num(values, nan=fill)
             column = self._columns[key] = Column(filled, exact)
         return column
 
     def by_row(self, index: int) -> Array:
         """A column's value for each row of the data set."""
-        values = np.full(len(self.source), np.nan)
+        values = np.full(len(self.data), np.nan)
         values[self.rows] = self.column(index).values
         return values
 
-    def codes(self, link: ColumnSource, table: Array) -> Array:
-        column, values = self.column(link.origin, link.exact, link.fill), table[:, link.column]
-        if link.exact:
+    def codes(self, source: ColumnSource, table: Array) -> Array:
+        column, values = self.column(source.origin, source.exact, source.fill), table[:, source.column]
+        if source.exact:
             return column.locate(values)
-        return column.locate(values.astype(float) * link.scale + link.shift, 3e-7 * abs(link.shift))
+        return column.locate(values.astype(float) * source.scale + source.shift, 3e-7 * abs(source.shift))
 
-    def index(self, links: tuple[ColumnSource, ...]) -> "Index":
-        key = tuple((link.origin, link.exact, link.fill) for link in links)
+    def index(self, sources: tuple[ColumnSource, ...]) -> "Index":
+        key = tuple((source.origin, source.exact, source.fill) for source in sources)
         if (index := self._indexes.get(key)) is None:
             if len(self._indexes) >= MAX_INDEXES:  # the data set's origin serves a whole class
                 self._forget()
@@ -175,7 +180,7 @@ class Index:
     """An origin's rows, by their values in some columns."""
 
     def __init__(self, origin: Origin, keys: Array) -> None:
-        self._rows, self._size, self._all_keys = origin.rows, len(origin.source), keys
+        self._rows, self._size, self._all_keys = origin.rows, len(origin.data), keys
         self.keys, self.first, self.repeats = np.unique(keys, return_index=True, return_counts=True)
 
     def find(self, keys: Array) -> Array:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from autograder.analysis.tracing import links as proposals
+from autograder.analysis.tracing import column_sources
 from autograder.analysis.tracing.matching import Match, best_match, quality
 from autograder.analysis.tracing.origins import QUANTILES, Column, ColumnSource, Origin, combine
 from autograder.analysis.tracing.rows import Rows, every_row
@@ -15,16 +15,16 @@ from autograder.model.evidence import Array
 
 MAX_LAYOUTS = 16
 MAX_ORIGINS = 4
-MAX_PLAIN_TRACES = 200
+MAX_SHARED_TRACES = 200
 MIN_ROWS_IN_PLACE = 50
-MAX_FRUITLESS_SEARCHES = 200
+MAX_FAILED_SEARCHES = 200
 
 
 @dataclass(frozen=True, eq=False)
 class Trace:
     rows: Rows
     origin: Origin
-    links: tuple[ColumnSource, ...] = ()
+    sources: tuple[ColumnSource, ...] = ()
     """Columns are counted through the features and then the target."""
 
 
@@ -32,26 +32,28 @@ class Tracer:
     def __init__(self, data_set: Origin) -> None:
         self.data_set = data_set
         # A class shares its folds, and plain copies of rows trace alike whatever the notebook did before.
-        self._plain: dict[Hashable, Trace | None] = data_set.shared
+        self._shared: dict[Hashable, Trace | None] = data_set.shared
         self._derived: dict[Hashable, Origin] = {}
-        self._unentered: list[tuple[Hashable, Array, Rows]] = []
+        self._pending: list[tuple[Hashable, Array, Rows]] = []
         self._layouts: dict[int, list[tuple[Origin, tuple[ColumnSource, ...]]]] = {}
         self._foreign: set[int] = set()
-        self._fruitless = 0
+        self._failed_searches = 0
 
     def learn(self, name: Hashable, matrix: Array, rows: Rows) -> None:
         """Note derived columns. Tables learnt under one name are parts of one table."""
-        self._unentered.append(((name, matrix.shape[1]), matrix, rows))
+        self._pending.append(((name, matrix.shape[1]), matrix, rows))
 
     def trace(self, features: Array, target: Array | None = None) -> Trace | None:
         table = features if target is None or len(target) != len(features) else np.hstack([features, target])
         width = features.shape[1]
         content = (table.shape, hashlib.sha256(table.tobytes()).digest())
-        if (trace := self._plain.get(content) or self._traced(table, width, content)) is None:
+        if (trace := self._shared.get(content) or self._traced(table, width, content)) is None:
             return None
-        self._remember(table.shape[1], trace.origin, trace.links)
+        self._remember(table.shape[1], trace.origin, trace.sources)
         if table is not features:
-            self._remember(width, trace.origin, tuple(link for link in trace.links if link.column < width))
+            self._remember(
+                width, trace.origin, tuple(source for source in trace.sources if source.column < width)
+            )
         return trace
 
     def _traced(self, table: Array, width: int, content: Hashable) -> Trace | None:
@@ -59,22 +61,24 @@ class Tracer:
             match = self._by_layout(table) or self._by_search(table, content) or self._in_place(table)
         if match is None:
             return None
-        trace = Trace(match.rows, match.origin, match.links)
-        if unlinked := [column for column in match.unlinked if column < width]:
-            self.learn((width, *unlinked), np.ascontiguousarray(table[:, unlinked]), match.rows)
-        is_copy = match.origin is self.data_set and not match.unlinked and all(k.exact for k in match.links)
+        trace = Trace(match.rows, match.origin, match.sources)
+        if unmatched := [column for column in match.unmatched if column < width]:
+            self.learn((width, *unmatched), np.ascontiguousarray(table[:, unmatched]), match.rows)
+        is_copy = (
+            match.origin is self.data_set and not match.unmatched and all(k.exact for k in match.sources)
+        )
         if is_copy and match.coverage == 1 and match.rows.distinctive and len(table) >= MIN_ROWS_IN_PLACE:
             self._share(content, trace)
         return trace
 
     def _share(self, content: Hashable, trace: Trace | None) -> None:
-        if len(self._plain) >= MAX_PLAIN_TRACES:
-            self._plain.clear()
-        self._plain[content] = trace
+        if len(self._shared) >= MAX_SHARED_TRACES:
+            self._shared.clear()
+        self._shared[content] = trace
 
     def resembles(self, features: Array) -> bool:
         """Whether most columns are spread like one of the data set's, as rows with added noise would be."""
-        theirs = np.array([self.data_set.column(at).deciles for at in range(self.data_set.source_width)])
+        theirs = np.array([self.data_set.column(at).deciles for at in range(self.data_set.data_width)])
         margins = 0.1 * np.ptp(theirs, axis=1)
         ordered = np.sort(features, axis=0)
         varied = ordered[:, (np.diff(ordered, axis=0) > 0).sum(axis=0) > 1]
@@ -87,14 +91,14 @@ class Tracer:
         """Folds and batches have the columns of a table already traced, and may be too small to search."""
         layouts = self._layouts.get(table.shape[1], [])
         if any(origin is not self.data_set for origin, _ in layouts):
-            self._enter_learnt()
-        for origin, links in sorted(layouts, key=lambda layout: -len(layout[1])):
-            if origin.codes(links[0], table[:4]).min() < 0:
+            self._add_pending()
+        for origin, sources in sorted(layouts, key=lambda layout: -len(layout[1])):
+            if origin.codes(sources[0], table[:4]).min() < 0:
                 continue
-            match = Match.of(table, origin, links)
-            if match.coverage == 1 and (2 * len(links) > table.shape[1] or match.significant):
+            match = Match.of(table, origin, sources)
+            if match.coverage == 1 and (2 * len(sources) > table.shape[1] or match.significant):
                 match = match.extended()
-                if 2 * len(match.links) > table.shape[1] or not self._holders(table):
+                if 2 * len(match.sources) > table.shape[1] or not self._holders(table):
                     return match
         return None
 
@@ -103,30 +107,30 @@ class Tracer:
         if self._foreign.issuperset(hashes):
             return None
         # Until the notebook derives a column, a search fails for every student or for none.
-        is_common = not (self._derived or self._unentered) and self._fruitless < MAX_FRUITLESS_SEARCHES
+        is_common = not (self._derived or self._pending) and self._failed_searches < MAX_FAILED_SEARCHES
         best = None
-        for match in () if is_common and content in self._plain else self._attempts(table):
+        for match in () if is_common and content in self._shared else self._attempts(table):
             if best is None or quality(match) > quality(best):
                 best = match
-            if best.coverage == 1 and 2 * len(best.links) > table.shape[1]:
+            if best.coverage == 1 and 2 * len(best.sources) > table.shape[1]:
                 break
         if best is None:
             self._foreign.update(hashes if len(table) >= 20 else ())
-            self._fruitless += 1
+            self._failed_searches += 1
             if is_common:
                 self._share(content, None)
         return best
 
     def _in_place(self, table: Array) -> Match | None:
         """The whole data set in its own order, recoded beyond recognition but for a label or a category."""
-        source = self.data_set
-        if len(table) != len(source.rows) or len(table) < MIN_ROWS_IN_PLACE:
+        data_set = self.data_set
+        if len(table) != len(data_set.rows) or len(table) < MIN_ROWS_IN_PLACE:
             return None
         ours = [Column(table[:, at]) for at in {0, table.shape[1] // 2, table.shape[1] - 1}]
-        theirs = [source.column(at) for at in range(source.source_width)]
+        theirs = [data_set.column(at) for at in range(data_set.data_width)]
         if not any(_recodes(mine, other) for mine in ours for other in theirs):
             return None
-        origin = self._derived[object()] = source.derived(table.shape[1])
+        origin = self._derived[object()] = data_set.derived(table.shape[1])
         origin.add(table, every_row(len(table)))
         self._foreign.clear()
         return Match.of(table, origin, tuple(ColumnSource(*pair) for pair in enumerate(origin.own_columns)))
@@ -134,7 +138,7 @@ class Tracer:
     def _attempts(self, table: Array) -> Iterator[Match]:
         columns = [Column(values) for values in table.T]
         for origin in (self.data_set, *self._holders(table)):
-            choices = origin.own_columns or range(origin.source_width)
+            choices = origin.own_columns or range(origin.data_width)
             if table.shape[1] - len(choices) in (-1, 0, 1):
                 in_order = tuple(
                     ColumnSource(*pair) for pair in zip(range(table.shape[1]), choices, strict=False)
@@ -144,33 +148,33 @@ class Tracer:
                     match.significant or (len(in_order) > 1 and match.rows.distinctive)
                 ):
                     yield match.extended()
-            if found := best_match(table, origin, proposals.copied(table, columns, origin)):
+            if found := best_match(table, origin, column_sources.copied(table, columns, origin)):
                 yield found
-        if self._fruitless < MAX_FRUITLESS_SEARCHES:
+        if self._failed_searches < MAX_FAILED_SEARCHES:
             for origin in (self.data_set, *list(self._derived.values())[-2:]):
                 if len(origin.rows) and (
-                    found := best_match(table, origin, proposals.rescaled(columns, origin))
+                    found := best_match(table, origin, column_sources.rescaled(columns, origin))
                 ):
                     yield found
 
     def _holders(self, table: Array) -> list[Origin]:
         """The derived origins in which most of the table's values occur."""
-        self._enter_learnt()
-        probes = np.unique(proposals.spread(table, 8))
+        self._add_pending()
+        probes = np.unique(column_sources.sample_rows(table, 8))
         hits = {origin: origin.share_of(probes) for origin in reversed(self._derived.values())}
         return sorted(filter(hits.__getitem__, hits), key=lambda origin: -hits[origin])[:MAX_ORIGINS]
 
-    def _enter_learnt(self) -> None:
-        for name, matrix, rows in self._unentered:
+    def _add_pending(self) -> None:
+        for name, matrix, rows in self._pending:
             if name not in self._derived:
                 self._derived[name] = self.data_set.derived(matrix.shape[1])
             self._derived[name].add(matrix, rows)
-        self._unentered.clear()
+        self._pending.clear()
 
-    def _remember(self, width: int, origin: Origin, links: tuple[ColumnSource, ...]) -> None:
+    def _remember(self, width: int, origin: Origin, sources: tuple[ColumnSource, ...]) -> None:
         layouts = self._layouts.setdefault(width, [])
-        if links and (origin, links) not in layouts:
-            self._layouts[width] = [(origin, links), *layouts][:MAX_LAYOUTS]
+        if sources and (origin, sources) not in layouts:
+            self._layouts[width] = [(origin, sources), *layouts][:MAX_LAYOUTS]
 
 
 def _recodes(ours: Column, theirs: Column) -> bool:
@@ -184,5 +188,5 @@ def _recodes(ours: Column, theirs: Column) -> bool:
 
 
 def inherited(trace: Trace) -> Trace:
-    """The trace of a transformer's output: the same rows, in columns that are no longer linked."""
-    return replace(trace, links=())
+    """The trace of a transformer's output: the same rows, in columns that are no longer matched."""
+    return replace(trace, sources=())

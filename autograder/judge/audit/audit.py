@@ -1,19 +1,19 @@
-"""Turns the evidence of any notebook's run into findings."""
-
-from collections.abc import Callable, Iterator
+"""Works out the data sets and hold-outs of any notebook's run, and applies the rules to each."""
 
 from pydantic import BaseModel, computed_field
 
-from autograder.analysis.configurations import settings_tried
 from autograder.analysis.flow import Flow
 from autograder.analysis.steps import Fit
-from autograder.analysis.tracing.rows import Rows
-from autograder.judge.audit import overlap, preprocessing, searches, training_scores, tuning
-from autograder.judge.audit.holdouts import Study
-from autograder.judge.audit.scorings import is_baseline
-from autograder.judge.audit.sources import data_sets
-from autograder.judge.invariants import record_intact, search_budget
+from autograder.analysis.tries import candidates, first_tries
+from autograder.course.config import Assignment
+from autograder.judge.audit.data_sets import data_sets
+from autograder.judge.engine import apply_rules
+from autograder.judge.holdouts.inferred import HoldOuts
+from autograder.judge.holdouts.scorings import is_baseline
+from autograder.judge.invariants import record_intact
+from autograder.judge.recorded_run import RecordedRun
 from autograder.judge.timeline import timeline
+from autograder.model.configurations import settings_tried
 from autograder.model.counting import counted
 from autograder.model.evidence import Evidence
 from autograder.model.results import CellActivity, Finding
@@ -23,6 +23,14 @@ KEPT = {
     "no_leakage": "No preprocessing or search saw the rows that a model was then scored on.",
     "test_once": "No model or setting was chosen on the rows that give the final score.",
 }
+ANY_NOTEBOOK = Assignment.model_validate(
+    {
+        "id": "audit",
+        "title": "Any notebook",
+        "tasks": [{"id": 1, "title": "The whole notebook", "points": 0}],
+        "invariants": {rule: {"cost": 0} for rule in KEPT} | {"test_once": {"cost": 0, "opens": 1}},
+    }
+)
 NO_MODEL = (
     "No supervised model was seen to be fitted. The audit sees scikit-learn, XGBoost and torch models, "
     "and none that is written by hand or comes from another library."
@@ -49,47 +57,41 @@ class Audit(BaseModel):
 
 
 def audit(evidence: Evidence, notebook: str = "") -> Audit:
-    broken = _broken(evidence)
-    studies = [Study(data) for data in data_sets(evidence)]
-    tested = any(study.scored for study in studies)
-    findings = [finding for study in studies for finding in _findings(study, not broken, tested)]
-    flows = [study.flow for study in studies] or [Flow(evidence, None).replay()]
-    tries = _first_tries([study.flow for study in studies if study.data.loaded], flows[-1])
+    broken, flows = _broken(evidence), data_sets(evidence)
+    inferred = [HoldOuts(flow) for flow in flows]
+    tested = any(hold_outs.scored for hold_outs in inferred)
+    for hold_outs in inferred:
+        hold_outs.notebook_has_a_test = tested
+    runs = [RecordedRun(ANY_NOTEBOOK, evidence, inferred=hold_outs) for hold_outs in inferred]
+    faults = [finding for run in runs for finding in apply_rules(run) if finding.status in ("fail", "review")]
+    runs = runs or [RecordedRun(ANY_NOTEBOOK, evidence)]
+    tries = _first_tries([flow for flow in flows if flow.loaded], runs[-1].flow)
     count = sum(settings_tried(fit.model) for fit in tries)
     tried = Finding(
         id="search_budget",
         status="pass" if count else "not_run",
         message=f"{counted(count, 'configuration')} tried. An audit counts them, and sets no limit.",
     )
-    timelines = [timeline(study.flow, _test_rows(study), tries) for study in studies]
     return Audit(
         notebook=notebook,
         complete=not broken,
         configurations=count,
         invariants=[
-            *(finding for rule in KEPT for finding in _of_rule(rule, findings, tested)),
+            *(finding for rule in KEPT for finding in _of_rule(rule, faults, tested)),
             tried,
             *record_intact.check(evidence),
         ],
-        timeline=_merged(timelines or [timeline(flows[0], lambda rows: 0, tries)]),
+        timeline=_merged([timeline(run, tries) for run in runs]),
         notes=[*broken, *([] if count else [NO_MODEL]), *evidence.log.notes],
     )
 
 
-def _findings(study: Study, finished: bool, tested: bool) -> Iterator[Finding]:
-    overlaps = list(overlap.findings(study))
-    yield from overlaps or training_scores.findings(study, finished, others_tested=tested)
-    yield from preprocessing.findings(study)
-    yield from searches.findings(study)
-    yield from tuning.findings(study, finished)
-
-
 def _first_tries(of_loaded_data: list[Flow], whole: Flow) -> list[Fit]:
     """Each loaded data set counts by itself, and all the made-up ones together."""
-    groups = [[fit for fit in search_budget.candidates(flow) if fit.rows] for flow in of_loaded_data]
+    groups = [[fit for fit in candidates(flow) if fit.rows] for flow in of_loaded_data]
     known = {fit.order for flow in of_loaded_data for fit in flow.fits if fit.rows}
-    groups.append([fit for fit in search_budget.candidates(whole) if fit.order not in known])
-    return [fit for group in groups for fit in search_budget.first_tries(group) if not is_baseline(fit)]
+    groups.append([fit for fit in candidates(whole) if fit.order not in known])
+    return [fit for group in groups for fit in first_tries(group) if not is_baseline(fit)]
 
 
 def _broken(evidence: Evidence) -> list[str]:
@@ -102,31 +104,18 @@ def _broken(evidence: Evidence) -> list[str]:
     return [f"Cell {number} stopped with {cause}{others} The audit covers only what ran."]
 
 
-def _of_rule(rule: str, findings: list[Finding], held_out: bool) -> list[Finding]:
-    own = sorted((f for f in findings if f.id == rule), key=lambda f: (f.status != "fail", f.cell or 0))
-    if own:
-        by_cell: dict[int | None, Finding] = {}
-        for finding in own:
-            by_cell.setdefault(finding.cell, finding)
-        return list(by_cell.values())[:MOST_FINDINGS_A_RULE]
-    if held_out:
+def _of_rule(rule: str, faults: list[Finding], tested: bool) -> list[Finding]:
+    if own := sorted((f for f in faults if f.id == rule), key=lambda f: (f.status != "fail", f.cell or 0)):
+        return list({(f.cell, f.message): f for f in own}.values())[:MOST_FINDINGS_A_RULE]
+    if tested:
         return [Finding(id=rule, status="pass", message=KEPT[rule])]
     return [Finding(id=rule, status="not_run", message="No score could be traced to held-out rows.")]
-
-
-def _test_rows(study: Study) -> Callable[[Rows | None], int]:
-    tests = [held.rows for held in study.tests or study.hold_outs if not held.fold][:3]
-    return lambda rows: max((_test_rows_in(rows, test) for test in tests), default=0) if rows else 0
-
-
-def _test_rows_in(rows: Rows, test: Rows) -> int:
-    return len(test) if rows.same_as(test) else rows.shared_with(test)
 
 
 def _merged(timelines: list[list[CellActivity]]) -> list[CellActivity]:
     """Every data set's timeline has all the same cells, and knows only its own test rows."""
     counts = CellActivity.model_fields.keys() - {"cell", "task"}
     return [
-        cells[0].model_copy(update={name: max(getattr(m, name) for m in cells) for name in counts})
+        cells[0].model_copy(update={name: max(getattr(cell, name) for cell in cells) for name in counts})
         for cells in zip(*timelines, strict=True)
     ]

@@ -1,1 +1,1 @@
-"""The rules of method. Each module's `check(case)` gives its findings, and never accuses on a guess."""
+"""The rules of method, a module each. `check(run)` gives its findings, and never accuses on a guess."""

@@ -2,49 +2,36 @@
 
 import math
 from collections.abc import Iterator
+from functools import cache, partial
 
-from autograder.analysis.steps import Fit, Prediction, Step
-from autograder.judge.case import Case
-from autograder.judge.invariants import leaks
-from autograder.judge.invariants.openings import searches_after_the_test
+from autograder.analysis.steps import Fit, FittedStep, Prediction, first_leak
+from autograder.analysis.tracing.rows import Rows
+from autograder.judge.engine import Fault, report
+from autograder.judge.holdouts.declared import DeclaredSplit
+from autograder.judge.holdouts.inferred import HoldOuts
+from autograder.judge.holdouts.overlap import overlaps
+from autograder.judge.holdouts.searches import searches_over_test_rows
+from autograder.judge.holdouts.training_scores import only_score
+from autograder.judge.recorded_run import RecordedRun
 from autograder.model.counting import counted
 from autograder.model.results import Finding
 
 ID = "no_leakage"
+TEST_ADVICE = "Split first. Fit every step, scaling included, on the training rows alone."
+FOLD_ADVICE = "Put the step in a Pipeline with the model, so that each fold fits it on its own training rows."
+REFIT_ADVICE = "Fit the step on the training rows alone, and only `transform` the held-out rows with it."
+SCORE_ADVICE = "Hold out some rows with train_test_split, or use cross-validation, and report that score."
+SEEN_SHARE = 0.25
+"""Of the held-out rows: a step that saw this many more of them than the model did has leaked."""
 
 
-def check(case: Case) -> list[Finding]:
-    rule, flow, parts = case.assignment.invariants.no_leakage, case.flow, case.parts
-    if rule is None:
-        return []
-    afterthoughts = searches_after_the_test(case)
-    scorings = [
-        p for p in leaks.scorings(flow) if p.task not in rule.exempt and p.search not in afterthoughts
-    ]
-    scorings = _without_later_use(case, scorings)
-    found = [
-        *(leaks.leaks_of_test_rows(flow, scorings, parts.test_rows_in) if parts else ()),
-        *leaks.leaks_of_validation_rows(scorings),
-    ]
-    found = [leak for leak in found if leak.culprit.task not in rule.exempt]
-    found.sort(key=lambda leak: (leak.culprit.order, case.is_baseline(leak.prediction.fit)))
-    if leak := next(iter(found), None):
-        cell, task = leak.culprit.cell, case.task_of(leak.culprit)
-        return [
-            Finding(
-                id=ID,
-                status="fail",
-                message=leak.message,
-                cell=cell,
-                task=task,
-                cost=rule.cost,
-                advice=leak.advice,
-            )
-        ]
-    for step, doubt in _doubts(case):
-        if step.task not in rule.exempt:
-            task = case.task_of(step)
-            return [Finding(id=ID, status="review", message=doubt, cell=step.cell, task=task, cost=rule.cost)]
+def check(run: RecordedRun) -> list[Finding]:
+    scorings = _without_later_use(run, run.scorings_for(run.assignment.invariants.no_leakage))
+    leaks = [*(_of_test_rows(run, run.split, scorings) if run.split else ()), *_of_scored_rows(run, scorings)]
+    leaks.sort(key=lambda leak: leak.at.order)
+    others = _without_a_fair_score(run.inferred) if run.inferred else _untraced(run)
+    if found := report(run, ID, [*leaks, *others]):
+        return found
     if not scorings:
         return [Finding(id=ID, status="not_run", message="No model was scored on this data set.")]
     return [
@@ -52,36 +39,136 @@ def check(case: Case) -> list[Finding]:
     ]
 
 
-def _without_later_use(case: Case, scorings: list[Prediction]) -> list[Prediction]:
+def _without_later_use(run: RecordedRun, scorings: list[Prediction]) -> list[Prediction]:
     """Once the test is over, a refit on everything may be tried on a few known rows. That scores nothing."""
-    if (parts := case.parts) is None:
-        return scorings
-    on_test = (p for p in scorings if not case.is_baseline(p.fit) and parts.test_rows_in(p.rows))
+    on_test = (p for p in scorings if run.split and not run.is_baseline(p.fit) and run.test_rows_in(p.rows))
     opened = next((prediction.order for prediction in on_test), math.inf)
-    return [
+    kept = (
         p
         for p in scorings
-        if not (p.fit and p.fit.order > opened) or p.scored or p.held_out or parts.test_rows_in(p.rows)
-    ]
+        if not (p.fit and p.fit.order > opened) or p.scored or p.held_out or run.test_rows_in(p.rows)
+    )
+    return sorted(kept, key=lambda prediction: run.is_baseline(prediction.fit))
 
 
-def _doubts(case: Case) -> Iterator[tuple[Step, str]]:
-    for p in case.flow.predictions:
-        if p.fit is None and p.rows and p.method != "forward":
-            yield p, f"Cell {p.cell} used a {p.name} whose training the grader did not see."
-    untraced = [fit for fit in case.flow.fits if fit.role == "model" and not fit.rows and fit.predictions]
-    for fit in {(fit.table, fit.task): fit for fit in untraced}.values():
-        if _seems_ours(case, fit):
-            rows = f"{counted(fit.size, 'row')} that seem to come from the data set"
-            yield fit, f"Cell {fit.cell} fitted {fit.name} on {rows}, but cannot be traced to it."
+def _of_test_rows(run: RecordedRun, split: DeclaredSplit, scorings: list[Prediction]) -> Iterator[Fault]:
+    """Declared test rows are barred from every scored model, whichever rows it is scored on."""
+    saw = cache(lambda step: split.test_rows_in(step.rows) > 0)
+    leaks: dict[Fit | None, FittedStep | None] = {}
+    for fit in run.flow.fits:
+        search = run.flow.by_id.get(fit.search or "")
+        leaks[fit] = leaks.get(fit.before) or leaks.get(search) or first_leak([[fit]], saw)
+    for prediction in scorings:
+        if step := leaks[prediction.fit] or first_leak(prediction.inputs, saw):
+            yield _leak(step, prediction, split.test, split.test_rows_in(step.rows), of_test_rows=True)
 
 
-def _seems_ours(case: Case, fit: Fit) -> bool:
-    if case.data is None or case.flow.tracer is None or fit.X is None or not fit.reads_features:
+def _of_scored_rows(run: RecordedRun, scorings: list[Prediction]) -> Iterator[Fault]:
+    """Steps that saw the rows on which the model after them was scored."""
+    inferred, told = run.inferred, set()
+    on_tests = {p for test in inferred.tests for p in test.predictions} if inferred else set()
+    for prediction in sorted(scorings, key=lambda prediction: prediction not in on_tests):
+        held = inferred.scored_by.get(prediction) if inferred else None
+        fit, rows = prediction.fit, held.rows if held else prediction.rows
+        if not (fit and fit.seen and rows) or (inferred and not held):
+            continue
+        selection = inferred.selections.behind(fit) if inferred else []
+        step = first_leak([*fit.inputs, *prediction.inputs, *selection], partial(_saw, fit.seen, rows))
+        if not (step and step.rows) or (step, held) in told:
+            continue
+        if fit.may_look_back_at(step) if held else not prediction.held_out:
+            continue
+        told.add((step, held))
+        count = len(rows) if rows.within(step.rows) else step.rows.shared_with(rows)
+        spared = bool(inferred and held and inferred.has_rows_apart(held, step.rows))
+        fault = _leak(step, prediction, rows, count, of_test_rows=bool(held and not held.fold and not spared))
+        if any(step in group for group in selection):
+            fault.message += f" The columns given to {prediction.name} are the ones that it picked."
+        fault.message += " Other rows were kept out of it, and can still give a fair test." * spared
+        fault.certain = not spared
+        yield fault
+
+
+def _saw(trained: Rows, held_out: Rows, step: FittedStep) -> bool:
+    """Rows that the model itself was trained on are an overlap, which is reported as such."""
+    if (rows := step.rows) is None or rows is trained:
         return False
-    sizes = {len(case.data.frame), *(len(rows) for rows in (case.parts.rows.values() if case.parts else ()))}
-    if fit.size in sizes and fit.y is not None and case.data.target is not None:
-        known = case.data.origin.column(case.data.target)
+    shared = rows.shared_with(held_out)
+    if shared - trained.shared_with(held_out) >= SEEN_SHARE * max(len(held_out) - held_out.foreign, 1):
+        return True
+    # Where rows look alike, only the count can show that these very rows were there.
+    enough = len(rows) >= len(trained) + len(held_out) and (rows.distinctive or shared > 0)
+    return enough and held_out.within(rows) and 2 * rows.beyond(trained, held_out) >= len(held_out)
+
+
+def _leak(step: FittedStep, prediction: Prediction, held_out: Rows, count: int, of_test_rows: bool) -> Fault:
+    if not of_test_rows:
+        message = (
+            f"{_describe(step)}. They include the {counted(count, 'validation row')} that cell "
+            f"{prediction.cell} then scored {prediction.name} on, so that score has seen its own answers."
+        )
+    elif isinstance(step, Fit) and step.role != "transformer":
+        return Fault(step, f"{_describe(step)}, {count:,} of them test rows.", TEST_ADVICE)
+    else:
+        fed = f"That fed the {prediction.name} scored in cell {prediction.cell}."
+        message = f"{_describe(step)}, {count:,} of them test rows. {fed}"
+    refitted = step.rows and step.rows.same_as(held_out)
+    return Fault(step, message, REFIT_ADVICE if refitted else TEST_ADVICE if of_test_rows else FOLD_ADVICE)
+
+
+def _describe(step: FittedStep) -> str:
+    rows = counted(len(step.rows or ()), "row")
+    if isinstance(step, Fit):
+        return f"Cell {step.cell} fitted {step.name} on {rows}"
+    return f"The values in cell {step.cell} come from {step.name}, with the statistics of {rows}"
+
+
+def _without_a_fair_score(inferred: HoldOuts) -> Iterator[Fault]:
+    """With no declared split, the scores themselves show which rows were meant as a test."""
+    found = overlaps(inferred)
+    for overlap in (overlap for overlap in found if overlap.whole):
+        fault = _leak(overlap.fit, overlap.prediction, overlap.rows, len(overlap.rows), not overlap.spared)
+        fault.message += " That is sound if no score was taken from them." * (not overlap.scored)
+        yield Fault(fault.at, fault.message, TEST_ADVICE, overlap.scored and not overlap.spared)
+    for search in (search for search in searches_over_test_rows(inferred) if search.chose):
+        message = f"{search}, and cell {search.tested.cell} then tested the winner on them."
+        yield Fault(search.start, message, search.advice)
+    if not found and (only := only_score(inferred)):
+        at, doubt = only
+        message = (
+            f"Cell {at.cell} {'scored' if inferred.scorings.is_scored(at) else 'ran'} {at.name} on rows that "
+            f"it was trained on, and no score on held-out rows of this data was seen. {doubt}"
+        )
+        yield Fault(at, message.strip(), SCORE_ADVICE, not doubt)
+    # A model written by hand, or with another library, leaves no record. The split before it does.
+    for split in (split for split in inferred.flow.splits if split.rows and not inferred.scored):
+        if step := first_leak(split.inputs, partial(_saw, split.parts[0], split.parts[-1])):
+            message = (
+                f"{_describe(step)}, before cell {split.cell} split them. "
+                "That is a leak if a model that the audit cannot see was then scored."
+            )
+            yield Fault(step, message, TEST_ADVICE, certain=False)
+
+
+def _untraced(run: RecordedRun) -> Iterator[Fault]:
+    for p in run.flow.predictions:
+        if p.fit is None and p.rows and p.method != "forward":
+            yield Fault(p, f"Cell {p.cell} used a {p.name} whose training the grader did not see.", "", False)
+    untraced = [fit for fit in run.flow.fits if fit.role == "model" and not fit.rows and fit.predictions]
+    for fit in {(fit.table, fit.task): fit for fit in untraced}.values():
+        if _seems_ours(run, fit):
+            rows = f"{counted(fit.size, 'row')} that seem to come from the data set"
+            yield Fault(
+                fit, f"Cell {fit.cell} fitted {fit.name} on {rows}, but cannot be traced to it.", "", False
+            )
+
+
+def _seems_ours(run: RecordedRun, fit: Fit) -> bool:
+    if run.data is None or run.flow.tracer is None or fit.X is None or not fit.reads_features:
+        return False
+    sizes = {len(run.data.frame), *map(len, run.split.rows.values() if run.split else ())}
+    if fit.size in sizes and fit.y is not None and run.data.target is not None:
+        known = run.data.origin.column(run.data.target)
         if known.locate(fit.y.ravel()).min() >= 0:
             return True
-    return case.flow.tracer.resembles(fit.X)
+    return run.flow.tracer.resembles(fit.X)

@@ -1,72 +1,71 @@
 """The partitions share no rows or groups, and account for the data set."""
 
+from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
 
 from autograder.analysis.tracing.rows import Rows, joined
-from autograder.judge.case import Case, DataSet
-from autograder.judge.partitions import Parts
+from autograder.judge.engine import Fault, report
+from autograder.judge.holdouts.declared import DeclaredSplit
+from autograder.judge.holdouts.overlap import Overlap, overlaps
+from autograder.judge.recorded_run import DataSet, RecordedRun
 from autograder.kernel.recorder.matrix import row_hashes
 from autograder.model.counting import counted
 from autograder.model.evidence import Array
-from autograder.model.results import Finding, Verdict
+from autograder.model.results import Finding
 
 ID = "split_disjoint"
-ADVICE = "Split the whole table once, and use the parts as they come out."
+ADVICE = "Split the whole table once, before any oversampling or copying, and use the parts as they come out."
 GROUP_ADVICE = "Split by group, for example with GroupShuffleSplit, so that each group falls on one side."
+FOLD_ADVICE = (
+    "Oversample inside an imbalanced-learn Pipeline, so that each fold copies only its training rows."
+)
+SLIP_SHARE = 0.02
+"""A smaller overlap, as where two slices both take their border row, barely moves a score."""
 
 
-def check(case: Case) -> list[Finding]:
-    rule, parts = case.assignment.invariants.split_disjoint, case.declared_parts
-    if rule is None or parts is None or case.data is None:
+def check(run: RecordedRun) -> list[Finding]:
+    rule, split = run.assignment.invariants.split_disjoint, run.declared_split
+    if run.inferred:
+        return report(run, ID, [_trained_on(found) for found in overlaps(run.inferred) if not found.whole])
+    if rule is None or split is None or run.data is None:
         return [Finding(id=ID, status="not_run", message="The split was not made.")]
+    if found := report(run, ID, _faults(split, run.data, rule.complete)):
+        return found
+    sizes = " and ".join(f"{len(rows):,} {split.name_of(part)}" for part, rows in split.rows.items())
+    message = f"The {sizes} rows share no {'row' if run.data.groups is None else 'row and no group'}."
+    return [Finding(id=ID, status="pass", message=message, cell=split.at.cell, task=split.at.task)]
 
-    def finding(status: Verdict, message: str, advice: str = "") -> list[Finding]:
-        cost = rule.cost if status != "pass" else 0
-        return [
-            Finding(
-                id=ID,
-                status=status,
-                message=message,
-                cell=parts.cell,
-                task=parts.task,
-                cost=cost,
-                advice=advice,
-            )
-        ]
 
-    if parts.untraced:
-        return finding("review", f"The rows of `{parts.untraced[0]}` could not be traced to the data set.")
-    names = {"train": "training" if "validation" in parts.rows else "development"}
-    for (one, ours), (other, theirs) in combinations(parts.rows.items(), 2):
-        both = f"both the {names.get(one, one)} and the {other} rows"
+def _faults(split: DeclaredSplit, data: DataSet, complete: bool) -> Iterator[Fault]:
+    at, after = split.at, f"After cell {split.at.cell}"
+    if split.untraced:
+        yield Fault(at, f"The rows of `{split.untraced[0]}` could not be traced to the data set.", "", False)
+        return
+    for (one, ours), (other, theirs) in combinations(split.rows.items(), 2):
+        both = f"both the {split.name_of(one)} and the {other} rows"
         if shared := ours.shared_with(theirs):
-            return finding(
-                "fail",
-                f"After cell {parts.cell}, {counted(shared, 'row')} of the data set stood among {both}.",
-                ADVICE,
-            )
-        if shared := _shared_groups(ours, theirs, case.data.groups):
-            return finding(
-                "fail",
-                f"After cell {parts.cell}, {counted(shared, 'group')} had rows among {both}.",
-                GROUP_ADVICE,
-            )
-    if rule.complete and (missing := _missing(parts, case.data)):
-        if foreign := sum(rows.foreign for rows in parts.rows.values()):
-            return finding(
-                "review", f"{counted(foreign, 'row')} of the split could not be traced to the data set."
-            )
-        return finding(
-            "fail",
-            f"After cell {parts.cell}, the split left out {counted(missing, 'row')} of the data set.",
-            ADVICE,
-        )
-    sizes = " and ".join(f"{len(rows):,} {names.get(part, part)}" for part, rows in parts.rows.items())
-    return finding(
-        "pass", f"The {sizes} rows share no {'row' if case.data.groups is None else 'row and no group'}."
-    )
+            yield Fault(at, f"{after}, {counted(shared, 'row')} of the data set stood among {both}.", ADVICE)
+        elif shared := _shared_groups(ours, theirs, data.groups):
+            yield Fault(at, f"{after}, {counted(shared, 'group')} had rows among {both}.", GROUP_ADVICE)
+    if complete and (missing := _missing(split, data)):
+        if foreign := sum(rows.foreign for rows in split.rows.values()):
+            message = f"{counted(foreign, 'row')} of the split could not be traced to the data set."
+            yield Fault(at, message, certain=False)
+        else:
+            yield Fault(at, f"{after}, the split left out {counted(missing, 'row')} of the data set.", ADVICE)
+
+
+def _trained_on(overlap: Overlap) -> Fault:
+    at, fit, size = overlap.prediction, overlap.fit, len(overlap.rows)
+    verb = "scored" if overlap.scored else "ran"
+    message = (
+        f"Cell {at.cell} {verb} {fit.name} on {counted(size, 'held-out row')}, "
+        f"but cell {fit.cell} had trained it on at least {overlap.shared:,} of them."
+    ) + " The test rows were kept apart." * overlap.spared
+    certain = overlap.scored and not overlap.spared and overlap.shared >= max(2, SLIP_SHARE * size)
+    return Fault(at, message, FOLD_ADVICE if overlap.fold else f"{ADVICE} Then fit the model again.", certain)
 
 
 def _shared_groups(ours: Rows, theirs: Rows, groups: Array | None) -> int:
@@ -76,14 +75,10 @@ def _shared_groups(ours: Rows, theirs: Rows, groups: Array | None) -> int:
     return len(np.intersect1d(*certain))
 
 
-def _missing(parts: Parts, data: DataSet) -> int:
+def _missing(split: DeclaredSplit, data: DataSet) -> int:
     """Dropping repeats of a row, or rows with missing values, is cleaning and leaves nothing out."""
-    matrix = data.origin.source[:, : data.origin.source_width]
-    needed = np.unique(row_hashes(matrix), return_index=True)[1]
-    needed = needed[~np.isnan(matrix[needed]).any(axis=1)]
-    together = joined(*parts.rows.values())
-    return int(
-        np.clip(
-            np.bincount(together.classes[needed], minlength=len(together.sizes)) - together.counts, 0, None
-        ).sum()
-    )
+    needed = np.unique(row_hashes(data.origin.table), return_index=True)[1]
+    needed = needed[~np.isnan(data.origin.table[needed]).any(axis=1)]
+    together = joined(*split.rows.values())
+    wanted = np.bincount(together.classes[needed], minlength=len(together.sizes))
+    return int(np.clip(wanted - together.counts, 0, None).sum())

@@ -1,103 +1,135 @@
 """One fitted state predicts the test rows, and not before the task that opens them."""
 
+from collections.abc import Iterator
+
 from autograder.analysis.steps import Prediction
-from autograder.course.invariants import TestOnce
-from autograder.judge.case import Case
-from autograder.judge.invariants.openings import (
-    openings,
-    possible_openings,
-    searches_after_the_test,
-    state_of,
-)
+from autograder.judge.engine import Fault, report
+from autograder.judge.holdouts.inferred import HoldOut, HoldOuts
+from autograder.judge.holdouts.searches import searches_over_test_rows
+from autograder.judge.recorded_run import RecordedRun
 from autograder.model.counting import counted
 from autograder.model.results import Finding
 
 ID = "test_once"
 ADVICE = "Compare and tune on validation rows. Then let the one model that you chose predict the test rows."
+WATCH_ADVICE = "Watch the training on validation rows, and keep the test rows for the finished model."
+NESTED_ADVICE = "Hold out test rows before the search, or put the search inside an outer cross-validation."
 
 
-def check(case: Case) -> list[Finding]:
-    rule = case.assignment.invariants.test_once
-    if rule is None or case.parts is None:
+def check(run: RecordedRun) -> list[Finding]:
+    rule = run.assignment.invariants.test_once
+    if run.inferred:
+        return report(run, ID, _choices(run.inferred))
+    if rule is None or run.split is None:
         return [Finding(id=ID, status="not_run", message="There are no test rows to watch.")]
-    afterthoughts = searches_after_the_test(case)
-    certain, possible = (
-        [p for p in found if p.task not in rule.exempt and p.search not in afterthoughts]
-        for found in (openings(case), possible_openings(case))
-    )
-    if finding := _breach(case, rule, certain):
-        return [finding]
+    unseen = [p for p in run.flow.predictions if p.fit is None and (p.method != "forward" or p.scored)]
+    certain = [p for p in run.scorings_for(rule, unseen) if run.test_rows_in(p.rows) and not p.on_a_grid]
+    if found := report(run, ID, _openings(run, rule.opens, certain)):
+        return found
+    # As many untraceable rows as the test set has, given to a model of this data set.
+    possible = [
+        p
+        for p in run.flow.predictions
+        if p.rows is None and p.size == len(run.split.test) and p.task not in rule.exempt
+        if p.fit and p.fit.role == "model" and p.fit.rows and not p.on_a_grid
+    ]
     everything = sorted([*certain, *possible], key=lambda prediction: prediction.order)
-    if possible and (finding := _breach(case, rule, everything)):
+    if possible and (fault := next(_openings(run, rule.opens, everything), None)):
         message = (
             f"Cell {possible[0].cell} predicted {counted(possible[0].size, 'row')} that cannot be traced. "
             "If they are the test rows, these were opened early or more than once."
         )
-        return [finding.model_copy(update={"status": "review", "message": message})]
+        return report(run, ID, [Fault(fault.at, message, ADVICE, certain=False)])
     if not everything:
         return [Finding(id=ID, status="not_run", message="No model predicted the test rows.")]
-    first = next((p for p in everything if not case.is_baseline(p.fit)), everything[0])
+    first = next((p for p in everything if not run.is_baseline(p.fit)), everything[0])
     message = f"The test rows were opened once, by {first.name} in cell {first.cell}."
     return [Finding(id=ID, status="pass", message=message, cell=first.cell, task=first.task)]
 
 
-def _breach(case: Case, rule: TestOnce, opened: list[Prediction]) -> Finding | None:
-    def fail(at: Prediction, message: str) -> Finding:
-        return Finding(
-            id=ID,
-            status="fail",
-            message=message,
-            cell=at.cell,
-            task=case.task_of(at),
-            cost=rule.cost,
-            advice=ADVICE,
-        )
-
-    early, frozen = _before_opening(case, rule.opens), None
-    for prediction in opened:
-        rows = _rows_in_words(case, prediction)
-        if (prediction.cell, prediction.task) in early:
-            models = len({state_of(p) for p in opened if p.cell == prediction.cell})
-            what = prediction.name if models == 1 else counted(models, "model")
-            return fail(
-                prediction,
-                f"Cell {prediction.cell} ran {what} on {rows} before task {rule.opens} opened them.",
+def _openings(run: RecordedRun, opens: str, opened: list[Prediction]) -> Iterator[Fault]:
+    """Declared test rows allow one model, so any other look is a fault whatever came of it."""
+    early, models = run.cells_before(opens), [p for p in opened if not run.is_baseline(p.fit)]
+    for p in opened:
+        rows = _test_rows(run, p)
+        if (p.cell, p.task) in early:
+            count = len({other.state for other in opened if other.cell == p.cell})
+            what = p.name if count == 1 else counted(count, "model")
+            yield Fault(p, f"Cell {p.cell} ran {what} on {rows} before task {opens} opened them.", ADVICE)
+        elif p.watched:
+            yield Fault(p, f"Cell {p.cell} scored {p.name} on {rows} at every round of its training.", ADVICE)
+        elif not run.is_baseline(p.fit) and p.state != (frozen := models[0]).state:
+            count = len({other.state for other in models})
+            aside = ", beside the baseline" * (len(models) < len(opened))
+            message = (
+                f"Cell {p.cell} ran a second fitted model, {p.name}, on {rows}, after "
+                f"{frozen.name} in cell {frozen.cell}. In all, {count:,} models saw them{aside}."
             )
-        if prediction.watched:
-            return fail(
-                prediction,
-                f"Cell {prediction.cell} scored {prediction.name} on {rows} at every round of its training.",
-            )
-        if case.is_baseline(prediction.fit):
+            yield Fault(p, message, ADVICE)
+        else:
             continue
-        frozen = frozen or prediction
-        if state_of(prediction) != state_of(frozen):
-            models = len({state_of(p) for p in opened if not case.is_baseline(p.fit)})
-            aside = ", beside the baseline" * any(case.is_baseline(p.fit) for p in opened)
-            return fail(
-                prediction,
-                f"Cell {prediction.cell} ran a second fitted model, {prediction.name}, on {rows}, after "
-                f"{frozen.name} in cell {frozen.cell}. In all, {models:,} models saw them{aside}.",
-            )
-    return None
+        return
 
 
-def _before_opening(case: Case, opens: str) -> set[tuple[int | None, str | None]]:
-    """The cells above the opening task, by position: a cell copied below it may still name an earlier task.
-
-    If the opening task's heading and labels are all gone, its code sits under the task before.
-    """
-    order, cells = case.assignment.task_ids, case.evidence.log.cells
-    for task in reversed(order[: order.index(opens) + 1]):
-        own = [at for at, cell in enumerate(cells) if cell.task == task]
-        first_code = next((at for at in own if cells[at].kind == "code"), len(cells))
-        # The nearest heading above its code, since a list of the tasks at the top opens nothing.
-        if start := [at for at in own if at < first_code][-1:] or own[:1]:
-            return {(cell.number, cell.task) for cell in cells[: start[0]]}
-    return set()
+def _test_rows(run: RecordedRun, prediction: Prediction) -> str:
+    if run.split and (prediction.rows is None or run.split.test.within(prediction.rows)):
+        return f"the {counted(len(run.split.test), 'test row')}"
+    return f"{run.test_rows_in(prediction.rows):,} or more of the test rows"
 
 
-def _rows_in_words(case: Case, prediction: Prediction) -> str:
-    if case.parts is None or prediction.rows is None or case.parts.test.within(prediction.rows):
-        return f"the {counted(len(case.parts.test) if case.parts else 0, 'test row')}"
-    return f"{case.parts.test_rows_in(prediction.rows):,} or more of the test rows"
+def _choices(inferred: HoldOuts) -> Iterator[Fault]:
+    """With nothing declared, models may stand side by side. Only a plain choice on the test rows fails."""
+    for search in searches_over_test_rows(inferred):
+        cell = search.tested.cell
+        message = (
+            f"The search in cell {search.start.cell} had already scored the test rows of cell {cell}."
+            if search.chose
+            else f"{search}, and cell {cell} then tested one. That is sound if they did not choose it."
+        )
+        yield Fault(search.start, message, search.advice, search.chose)
+    for test in inferred.tests:
+        if fault := next(_looks(inferred, test), None):
+            yield fault
+    if (fold := inferred.untested_sweep()) and fold.sweep:
+        at = fold.first_by(fold.sweep.fits[0])
+        message = (
+            f"Cell {at.cell} cross-validated {fold.sweep}, and no rows were kept for a final test. "
+            "The best of these scores flatters its model."
+        )
+        yield Fault(at, message, NESTED_ADVICE, certain=False)
+
+
+def _looks(inferred: HoldOuts, test: HoldOut) -> Iterator[Fault]:
+    """The ways in which these rows were used more than once, the gravest first."""
+    rows = f"the {counted(len(test.rows), 'held-out row')}"
+
+    def chosen(at: Prediction, did: str, advice: str) -> Fault:
+        doubt = inferred.other_test(test, at)
+        message = f"Cell {at.cell} {did} {rows}. {doubt or 'No other rows were kept for a test.'}"
+        return Fault(at, message, advice, not doubt)
+
+    if sweep := inferred.unvalidated_sweep(test):
+        at = test.first_by(sweep.fits[len(sweep.fits) // 2])
+        if not at.scored and inferred.flow.is_drawn(at.output) and not inferred.scorings.is_scored(at):
+            message = f"Cell {at.cell} drew {sweep} over {rows}. That is sound if it chose none of them."
+            yield Fault(at, message, ADVICE, certain=False)
+        yield chosen(at, f"scored {sweep} on", ADVICE)
+    for at in (prediction for prediction in test.predictions if prediction.steers):
+        yield chosen(at, f"stopped {at.name} early by its score on", WATCH_ADVICE)
+    checkpoint, restored = test.checkpoints()
+    if checkpoint and restored:
+        yield chosen(checkpoint, f"chose a checkpoint of {checkpoint.name} by its score on", WATCH_ADVICE)
+    for at in [checkpoint] if checkpoint else (p for p in test.predictions if p.watched):
+        message = (
+            f"Cell {at.cell} scored {at.name} on {rows} throughout its training, and they also give "
+            "the final score. That is sound only if nothing was chosen from the curve."
+        )
+        yield Fault(at, message, WATCH_ADVICE, certain=False)
+    if len(test.alternatives) > 1:
+        first, second, last = (test.first_by(test.alternatives[index]) for index in (0, 1, -1))
+        cells = f"Cell {first.cell}" if first.cell == last.cell else f"Cells {first.cell} to {last.cell}"
+        message = (
+            f"{cells} scored {len(test.alternatives):,} models on {rows}, and kept no others for a test. "
+            "That is sound as a report, but if the best was picked, its score flatters it."
+        )
+        yield Fault(second, message, ADVICE, certain=False)

@@ -35,8 +35,12 @@ def test_verdicts(case):
 @pytest.mark.parametrize(
     ("name", "cell", "words"),
     [
-        ("leak-scaler-before-split", 2, "StandardScaler on 569 rows. They include 143 test rows that cell 3"),
-        ("leak-scaler-refitted-on-test-rows", 1, "StandardScaler on the 45 held-out rows"),
+        (
+            "leak-scaler-before-split",
+            2,
+            "StandardScaler on 569 rows, 143 of them test rows. That fed the SVC",
+        ),
+        ("leak-scaler-refitted-on-test-rows", 1, "StandardScaler on 45 rows, 45 of them test rows"),
         ("leak-gaps-filled-by-hand", 3, "filling missing values by hand, with the statistics of 400 rows"),
         ("overlap-slices", 2, "142 held-out rows, but cell 2 had trained it on at least 50"),
         ("tuned-k-on-test-rows", 1, "KNeighborsClassifier with 14 different settings on the 143 held-out"),

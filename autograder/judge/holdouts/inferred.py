@@ -8,14 +8,16 @@ from itertools import islice
 
 import numpy as np
 
+from autograder.analysis.flow import Flow
+from autograder.analysis.selection import Selections
 from autograder.analysis.steps import Fit, Prediction
 from autograder.analysis.tracing.rows import Rows, joined
-from autograder.judge.audit.scorings import MIN_TEST_ROWS, Scorings, is_baseline
-from autograder.judge.audit.sources import DataSet
-from autograder.judge.audit.sweeps import Sweep, alternatives, sweep_among
-from autograder.judge.partitions import HOLD_OUTS
+from autograder.judge.holdouts.declared import HOLD_OUTS
+from autograder.judge.holdouts.scorings import MIN_TEST_ROWS, Scorings, is_baseline
+from autograder.judge.holdouts.sweeps import Sweep, alternatives, own_settings, sweep_among
 
-MIN_ROTATION = 3
+MIN_FOLDS = 3
+MIN_CHECKPOINTS = 3
 STRAY_SHARE = 0.1
 """Of a set of rows: equal rows and blurred traces can put this many on the wrong side."""
 
@@ -68,25 +70,44 @@ class HoldOut:
     def first_by(self, fit: Fit) -> Prediction:
         return next(p for p in self.predictions if p.fit and p.fit.state == fit.state)
 
+    def checkpoints(self) -> tuple[Prediction | None, bool]:
+        """A look at one model well into its training, and whether the last look was at an earlier state."""
+        looks: dict[Fit | None, int] = {None: 0}
+        passed: set[Fit | None] = set()
+        at = None
+        for prediction in self.predictions:
+            if (fit := prediction.fit) and fit not in looks:
+                earlier = fit.before
+                while earlier and earlier not in looks:
+                    earlier = earlier.before
+                looks[fit] = looks[earlier] + 1
+                passed.add(earlier)
+                at = at or (prediction if looks[fit] >= MIN_CHECKPOINTS else None)
+        return at, self.predictions[-1].fit in passed
+
     def is_apart_from(self, rows: Rows) -> bool:
         return self.rows.shared_with(rows) < STRAY_SHARE * len(self.rows)
 
 
-class Study:
+class HoldOuts:
     """How the models of one data set were scored."""
 
-    def __init__(self, data: DataSet) -> None:
-        self.data, self.flow, self.scorings = data, data.flow, Scorings(data)
+    def __init__(self, flow: Flow) -> None:
+        self.flow, self.scorings, self.selections = flow, Scorings(flow), Selections(flow)
+        self.finished = not any(cell.error for cell in flow.evidence.log.cells)
+        self.notebook_has_a_test = False
+        """Whether a model of any data set in the notebook has a held-out score."""
         self._by_rows: dict[bytes, HoldOut] = {}
         self.hold_outs: list[HoldOut] = []
-        for predictions in _sittings(filter(self.scorings.is_held_out, self.scorings.traced)):
+        for predictions in _batches(filter(self.scorings.is_held_out, self.scorings.traced)):
             rows = joined(*{p.table: p.rows for p in predictions if p.rows}.values())
             self._hold_out(rows).predictions.extend(predictions)
         for held in self.hold_outs:
             held.labelled = not all(map(self.scorings.is_unlabelled, held.predictions))
-        self._mark_divisions()
-        self._mark_rotations()
+        self._mark_splits()
+        self._mark_repeated_splits()
         self.scored = [held for held in self.hold_outs if held.gives_a_score]
+        self.scored_by = {prediction: held for held in self.scored for prediction in held.predictions}
 
     @cached_property
     def tests(self) -> list[HoldOut]:
@@ -116,13 +137,51 @@ class Study:
         """Whether the choices made on these rows are put to a test on others."""
         return any(_can_judge(other, held) for other in self.kept_apart_from(held))
 
+    def test_rows_in(self, rows: Rows) -> int:
+        tests = [held.rows for held in self.tests or self.hold_outs if not held.fold][:3]
+        return max((len(test) if rows.same_as(test) else rows.shared_with(test) for test in tests), default=0)
+
+    def has_rows_apart(self, held: HoldOut, seen: Rows) -> bool:
+        """Whether a step that saw `held` among these rows left others, which still give a fair score."""
+        if held in self.tests and seen.same_as(held.rows):
+            return False
+        if held.fold and (self.scorings.untraced or len(seen) < (1 - STRAY_SHARE) * len(self.flow.table)):
+            return True
+        return any((o.labelled or held.fold) and o.is_apart_from(seen) for o in self.kept_apart_from(held))
+
+    def other_test(self, held: HoldOut, at: Prediction) -> str:
+        """Why a choice made on these rows may yet have been tested on others, if it may."""
+        size = len(self.flow.table)
+        unused = size - len(held.rows) - len((at.fit and at.fit.seen) or ())
+        if any(p.order > at.order for p in self.scorings.untraced):
+            return "That is sound if the other rows predicted later, which cannot be traced, are the test."
+        broke = not self.finished and unused >= STRAY_SHARE * size
+        return "The notebook broke, perhaps before it tested on other rows." * broke
+
+    def unvalidated_sweep(self, held: HoldOut) -> Sweep | None:
+        """The winners of several rounds of validation, each tested in its turn, are models side by side."""
+        if held.sweep is None or len({fit.cell for fit in held.sweep.fits}) < len(held.sweep.fits):
+            return held.sweep
+        others = [fit for other in self.scored if other is not held and other.sweep for fit in other.models]
+        validated = {own_settings(fit): fit.order for fit in sorted(others, key=lambda fit: -fit.order)}
+        rest = [fit for fit in held.sweep.fits if validated.get(own_settings(fit), fit.order) >= fit.order]
+        return sweep_among(rest, set())
+
+    def untested_sweep(self) -> HoldOut | None:
+        """A fold with a sweep whose winner no other rows test. An outer fold tests a search's winner."""
+        nested = any(p.fit and p.fit.search != p.search for p in self.scored_by)
+        if nested or self.tests or self.scorings.untraced:
+            return None
+        held = next((held for held in self.scored if held.fold and held.sweep), None)
+        return None if held is None or self.is_validation(held) else held
+
     def _hold_out(self, rows: Rows) -> HoldOut:
         if (held := self.named(rows)) is None:
             self.hold_outs.append(held := HoldOut(rows))
         self._by_rows[_key(rows)] = held
         return held
 
-    def _mark_divisions(self) -> None:
+    def _mark_splits(self) -> None:
         for held in self.hold_outs:
             held.fold = all(prediction.search for prediction in held.predictions)
         for split in self.flow.splits:
@@ -132,20 +191,20 @@ class Study:
                 elif fold := self.named(rows):
                     fold.fold = True
 
-    def _mark_rotations(self) -> None:
+    def _mark_repeated_splits(self) -> None:
         """Folds cut by hand, or repeated splits: the same models are scored on several sets in turn."""
         loose = [held for held in self.hold_outs if not held.fold and held.models]
         for held in loose:
             turns = (o for o in loose if held.configurations <= o.configurations and _take_turns(held, o))
-            held.fold = 1 + len(list(islice(turns, MIN_ROTATION))) >= MIN_ROTATION
+            held.fold = 1 + len(list(islice(turns, MIN_FOLDS))) >= MIN_FOLDS
 
 
-def _sittings(predictions: Iterable[Prediction]) -> Iterable[list[Prediction]]:
+def _batches(predictions: Iterable[Prediction]) -> Iterable[list[Prediction]]:
     """Rows that one cell gives a model a few at a time are one set."""
-    sittings: dict[Hashable, list[Prediction]] = defaultdict(list)
+    batches: dict[Hashable, list[Prediction]] = defaultdict(list)
     for p in predictions:
-        sittings[(p.fit, p.cell) if p.size < MIN_TEST_ROWS and not p.scored else p].append(p)
-    return sittings.values()
+        batches[(p.fit, p.cell) if p.size < MIN_TEST_ROWS and not p.scored else p].append(p)
+    return batches.values()
 
 
 def _can_judge(other: HoldOut, held: HoldOut) -> bool:

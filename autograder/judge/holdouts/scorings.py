@@ -1,40 +1,55 @@
 """Tells which of a data set's predictions may have been scored, and which rows they share with training."""
 
-from functools import cached_property
-from itertools import permutations
+from functools import cache, cached_property
 
 import numpy as np
 
-from autograder.analysis.steps import Fit, Prediction, is_grid
-from autograder.judge.audit.printed import RECORDED_PRECISION, usual_scores, was_printed
-from autograder.judge.audit.sources import DataSet
-from autograder.judge.invariants.leaks import scorings
+from autograder.analysis.flow import Flow
+from autograder.analysis.steps import Fit, Prediction, is_grid, is_windows
+from autograder.judge.holdouts.printed import RECORDED_PRECISION, usual_scores, was_printed
 from autograder.kernel.recorder.matrix import row_hashes
 from autograder.model.events import ScoreEvent
 from autograder.model.evidence import Array
 
 MIN_TEST_ROWS = 10
 """Fewer rows than this are examples to look at, unless a metric is seen to score them."""
-WINDOW_SAMPLE = 2000
 CELLS_AFTER = 2
 """How many cells after a prediction its score may come."""
 
 
 class Scorings:
-    def __init__(self, data: DataSet) -> None:
-        self.data, self._evidence = data, data.flow.evidence
-        self.traced = [p for p in scorings(data.flow) if p.rows and p.fit and p.fit.seen and not _is_mesh(p)]
-        self._tables: dict[Fit | None, frozenset[str]] = {None: frozenset()}
-        for fit in data.flow.fits:
-            self._tables[fit] = self._tables[fit.before].union(filter(None, [fit.table]))
+    def __init__(self, flow: Flow) -> None:
+        self._flow, self._evidence = flow, flow.evidence
         self._repeats: dict[tuple[str, frozenset[str]], int] = {}
+
+    @cached_property
+    def all(self) -> list[Prediction]:
+        """A score by hand is invisible, so each prediction on the data set counts unless only drawn."""
+        only_drawn = cache(self._flow.only_drawn)
+        return [
+            p
+            for p in self._flow.predictions
+            if p.fit and p.fit.role == "model" and p.fit.reads_features
+            if (p.rows or (p.fit.rows and p.scored)) and not only_drawn(p.fit)
+        ]
+
+    @cached_property
+    def traced(self) -> list[Prediction]:
+        return [p for p in self.all if p.rows and p.fit and p.fit.seen and (p.scored or not p.on_a_grid)]
+
+    @cached_property
+    def _tables(self) -> dict[Fit | None, frozenset[str]]:
+        tables: dict[Fit | None, frozenset[str]] = {None: frozenset()}
+        for fit in self._flow.fits:
+            tables[fit] = tables[fit.before].union(filter(None, [fit.table]))
+        return tables
 
     @cached_property
     def untraced(self) -> list[Prediction]:
         """By this data set's models on new rows from elsewhere, which may be a test all the same."""
         return [
             p
-            for p in self.data.flow.predictions
+            for p in self._flow.predictions
             if p.fit and p.fit.role == "model" and p.fit.seen and not p.rows
             if p.scored or (p.size >= MIN_TEST_ROWS and not is_grid(p.X))
             if 2 * self.repeated(p) <= p.size
@@ -89,9 +104,9 @@ class Scorings:
             return fit.y
         known = np.full((len(rows.classes), *fit.y.shape[1:]), np.nan)
         if fit.y.ndim == 1 and (column := fit.sources.get(fit.X.shape[1], -1)) in range(
-            self.data.table.shape[1]
+            self._flow.table.shape[1]
         ):
-            known[:] = self.data.table[:, column]
+            known[:] = self._flow.table[:, column]
         known[fit.rows.positions] = fit.y
         return np.asarray(known[rows.positions])
 
@@ -108,26 +123,8 @@ class Scorings:
 
     @cached_property
     def _missing(self) -> list[Array]:
-        return [column.astype(float) for column in np.isnan(self.data.table).T if column.any()]
+        return [column.astype(float) for column in np.isnan(self._flow.table).T if column.any()]
 
 
 def is_baseline(fit: Fit) -> bool:
     return fit.name.startswith("Dummy")
-
-
-def is_windows(table: Array | None) -> bool:
-    """Whether one column repeats another's values in other rows, as the lags of a series do."""
-    if table is None:
-        return False
-    columns = [(column, np.unique(column)) for column in table[:WINDOW_SAMPLE].T]
-    varied = [(column, values) for column, values in columns if 4 * len(values) > len(column)]
-    return any(
-        ((values[np.searchsorted(values[:-1], one)] == one) & (one != other)).mean() > 0.9
-        for (one, _), (other, values) in permutations(varied, 2)
-    )
-
-
-def _is_mesh(prediction: Prediction) -> bool:
-    """Some points of a mesh for drawing may happen to be rows of the data set."""
-    blurred = prediction.rows is None or prediction.rows.foreign or not prediction.rows.distinctive
-    return bool(blurred) and not prediction.scored and is_grid(prediction.X)

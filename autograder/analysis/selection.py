@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from autograder.analysis.steps import Fit, Influence, Lineage
+from autograder.analysis.flow import Flow
+from autograder.analysis.steps import Fit, FittedStep, Lineage
 from autograder.analysis.tracing.rows import Rows, every_row
-from autograder.judge.audit.sources import DataSet
 from autograder.model.events import SelectionEvent
 
 BY_CORRELATION = "choosing features by correlation"
@@ -15,8 +15,8 @@ MIN_CHOICES = 500
 
 
 class Selections:
-    def __init__(self, data: DataSet) -> None:
-        self._data, flow = data.table, data.flow
+    def __init__(self, flow: Flow) -> None:
+        self._data = flow.table
         events = (event for event in flow.evidence.log.events if isinstance(event, SelectionEvent))
         self._selectors: list[tuple[frozenset[int | None], Fit]] = []
         self._rankings: list[tuple[list[int | None], Fit]] = []
@@ -32,11 +32,11 @@ class Selections:
 
     def behind(self, fit: Fit) -> Lineage:
         if fit not in self._lineages:
-            group = self._explanations(next(iter(fit.steps), fit))
+            group = self._explanations(fit.first_step)
             self._lineages[fit] = [group] if group else []
         return self._lineages[fit]
 
-    def _explanations(self, first: Fit) -> list[Influence]:
+    def _explanations(self, first: Fit) -> list[FittedStep]:
         if first.X is None or first.rows is None:
             return []
         width = first.X.shape[1]
@@ -44,7 +44,7 @@ class Selections:
         if None in chosen:
             return []
         earlier = (fit for kept, fit in self._selectors if kept == chosen and fit.order < first.order)
-        if selectors := list[Influence](earlier):
+        if selectors := list[FittedStep](earlier):
             return selectors
         ranked = (
             fit
@@ -53,12 +53,12 @@ class Selections:
         )
         return [*self._correlations(first, width, chosen), *ranked]
 
-    def _correlations(self, first: Fit, width: int, chosen: frozenset[int | None]) -> list[Influence]:
+    def _correlations(self, first: Fit, width: int, chosen: frozenset[int | None]) -> list[FittedStep]:
         target, features = first.sources.get(width, self._data.shape[1] - 1), self._data.shape[1] - 1
         if first.rows is None or target > features or not _is_telling(features, width):
             return []
         return [
-            Influence(order=first.order, cell=first.cell, task=None, rows=rows, name=BY_CORRELATION)
+            FittedStep(order=first.order, cell=first.cell, task=None, rows=rows, name=BY_CORRELATION)
             for rows in (*self._populations, first.rows)
             if self._most_correlated(rows, target, width) == chosen
         ]

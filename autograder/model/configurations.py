@@ -31,13 +31,13 @@ BUILT_IN_GRIDS = ("alphas", "Cs", "l1_ratio", "l1_ratios")
 
 def configuration(chain: Iterable[Described], seeds: bool = False) -> tuple[Hashable, ...]:
     """The steps' classes and settings. A step applied twice running counts once."""
-    steps = [link for step in chain for link in _links(step, seeds)]
+    steps = [part for step in chain for part in _chain_settings(step, seeds)]
     return tuple(step for at, step in enumerate(steps) if at == 0 or step != steps[at - 1])
 
 
 @lru_cache(maxsize=128)
-def _links(step: Described, seeds: bool) -> list[Hashable]:
-    return [settings(link, seeds) for link in step.chain]
+def _chain_settings(step: Described, seeds: bool) -> list[Hashable]:
+    return [settings(part, seeds) for part in step.chain]
 
 
 def settings(value: Any, seeds: bool = False) -> Hashable:

@@ -11,13 +11,13 @@ MAX_SCALED_COLUMNS = 12
 MIN_SHARE = 0.2
 
 
-def spread(matrix: Array, count: int) -> Array:
+def sample_rows(matrix: Array, count: int) -> Array:
     return matrix if len(matrix) <= count else matrix[np.linspace(0, len(matrix) - 1, count).astype(int)]
 
 
 def copied(table: Array, columns: list[Column], origin: Origin) -> list[ColumnSource]:
     """Columns whose values occur in a column of the origin, the most telling first."""
-    sample, choices = spread(table, SAMPLE_ROWS), [*range(origin.source_width), *origin.own_columns]
+    sample, choices = sample_rows(table, SAMPLE_ROWS), [*range(origin.data_width), *origin.own_columns]
     shares = np.array([(origin.column(choice).locate(sample) >= 0).mean(axis=0) for choice in choices])
     ranked = []
     for at, column in enumerate(columns):
@@ -33,12 +33,12 @@ def copied(table: Array, columns: list[Column], origin: Origin) -> list[ColumnSo
         ]
         for rank, (share, _, choice) in enumerate(sorted(rivals)[:RIVALS_A_COLUMN]):
             ranked.append(((share > -1, rank, -len(column.distinct)), ColumnSource(at, choice)))
-    return [link for _, link in sorted(ranked, key=lambda pair: pair[0])]
+    return [source for _, source in sorted(ranked, key=lambda pair: pair[0])]
 
 
 def rescaled(columns: list[Column], origin: Origin) -> list[ColumnSource]:
     """Columns that are a shifted and scaled part of a column of the origin, with no row known yet."""
-    choices = origin.own_columns or range(origin.source.shape[1])
+    choices = origin.own_columns or range(origin.data.shape[1])
     shapes = np.array([origin.column(choice, exact=False).shape for choice in choices])
     richest = sorted(range(len(columns)), key=lambda at: -len(columns[at].distinct))[:MAX_SCALED_COLUMNS]
     ranked = []
@@ -58,7 +58,7 @@ def rescaled(columns: list[Column], origin: Origin) -> list[ColumnSource]:
             for shift, scale in _stretches(column, origin.column(choices[n], exact=False))
         ]
         ranked += list(enumerate(found[:RIVALS_A_COLUMN]))
-    return [link for _, link in sorted(ranked, key=lambda pair: pair[0])]
+    return [source for _, source in sorted(ranked, key=lambda pair: pair[0])]
 
 
 def _stretches(part: Column, whole: Column) -> list[tuple[float, float]]:
@@ -71,14 +71,14 @@ def _stretches(part: Column, whole: Column) -> list[tuple[float, float]]:
     scale = (high - low) / (ours[-1] - ours[0])
     shift = low - ours[0] * scale
     shift, scale = shift[scale > 0], scale[scale > 0]
-    for probes in (spread(ours[1:-1], 3), spread(ours, 64)):
+    for probes in (sample_rows(ours[1:-1], 3), sample_rows(ours, 64)):
         fits = (whole.locate(probes * scale[:, None] + shift[:, None]) >= 0).all(axis=1)
         shift, scale = shift[fits], scale[fits]
     return list(zip(shift[:2].tolist(), scale[:2].tolist(), strict=True))
 
 
 def aligned(ours: Array, theirs: Array, columns: list[int]) -> list[ColumnSource]:
-    """Links for `columns`, given a table and an origin whose rows are already paired."""
+    """Sources for `columns`, given a table and an origin whose rows are already paired."""
     t, o = ours[:, columns].astype(float), theirs.astype(float)
     t_known, o_known = np.isfinite(t), np.isfinite(o)
     t, o = _centred(t, t_known), _centred(o, o_known)
@@ -87,12 +87,12 @@ def aligned(ours: Array, theirs: Array, columns: list[int]) -> list[ColumnSource
         n, t_sum, o_sum = u @ v, t.T @ v, u @ o
         covariance = t.T @ o - t_sum * o_sum / n
         fit = covariance**2 / (((t.T**2) @ v - t_sum**2 / n) * (u @ o**2 - o_sum**2 / n))
-    links = []
+    sources = []
     for row, at in enumerate(columns):
         rivals = np.flatnonzero((np.abs(fit[row] - 1) < 1e-7) & (n[row] >= 4))[: 2 * RIVALS_A_COLUMN]
         found = [_line(ours[:, at].astype(float), theirs[:, c].astype(float), at, int(c)) for c in rivals]
-        links += sorted(found, key=lambda link: not link.exact)
-    return links
+        sources += sorted(found, key=lambda source: not source.exact)
+    return sources
 
 
 def _centred(values: Array, known: Array) -> Array:

@@ -6,9 +6,41 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from autograder.checks.validation import (
+    agrees,
+    errors_of,
+    is_cross_validation,
+    numbers,
+    predicted_by,
+    rmse,
+    same_folds,
+    same_numbers,
+    shuffled_folds,
+    trained_on,
+)
+from autograder.model.configurations import configuration, settings
 from autograder.model.questions import Ask
+from autograder.model.values import Described
 
-__all__ = ["ask", "close", "graded", "public"]
+__all__ = [
+    "Described",
+    "agrees",
+    "ask",
+    "close",
+    "configuration",
+    "errors_of",
+    "graded",
+    "is_cross_validation",
+    "numbers",
+    "predicted_by",
+    "public",
+    "rmse",
+    "same_folds",
+    "same_numbers",
+    "settings",
+    "shuffled_folds",
+    "trained_on",
+]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

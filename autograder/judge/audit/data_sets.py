@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -21,44 +20,31 @@ MAX_ROW_NUMBER = 8_000_000
 """Texts are recorded as whole numbers up to twice this."""
 
 
-@dataclass
-class DataSet:
-    flow: Flow
-    origin: Origin
-    loaded: bool
-    """False for a table that the notebook made up, or derived in a way that cannot be followed."""
-
-    @property
-    def table(self) -> Array:
-        return self.origin.source[:, : self.origin.source_width]
-
-
-def data_sets(evidence: Evidence) -> list[DataSet]:
+def data_sets(evidence: Evidence) -> list[Flow]:
     """Each fit belongs to the first data set that explains its rows."""
-    found: list[DataSet] = []
+    found: list[Flow] = []
     claimed: set[int] = set()
 
-    def keep(data: DataSet) -> None:
-        flow = data.flow.replay()
+    def keep(flow: Flow) -> None:
+        flow.replay()
         # A transformer keeps its rows in every data set, since the models of any may draw on it.
         models = (fit for fit in flow.fits if fit.role != "transformer")
         steps: list[Step] = [*models, *flow.predictions, *flow.splits]
         if any(step.rows and step.order not in claimed for step in steps):
             for step in steps:
                 step.rows = None if step.order in claimed else step.rows
-            found.append(data)
+            found.append(flow)
         claimed.update(step.order for step in (*steps, *flow.fits) if step.rows)
 
     for matrix, target in list(_loaded(evidence))[:MAX_DATA_SETS]:
-        origin = Origin.of_data_set(matrix)
-        keep(DataSet(Flow(evidence, origin, target), origin, loaded=True))
+        keep(Flow(evidence, Origin.of_data_set(matrix), target))
     for _, (order, event) in zip(range(MAX_DATA_SETS), _unexplained(evidence, claimed), strict=False):
         features, truth = _whole(evidence, event)
         origin = Origin.of_data_set(features if truth is None else _uncopied(np.hstack([features, truth])))
-        flow = Flow(evidence, origin, None if truth is None else features.shape[1], raw=False)
-        rows = every_row(len(origin.source))
+        flow = Flow(evidence, origin, None if truth is None else features.shape[1], loaded=False)
+        rows = every_row(len(origin.data))
         flow.suspect(features, truth, Step(order=order, cell=event.cell, task=None, rows=rows))
-        keep(DataSet(flow, origin, loaded=False))
+        keep(flow)
     return found
 
 

@@ -19,9 +19,8 @@ HOLD_OUTS = ("train_test_split", "random_split", "ShuffleSplit")
 
 
 @dataclass(eq=False)
-class Parts:
-    cell: int
-    task: str | None
+class DeclaredSplit:
+    at: Step
     rows: dict[str, Rows]
     """By `train`, `validation` and `test`."""
     untraced: list[str] = field(default_factory=list)
@@ -36,6 +35,9 @@ class Parts:
     def development(self) -> Rows:
         return joined(*(rows for part, rows in self.rows.items() if part != "test"))
 
+    def name_of(self, part: str) -> str:
+        return part if part != "train" else "training" if "validation" in self.rows else "development"
+
     def test_rows_in(self, rows: Rows | None) -> int:
         """How many of these can be nothing but test rows. The whole test set counts whole, twins and all."""
         if rows and rows not in self._counts:
@@ -48,7 +50,7 @@ class Parts:
 class PartitionFinder:
     def __init__(self, declared: Partitions, flow: Flow) -> None:
         self._declared, self._flow = declared, flow
-        self._found: Parts | None = None
+        self._found: DeclaredSplit | None = None
         self._read: list[Any] = []
 
     def see(self, snapshot: Snapshot, at: Step) -> None:
@@ -72,14 +74,14 @@ class PartitionFinder:
         if not (found and usable) or own_task or not parts.test.same_as(found.test):
             self._found = parts
 
-    def result(self) -> Parts | None:
+    def result(self) -> DeclaredSplit | None:
         if self._found:
             return self._found
         names = list(self._declared.variables)
         for split in self._flow.splits:
             whole = split.rows and split.rows.possible.mean() > 0.9
             if whole and split.splitter.endswith(HOLD_OUTS) and len(split.parts) == len(names):
-                return Parts(split.cell, split.task, dict(zip(names, split.parts, strict=True)))
+                return DeclaredSplit(split, dict(zip(names, split.parts, strict=True)))
         return None
 
     def _same_task(self, at: Step) -> bool:
@@ -87,8 +89,8 @@ class PartitionFinder:
         models = (fit for fit in self._flow.fits if fit.role == "model" and fit.rows)
         return at.task == self._declared.task and all(fit.task == at.task for fit in models)
 
-    def _parts(self, values: Mapping[str, Any], at: Step) -> Parts | None:
-        parts = Parts(at.cell, at.task, {})
+    def _parts(self, values: Mapping[str, Any], at: Step) -> DeclaredSplit | None:
+        parts = DeclaredSplit(at, {})
         for part, names in self._declared.variables.items():
             features, target = tables(*(look_up(values, name) for name in names))
             if features is None:

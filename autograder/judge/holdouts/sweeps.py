@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 
-from autograder.analysis.configurations import configuration
 from autograder.analysis.steps import Fit
+from autograder.model.configurations import configuration
 
 NUMBER = re.compile(r"-?(\d[\d.]*(e[-+]\d+)?|inf)")
-TURNS_OF_A_DIAL = 3
+MIN_SWEEP_VALUES = 3
 """Values of a number, such as k or a depth. A default and a tuned model side by side are not a sweep."""
-ALTERNATIVES = 5
+MIN_SWEEP_VARIANTS = 5
 """Kernels, architectures or sets of columns, of which a few count as different models."""
 
 
@@ -28,13 +28,17 @@ def sweep_among(fits: list[Fit], scored: set[Fit]) -> Sweep | None:
     """The longest sweep. An ensemble's members differ in their columns too, but are not `scored` singly."""
     fits = _one_for_each_training(fits)
     of_settings = [
-        *_series(fits, lambda fit: _without_numbers(fit.configuration), _settings, TURNS_OF_A_DIAL),
-        *_series(fits, kind, _settings, ALTERNATIVES),
+        *_series(fits, lambda fit: _without_numbers(fit.configuration), _settings, MIN_SWEEP_VALUES),
+        *_series(fits, kind, _settings, MIN_SWEEP_VARIANTS),
     ]
-    of_columns = _series((fit for fit in fits if fit in scored), _training, _columns, ALTERNATIVES)
+    of_columns = _series((fit for fit in fits if fit in scored), _training, _columns, MIN_SWEEP_VARIANTS)
     sweeps = [
         *(Sweep(series, "settings") for series in of_settings),
-        *(Sweep(series, "sets of columns") for series in of_columns if _in_one_cell(series, ALTERNATIVES)),
+        *(
+            Sweep(series, "sets of columns")
+            for series in of_columns
+            if _in_one_cell(series, MIN_SWEEP_VARIANTS)
+        ),
     ]
     return max(sweeps, key=lambda sweep: len(sweep.fits), default=None)
 
@@ -98,7 +102,7 @@ def _training(fit: Fit) -> Hashable:
 
 
 def _columns(fit: Fit) -> Hashable:
-    first = next(iter(fit.steps), fit)
+    first = fit.first_step
     widths = [table.shape[1] for table in (first.X, fit.X) if table is not None]
     return (*widths, frozenset(first.sources.get(column) for column in range(widths[0] if widths else 0)))
 

@@ -1,0 +1,216 @@
+"""One run's evidence, with what the rules and the checks ask of it worked out once."""
+
+import ast
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from autograder.analysis.flow import Flow
+from autograder.analysis.steps import Fit, Prediction, Step
+from autograder.analysis.tracing.origins import Origin, combine
+from autograder.analysis.tracing.rows import Rows
+from autograder.analysis.tries import candidates, first_tries
+from autograder.course.config import Assignment
+from autograder.course.invariants import Dataset, Rule
+from autograder.judge.holdouts.declared import DeclaredSplit, PartitionFinder
+from autograder.judge.holdouts.inferred import HoldOuts
+from autograder.judge.holdouts.scorings import Scorings
+from autograder.judge.paths import look_up
+from autograder.kernel.recorder.matrix import to_matrix
+from autograder.model.events import Snapshot, Stamped
+from autograder.model.evidence import Array, Evidence
+from autograder.model.values import Values
+
+Kind = TypeVar("Kind", bound=Stamped)
+
+
+@dataclass
+class DataSet:
+    """The table whose rows the invariants follow."""
+
+    frame: pd.DataFrame
+    declared: Dataset
+    origin: Origin
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, declared: Dataset) -> "DataSet | None":
+        matrix = to_matrix(frame, sketch=False)
+        return None if matrix is None else cls(frame, declared, Origin.of_data_set(matrix))
+
+    @cached_property
+    def target(self) -> int | None:
+        names = list(self.frame.columns)
+        return names.index(self.declared.target) if self.declared.target in names else None
+
+    def is_another_column(self, column: int | None) -> bool:
+        """Whether a fit with this column as its target is a diagnostic, such as a test of collinearity."""
+        if column is None or self.target is None or column == self.target or column >= self.frame.shape[1]:
+            return False
+        target, other = (self.origin.column(at).codes for at in (self.target, column))
+        targets = len(np.unique(target))
+        # A class's name beside its number is still the target.
+        return 2 * targets > len(target) or len(np.unique(combine([target, other]))) > targets
+
+    @cached_property
+    def groups(self) -> Array | None:
+        names = self.declared.groups
+        if not names or not set(names) <= set(self.frame.columns):
+            return None
+        return np.asarray(self.frame.groupby(names, dropna=False, sort=False).ngroup())
+
+    @cached_property
+    def times(self) -> Array:
+        if self.declared.time not in self.frame.columns:
+            return np.arange(len(self.frame), dtype=float)
+        column = self.frame[self.declared.time]
+        if not pd.api.types.is_numeric_dtype(column):
+            column = pd.to_datetime(column, errors="coerce", utc=True)
+        ranks = np.asarray(column.rank(method="dense"), dtype=float)
+        return np.arange(len(ranks), dtype=float) if np.isnan(ranks).any() else ranks
+
+
+class RecordedRun:
+    def __init__(
+        self,
+        assignment: Assignment,
+        evidence: Evidence,
+        data: DataSet | None = None,
+        handout: Collection[str] = (),
+        inferred: HoldOuts | None = None,
+    ) -> None:
+        """`inferred` stands in for `data` and the declared split where the assignment has neither."""
+        self.inferred = inferred
+        self.assignment, self.evidence, self.handout = assignment, evidence, handout
+        self._by_kind: dict[type, list[Any]] = {}
+        for event in evidence.log.events:
+            self._by_kind.setdefault(type(event), []).append(event)
+        self.data = data or self._built_data()
+
+    @cached_property
+    def _replayed(self) -> tuple[Flow, DeclaredSplit | None]:
+        """Left until it is needed: many checks read only values."""
+        try:
+            return self._replay()
+        except Exception as error:  # inside a check, it would pass for a fault in the student's value
+            raise RuntimeError("Following the notebook's rows failed.") from error
+
+    def _replay(self) -> tuple[Flow, DeclaredSplit | None]:
+        if self.inferred:
+            return self.inferred.flow, None
+        if self.data is None:
+            return Flow(self.evidence, None).replay(), None
+        flow, declared = Flow(self.evidence, self.data.origin, self.data.target), self.assignment.partitions
+        finder = PartitionFinder(declared, flow) if declared else None
+        for fit in flow.replay(finder.see if finder else None).fits:
+            fit.reads_features &= not self.data.is_another_column(fit.sources.get(fit.width))
+        return flow, finder.result() if finder else None
+
+    @property
+    def flow(self) -> Flow:
+        return self._replayed[0]
+
+    @property
+    def declared_split(self) -> DeclaredSplit | None:
+        return self._replayed[1]
+
+    @property
+    def split(self) -> DeclaredSplit | None:
+        """The split, if all of it could be traced."""
+        return self.declared_split if self.declared_split and not self.declared_split.untraced else None
+
+    def test_rows_in(self, rows: Rows | None) -> int:
+        hold_outs = self.inferred or self.split
+        return hold_outs.test_rows_in(rows) if hold_outs and rows else 0
+
+    @cached_property
+    def scorings(self) -> Scorings:
+        return self.inferred.scorings if self.inferred else Scorings(self.flow)
+
+    def scorings_for(self, rule: Rule | None, more: Collection[Prediction] = ()) -> list[Prediction]:
+        """Less the rule's exempt tasks, and less searches repeated on everything once the test is over."""
+        outside = [p for p in self.flow.predictions if not p.search and p.rows and self.split]
+        tested = any(self.test_rows_in(p.rows) for p in outside if not self.is_baseline(p.fit))
+        late = [f for f in self.flow.fits if tested and f.role == "search" and f.order > outside[-1].order]
+        repeated = {search.id for search in late if self.test_rows_in(search.rows)}
+        found = sorted([*self.scorings.all, *more], key=lambda prediction: prediction.order)
+        return [p for p in found if p.search not in repeated and not (rule and p.task in rule.exempt)]
+
+    @cached_property
+    def tries(self) -> dict[str | None, list[Fit]]:
+        """The first fit of each configuration: for each task with a budget of its own, and under None."""
+        rule = self.assignment.invariants.search_budget
+        own, exempt = (rule.own_limits, rule.exempt) if rule else ({}, [])
+        fits = [fit for fit in candidates(self.flow) if not self.is_baseline(fit) and fit.task not in exempt]
+        shared = (fit for fit in fits if fit.task not in own and (fit.rows or not self.assignment.dataset))
+        return {None: first_tries(shared)} | {t: first_tries(f for f in fits if f.task == t) for t in own}
+
+    def cells_before(self, task: str) -> set[tuple[int | None, str | None]]:
+        """The cells above a task, by position: a cell copied below it may still name an earlier task.
+
+        If the task's heading and labels are all gone, its code sits under the task before.
+        """
+        order, cells = self.assignment.task_ids, self.evidence.log.cells
+        for earlier in reversed(order[: order.index(task) + 1]):
+            own = [at for at, cell in enumerate(cells) if cell.task == earlier]
+            first_code = next((at for at in own if cells[at].kind == "code"), len(cells))
+            # The nearest heading above its code, since a list of the tasks at the top opens nothing.
+            if start := [at for at in own if at < first_code][-1:] or own[:1]:
+                return {(cell.number, cell.task) for cell in cells[: start[0]]}
+        return set()
+
+    def events(self, kind: type[Kind]) -> list[Kind]:
+        return list(self._by_kind.get(kind, ()))
+
+    def values(self, task: str) -> list[Values]:
+        """The task's snapshots, latest first."""
+        return [Values(s.values, self.evidence.arrays) for s in self.snapshots(task)]
+
+    def snapshots(self, task: str) -> list[Snapshot]:
+        return [snapshot for snapshot in reversed(self.events(Snapshot)) if snapshot.task == task]
+
+    def attempted(self, task: str) -> bool:
+        """Whether any of the task's code is the student's own."""
+        given = {source.strip() for source in self.handout}
+        code = [cell.source for cell in self.evidence.log.cells if cell.task == task and cell.kind == "code"]
+        return any(source.strip() not in given and _does_something(source) for source in code)
+
+    def task_holding(self, task: str) -> str:
+        """The task whose cells hold this one's code: the one above, if its heading and labels are gone."""
+        order = self.assignment.task_ids
+        with_code = {cell.task for cell in self.evidence.log.cells if cell.kind == "code"}
+        return next((t for t in reversed(order[: order.index(task) + 1]) if t in with_code), task)
+
+    def is_baseline(self, fit: Fit | None) -> bool:
+        return fit is not None and fit.model.is_a(*self.assignment.baseline)
+
+    def task_of(self, step: Step) -> str | None:
+        """Work above the first task is charged to the first."""
+        return None if self.inferred else step.task or self.assignment.task_ids[0]
+
+    def _built_data(self) -> DataSet | None:
+        declared = self.assignment.dataset
+        if declared is None or declared.variable is None:
+            return None
+        for snapshot in self.events(Snapshot):
+            table = look_up(Values(snapshot.values, self.evidence.arrays), declared.variable)
+            if isinstance(table, pd.DataFrame | np.ndarray) and table.ndim == 2 and len(table) > 1:
+                return DataSet.of(pd.DataFrame(table).reset_index(drop=True), declared)
+        return None
+
+
+def _does_something(source: str) -> bool:
+    """Whether a cell holds more than comments, placeholders and calls to the public checks."""
+    try:
+        statements = ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return True
+    return any(
+        not isinstance(getattr(statement, "value", None), ast.Constant)
+        and not isinstance(statement, ast.Pass)
+        and not (ast.get_source_segment(source, statement) or "").startswith("grader.")
+        for statement in statements
+    )
