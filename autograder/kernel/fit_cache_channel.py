@@ -1,4 +1,4 @@
-"""The kernel's way to the store of the solution's fits: one exact key at a time."""
+"""The kernel's way to the cache of the solution's fits: one exact key at a time."""
 
 from autograder.kernel.stream import GraderStream
 

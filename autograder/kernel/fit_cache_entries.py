@@ -1,4 +1,4 @@
-"""What passes between a kernel and the store: a key, and an entry that the trusted side never opens."""
+"""What passes between a kernel and the fit cache: a key, and an entry that the trusted side never opens."""
 
 import struct
 
@@ -7,7 +7,7 @@ FORMAT = 1
 
 FIT, PREDICTION, SEARCH = b"f", b"p", b"s"
 KEY_BYTES = 33
-"""One of those kinds, then a SHA-256 digest."""
+"""One of those prefixes, then a SHA-256 digest."""
 MAX_ENTRY_BYTES = 24 << 20
 
 COST = struct.Struct("<d")

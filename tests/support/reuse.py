@@ -1,4 +1,4 @@
-"""Runs cells in this process as the solution, as a student with its store, and as one without."""
+"""Runs cells in this process as the solution, as a student with its fits, and as one without."""
 
 import random
 import warnings
@@ -8,7 +8,7 @@ import numpy as np
 
 from autograder.execute.fit_cache.cache import FitCacheBuilder
 from autograder.execute.fit_cache.server import FitCacheServer
-from autograder.kernel import fit_cache as kernel
+from autograder.kernel import fit_cache
 from autograder.kernel.fit_cache_entries import KEY_BYTES
 from autograder.model import evidence_file
 from autograder.model.questions import TaskQuestions
@@ -34,20 +34,20 @@ frame = pd.DataFrame(X, columns=list("abc"))
 
 
 @dataclass
-class Through:
-    fit_cache: FitCacheServer
+class DirectChannel:
+    server: FitCacheServer
 
     def ask(self, key):
-        return self.fit_cache.answer(key)[KEY_BYTES:]
+        return self.server.answer(key)[KEY_BYTES:]
 
     def offer(self, key, entry):
-        self.fit_cache.answer(key + entry)
+        self.server.answer(key + entry)
 
 
 def run(source, fits=None):
-    """The fit_cache's counts, and all that could tell a run with reuse from one without."""
-    fit_cache = FitCacheServer(fits)
-    kernel.start(Through(fit_cache) if fits else None, fit_cache.settings["offers"])
+    """The server's counts, and all that could tell a run with reuse from one without."""
+    server = FitCacheServer(fits)
+    fit_cache.start(DirectChannel(server) if fits else None, server.settings["offers"])
     random.seed(1)
     np.random.seed(1)
     later = "later = np.random.random(), __import__('random').random()"
@@ -57,13 +57,13 @@ def run(source, fits=None):
             f"{SETUP}{source}\n{later}", questions={"1": TaskQuestions(names=["model", "result", "later"])}
         )
     assert not [event for event in evidence.log.events if event.kind == "gap"]
-    return fit_cache.counts, (evidence_file.dumps(evidence), [str(warning.message) for warning in warned])
+    return server.counts, (evidence_file.dumps(evidence), [str(warning.message) for warning in warned])
 
 
 def solved(source):
-    draft = FitCacheBuilder()
-    run(source, draft)
-    return draft.finish()
+    builder = FitCacheBuilder()
+    run(source, builder)
+    return builder.finish()
 
 
 def reused(solution, student=None):

@@ -58,11 +58,11 @@ class FitCache:
 
 
 class FitCacheBuilder:
-    """A store that the solution's run is filling. It takes over what that run asks of an earlier one."""
+    """A cache that the solution's run is filling. It takes over what that run asks of an earlier one."""
 
     def __init__(self, earlier: FitCache | None = None) -> None:
         self._earlier = earlier
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115 (the finished store closes it)
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115 (the finished cache closes it)
         self._archive = zipfile.ZipFile(self._file, "w")
         self._keys: set[bytes] = set()
         self._bytes = 0
@@ -80,10 +80,10 @@ class FitCacheBuilder:
             self._keys.add(key)
             self._bytes += len(entry)
 
-    def take_over(self, store: FitCache) -> None:
-        """For a run that filled a store on another machine."""
-        for key in store.keys():  # noqa: SIM118 (it is no dict)
-            self.add(key, store.get(key))
+    def take_over(self, cache: FitCache) -> None:
+        """For a run that filled a cache on another machine."""
+        for key in cache.keys():  # noqa: SIM118 (it is no dict)
+            self.add(key, cache.get(key))
 
     def finish(self, label: str = "") -> FitCache:
         self._archive.comment = label.encode()

@@ -3,7 +3,7 @@
 from functools import cache, partial
 from typing import Any
 
-from autograder.kernel.fit_cache import forests, kinds, pristine, searches, speedups
+from autograder.kernel.fit_cache import forests, policies, searches, speedups, unmodified
 from autograder.kernel.fit_cache.client import CLIENT, Channel
 from autograder.kernel.recorder.libraries.sklearn_estimators import SHORTCUTS
 from autograder.kernel.recorder.patching import when_imported, wrap
@@ -15,8 +15,8 @@ __all__ = ["Channel", "prepare", "start"]
 def prepare() -> None:
     """Call it before any student code runs, as it notes what the unmodified libraries look like."""
     speedups.install()
-    pristine.install()
-    for package in kinds.KINDS:
+    unmodified.install()
+    for package in policies.POLICIES:
         when_imported(package, partial(_add_shortcuts, package))
     when_imported("sklearn.model_selection", _add_search_shortcuts)
     when_imported("sklearn.inspection", _add_inspection_shortcut)
@@ -29,12 +29,12 @@ def start(channel: Channel | None, offers: bool = False) -> None:
 
 
 def _add_shortcuts(package: str, module: Any) -> None:
-    for name, kind in kinds.KINDS[package].items():
+    for name, policy in policies.POLICIES[package].items():
         estimator = getattr(module, name)
-        SHORTCUTS[estimator, "fit"] = partial(CLIENT.fit, kind)
-        for method in kind.slow_predictions:
+        SHORTCUTS[estimator, "fit"] = partial(CLIENT.fit, policy)
+        for method in policy.slow_predictions:
             SHORTCUTS[estimator, method] = CLIENT.predict
-        if kind.is_forest:
+        if policy.is_forest:
             SHORTCUTS[estimator, "predict" if name.endswith("Regressor") else "predict_proba"] = forests.mean
 
 

@@ -1,4 +1,4 @@
-"""Stands in for `fit` and `predict`: asks the store first, and computes whatever is missing or doubtful."""
+"""Stands in for `fit` and `predict`: asks the cache first, and computes what it cannot reuse."""
 
 import threading
 from collections import Counter
@@ -11,12 +11,12 @@ from weakref import WeakKeyDictionary
 from autograder.kernel.fit_cache.effects import leave_warnings_as_a_call_would, run_watched
 from autograder.kernel.fit_cache.fit_call import FitCall
 from autograder.kernel.fit_cache.keys import key_of
-from autograder.kernel.fit_cache.kinds import Kind, draw_unused_seeds
 from autograder.kernel.fit_cache.packing import contents, pack, unpack
+from autograder.kernel.fit_cache.policies import ReusePolicy, draw_unused_seeds
 from autograder.kernel.fit_cache_entries import COST, MAX_ENTRY_BYTES, PREDICTION
 
-WORTH_SECONDS = 0.0005
-"""A quicker call is not stored."""
+MIN_SECONDS = 0.0005
+"""A quicker call is not cached."""
 _LOADED_BYTES_A_SECOND = 100e6
 _MAX_HASHED_ENTRY = 1 << 20
 """Hashing a larger model for each prediction could cost more than the prediction."""
@@ -37,41 +37,41 @@ class _Client:
     def start(self, channel: Channel | None, offers: bool) -> None:
         self.channel, self.offers = channel, offers
         self._busy = threading.Lock()
-        self.tally: Counter[str] = Counter()
+        self.counts: Counter[str] = Counter()
         """The fits asked for, unused seeds drawn and microseconds spared, for a search around them."""
-        # The models whose fit is in the store, as only their predictions can be, with the misses left.
-        self.stored: WeakKeyDictionary[Any, int] = WeakKeyDictionary()
+        # The models whose fit is in the cache, as only their predictions can be, with the misses left.
+        self.cached: WeakKeyDictionary[Any, int] = WeakKeyDictionary()
 
-    def fit(self, kind: Kind, original: Any, estimator: Any, /, *args: Any, **kwargs: Any) -> Any:
+    def fit(self, policy: ReusePolicy, original: Any, estimator: Any, /, *args: Any, **kwargs: Any) -> Any:
         run = partial(original, estimator, *args, **kwargs)
         draws = 0
-        with self._turn() as channel:
+        with self._free_channel() as channel:
             key = None
             with suppress(Exception):
                 if channel:
-                    self.tally["draws"] += (draws := kind.unused_seeds(vars(estimator)))
-                    self.stored.pop(estimator, None)
-                    fit = FitCall(kind, original, estimator, args, kwargs)
+                    self.counts["draws"] += (draws := policy.unused_seeds(vars(estimator)))
+                    self.cached.pop(estimator, None)
+                    fit = FitCall(policy, original, estimator, args, kwargs)
                     key = fit.key()
-                    self.tally["fits"] += 1
+                    self.counts["fits"] += 1
                     if entry := self._ask(channel, key):
                         fit.restore(entry)
-                        self._note_stored(estimator, entry)
+                        self._note_cached(estimator, entry)
                         return estimator
-            if not (channel and key and self.offers) or fit.leftovers:
+            if not (channel and key and self.offers) or fit.extra_attributes:
                 return run()
             result, seconds = run_watched(run, partial(draw_unused_seeds, draws))
             with suppress(Exception):
-                if seconds and fit.key() == key and _pays(entry := fit.entry(seconds), seconds):
+                if seconds and fit.key() == key and _is_worth_caching(entry := fit.entry(seconds), seconds):
                     channel.offer(key, entry)
-                    self._note_stored(estimator, entry)
+                    self._note_cached(estimator, entry)
             return result
 
     def predict(self, original: Any, estimator: Any, /, *args: Any, **kwargs: Any) -> Any:
         run = partial(original, estimator, *args, **kwargs)
-        if not self.stored.get(estimator):
+        if not self.cached.get(estimator):
             return run()
-        with self._turn() as channel:
+        with self._free_channel() as channel:
             key = None
             with suppress(Exception):
                 if channel:
@@ -79,20 +79,20 @@ class _Client:
                     call = original.__qualname__, args, kwargs
                     key = key_of(PREDICTION, type(estimator), contents(estimator), call)
                     if entry := self._ask(channel, key):
-                        self.stored[estimator] = _MISSES_ALLOWED
+                        self.cached[estimator] = _MISSES_ALLOWED
                         leave_warnings_as_a_call_would()
                         return unpack(entry, {})
-                    self.stored[estimator] -= not self.offers
+                    self.cached[estimator] -= not self.offers
             if not (channel and key and self.offers):
                 return run()
             result, seconds = run_watched(run, lambda: None)
             with suppress(Exception):
-                if seconds and _pays(entry := pack(result, seconds, {}, args), seconds):
+                if seconds and _is_worth_caching(entry := pack(result, seconds, {}, args), seconds):
                     channel.offer(key, entry)
             return result
 
     @contextmanager
-    def _turn(self) -> Iterator[Channel | None]:
+    def _free_channel(self) -> Iterator[Channel | None]:
         """None inside another such call, as for a bagged model's members, and beside one in a thread."""
         if not self._busy.acquire(blocking=False):
             yield None
@@ -104,16 +104,16 @@ class _Client:
 
     def _ask(self, channel: Channel, key: bytes) -> bytes:
         if entry := channel.ask(key):
-            self.tally["spared"] += round(COST.unpack_from(entry)[0] * 1e6)
+            self.counts["spared"] += round(COST.unpack_from(entry)[0] * 1e6)
         return entry
 
-    def _note_stored(self, estimator: Any, entry: bytes) -> None:
+    def _note_cached(self, estimator: Any, entry: bytes) -> None:
         if len(entry) <= _MAX_HASHED_ENTRY:
-            self.stored[estimator] = _MISSES_ALLOWED
+            self.cached[estimator] = _MISSES_ALLOWED
 
 
 CLIENT = _Client()
 
 
-def _pays(entry: bytes, seconds: float) -> bool:
-    return len(entry) <= MAX_ENTRY_BYTES and seconds > WORTH_SECONDS + len(entry) / _LOADED_BYTES_A_SECOND
+def _is_worth_caching(entry: bytes, seconds: float) -> bool:
+    return len(entry) <= MAX_ENTRY_BYTES and seconds > MIN_SECONDS + len(entry) / _LOADED_BYTES_A_SECOND

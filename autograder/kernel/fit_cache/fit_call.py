@@ -5,9 +5,9 @@ from functools import cache
 from typing import Any
 
 from autograder.kernel.fit_cache.effects import leave_warnings_as_a_call_would
-from autograder.kernel.fit_cache.keys import Doubtful, key_of, require_quiet, with_one_job
-from autograder.kernel.fit_cache.kinds import Kind, draw_unused_seeds
+from autograder.kernel.fit_cache.keys import NotReusable, key_of, require_quiet, with_one_job
 from autograder.kernel.fit_cache.packing import pack, unpack
+from autograder.kernel.fit_cache.policies import ReusePolicy, draw_unused_seeds
 from autograder.kernel.fit_cache_entries import FIT
 from autograder.kernel.recorder.calls import FIT_ATTRIBUTE, current
 
@@ -18,30 +18,35 @@ _NOT_LEARNED = (FIT_ATTRIBUTE, "_parent_callback_ctx")
 
 class FitCall:
     def __init__(
-        self, kind: Kind, original: Any, estimator: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
+        self,
+        policy: ReusePolicy,
+        original: Any,
+        estimator: Any,
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
     ) -> None:
-        self._kind, self._original, self._estimator = kind, original, estimator
+        self._policy, self._original, self._estimator = policy, original, estimator
         self._args, self._kwargs = args, kwargs
         names = _setting_names(type(estimator))  # type: ignore[arg-type]
         self.settings = {name: vars(estimator)[name] for name in names}
-        self.leftovers = vars(estimator).keys() - {*names, *_NOT_LEARNED}
+        self.extra_attributes = vars(estimator).keys() - {*names, *_NOT_LEARNED}
         """What an earlier fit, or the student, left on the object."""
         self._shared = {name: value for name, value in self.settings.items() if type(value) not in _IMMUTABLE}
         if state := current().fit:
             self._shared[FIT_ATTRIBUTE] = state  # The recorder marks a model's members with it.
 
     def key(self) -> bytes:
-        settings, kind = self.settings, self._kind
+        settings, policy = self.settings, self._policy
         require_quiet(settings)
-        if settings.get("warm_start") or not kind.is_deterministic(settings):
-            raise Doubtful("another run could give another fit")
-        if self.leftovers and not kind.forgets:
-            raise Doubtful("it may build on its last fit")
+        if settings.get("warm_start") or not policy.is_deterministic(settings):
+            raise NotReusable("another run could give another fit")
+        if self.extra_attributes and not policy.ignores_earlier_fits:
+            raise NotReusable("it may build on its last fit")
         if "eval_set" in self._kwargs and self._kwargs.get("verbose", True):
-            raise Doubtful("it prints")
+            raise NotReusable("it prints")
         call = self._original.__qualname__, self._args, self._kwargs, FIT_ATTRIBUTE in self._shared
         return key_of(
-            FIT, type(self._estimator), with_one_job(settings) if kind.is_forest else settings, call
+            FIT, type(self._estimator), with_one_job(settings) if policy.is_forest else settings, call
         )
 
     def entry(self, seconds: float) -> bytes:
@@ -54,9 +59,9 @@ class FitCall:
 
     def restore(self, entry: bytes) -> None:
         learned = unpack(entry, self._shared)
-        if not self.leftovers <= learned.keys():
-            raise Doubtful("the fit would not replace all that is on the object")
-        draw_unused_seeds(self._kind.unused_seeds(self.settings))
+        if not self.extra_attributes <= learned.keys():
+            raise NotReusable("the fit would not replace all that is on the object")
+        draw_unused_seeds(self._policy.unused_seeds(self.settings))
         leave_warnings_as_a_call_would()
         vars(self._estimator).update(learned)
 

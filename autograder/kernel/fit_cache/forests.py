@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.kernel.fit_cache.pristine import LIBRARIES
+from autograder.kernel.fit_cache.unmodified import LIBRARIES
 
 
 def mean(original: Any, forest: Any, /, *args: Any, **kwargs: Any) -> Any:

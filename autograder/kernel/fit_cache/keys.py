@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from autograder.kernel.fit_cache.pristine import LIBRARIES
+from autograder.kernel.fit_cache.unmodified import LIBRARIES
 from autograder.kernel.fit_cache_entries import FORMAT, SEARCH
 
 _PLAIN = (type(None), bool, int, float, str)
 
 
-class Doubtful(Exception):
+class NotReusable(Exception):
     """The call cannot be shown to give what the solution's gave, so it is computed."""
 
 
-def key_of(kind: bytes, estimator: type, *parts: Any) -> bytes:
-    return kind + _digest(_Hasher(), estimator, parts)
+def key_of(prefix: bytes, estimator: type, *parts: Any) -> bytes:
+    return prefix + _digest(_Hasher(), estimator, parts)
 
 
 def search_key(what: Any, settings: dict[str, Any], *parts: Any) -> tuple[bytes, dict[str, Any]]:
@@ -38,7 +38,7 @@ def with_one_job(settings: dict[str, Any]) -> dict[str, Any]:
 
 def _digest(hasher: "_Hasher", estimator: Any, parts: tuple[Any, ...]) -> bytes:
     if not LIBRARIES.are_unmodified():
-        raise Doubtful("the library was changed")
+        raise NotReusable("the library was changed")
     library = sys.modules[estimator.__module__.partition(".")[0]]
     configs = sys.modules["sklearn"].get_config(), library.get_config(), np.geterr()
     hasher.add((machine(), library.__version__, estimator.__module__, estimator.__name__, configs, parts))
@@ -47,9 +47,9 @@ def _digest(hasher: "_Hasher", estimator: Any, parts: tuple[Any, ...]) -> bytes:
 
 def require_quiet(settings: dict[str, Any]) -> None:
     if settings.get("verbose") or settings.get("verbosity"):
-        raise Doubtful("it prints")
+        raise NotReusable("it prints")
     if settings.get("memory") or settings.get("svd_solver") == "arpack":
-        raise Doubtful("it writes files, or takes random numbers from the system")
+        raise NotReusable("it writes files, or takes random numbers from the system")
 
 
 @cache
@@ -97,7 +97,7 @@ class _Hasher:
             self._words.append(f"pandas {pandas.__version__} {kind.__name__}")
             self._table(value)
         else:
-            raise Doubtful(f"it was given a {kind.__name__}")
+            raise NotReusable(f"it was given a {kind.__name__}")
 
     def _array(self, values: Any) -> None:
         flags = values.flags
@@ -108,13 +108,13 @@ class _Hasher:
         elif values.dtype.kind in "biufU":
             self._hash.update(values.tobytes("A"))
         else:
-            raise Doubtful(f"it was given {values.dtype}")
+            raise NotReusable(f"it was given {values.dtype}")
 
     def _table(self, table: Any) -> None:
         """The index is left out, as no fit reads it."""
         if table.ndim == 1:
             if not isinstance(table.dtype, np.dtype) and table.dtype != "str":
-                raise Doubtful(f"it was given {table.dtype}")
+                raise NotReusable(f"it was given {table.dtype}")
             self.add((table.name, str(table.dtype), table.to_numpy()))
             return
         self.add((str(table.columns.dtype), table.columns.tolist()))

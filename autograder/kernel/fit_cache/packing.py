@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from autograder.kernel.fit_cache.keys import Doubtful
-from autograder.kernel.fit_cache.pristine import LIBRARIES
+from autograder.kernel.fit_cache.keys import NotReusable
+from autograder.kernel.fit_cache.unmodified import LIBRARIES
 from autograder.kernel.fit_cache_entries import COST
 from autograder.kernel.recorder.calls import FIT_ATTRIBUTE
 
@@ -27,9 +27,9 @@ def pack(value: Any, seconds: float, shared: Mapping[str, Any], inputs: Sequence
         def persistent_id(self, item: Any) -> str | None:
             if type(item) is np.ndarray and id(item) not in names:
                 if any(np.may_share_memory(item, array) for array in arrays):
-                    raise Doubtful("it is a view of the input")
+                    raise NotReusable("it is a view of the input")
             elif item is np.random.mtrand._rand:
-                raise Doubtful("it keeps the global generator")
+                raise NotReusable("it keeps the global generator")
             return names.get(id(item))
 
         def reducer_override(self, item: Any) -> Any:
@@ -38,7 +38,7 @@ def pack(value: Any, seconds: float, shared: Mapping[str, Any], inputs: Sequence
             # Pickling would close the gaps in a view, and a product over it could then round otherwise.
             whole = item.base
             if type(whole) is not np.ndarray or not whole.flags.forc or whole.dtype.hasobject:
-                raise Doubtful("a copy would not behave as this view does")
+                raise NotReusable("a copy would not behave as this view does")
             offset = item.ctypes.data - whole.ctypes.data
             return np.ndarray, (item.shape, item.dtype, whole, offset, item.strides)
 
@@ -64,9 +64,9 @@ def contents(estimator: Any) -> bytes:
                 return tuple, ((item.dtype.str, item.shape, item.flags.c_contiguous, item.tobytes("A")),)
             # Classes and functions are pickled by name, which says nothing about the student's own.
             if isinstance(item, type | FunctionType) and not item.__module__.startswith(_TRUSTED_BY_NAME):
-                raise Doubtful(f"it holds {item.__name__}")
+                raise NotReusable(f"it holds {item.__name__}")
             if isinstance(item, type) and hasattr(item, "get_params") and item not in LIBRARIES.classes:
-                raise Doubtful(f"{item.__name__} may have been changed")
+                raise NotReusable(f"{item.__name__} may have been changed")
             return NotImplemented
 
     buffer = io.BytesIO()

@@ -33,8 +33,8 @@ class RecorderCalls:
     is_whole: bool = True
     """False if the recorder dropped something, which another run's recorder might have kept."""
 
-    def fits_the_recorder(self) -> bool:
-        """Whether it can be played with none of the recorder's limits reached."""
+    def within_recorder_limits(self) -> bool:
+        """Whether it can be replayed with none of the recorder's limits reached."""
         outputs, tables = self._bytes("output"), 3 * self._bytes("table")
         return (
             RECORDER.cell_output_bytes + outputs <= core.MAX_OUTPUT_BYTES_A_CELL
@@ -42,7 +42,7 @@ class RecorderCalls:
             and RECORDER.table_bytes + tables <= core.MAX_TABLE_BYTES
         )
 
-    def play(self) -> None:
+    def replay(self) -> None:
         for method, args, kwargs in self.steps:
             getattr(RECORDER, method)(*args, **kwargs)
 
@@ -51,8 +51,8 @@ class RecorderCalls:
 
 
 @contextmanager
-def kept_calls() -> Iterator[RecorderCalls]:
-    """Tapes can be nested, as a search is in a cross-validation."""
+def captured_calls() -> Iterator[RecorderCalls]:
+    """It can be nested, as a search is in a cross-validation."""
     calls, stored, depth = RecorderCalls(), set[str](), 0
 
     def listen(method: str, original: Any, /, *args: Any, **kwargs: Any) -> Any:

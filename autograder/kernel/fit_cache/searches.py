@@ -1,6 +1,6 @@
 """Reuses a whole search, cross-validation or permutation importance, with all the work around its fits.
 
-If any part of one is doubtful it runs, and its fits are asked for one by one.
+If any part of one is not reusable it runs, and its fits are asked for one by one.
 """
 
 import gc
@@ -13,10 +13,10 @@ from typing import Any
 
 from autograder.kernel.fit_cache.client import CLIENT, Channel
 from autograder.kernel.fit_cache.effects import leave_warnings_as_a_call_would, run_watched
-from autograder.kernel.fit_cache.keys import Doubtful, search_key, with_one_job
-from autograder.kernel.fit_cache.kinds import draw_unused_seeds
+from autograder.kernel.fit_cache.keys import NotReusable, search_key, with_one_job
 from autograder.kernel.fit_cache.packing import contents, pack, unpack
-from autograder.kernel.fit_cache.recorder_calls import kept_calls
+from autograder.kernel.fit_cache.policies import draw_unused_seeds
+from autograder.kernel.fit_cache.recorder_calls import captured_calls
 from autograder.kernel.fit_cache_entries import FIT_COUNT, MAX_ENTRY_BYTES
 from autograder.kernel.recorder.calls import FIT_ATTRIBUTE, Call, current, recording
 
@@ -58,7 +58,7 @@ def _reuse(
 
     def describe() -> tuple[bytes, dict[str, Any]]:
         if settings.get("params") or kwargs.keys() - {"X", "y", "groups"}:
-            raise Doubtful("it passes arguments on to its fits")
+            raise NotReusable("it passes arguments on to its fits")
         return search_key(what, with_one_job(settings), args, kwargs, current().within)
 
     try:
@@ -71,31 +71,31 @@ def _reuse(
     with suppress(Exception):
         if entry := channel.ask(key):
             found = unpack(entry[: -FIT_COUNT.size], shared)
-    if found is None or not found["calls"].fits_the_recorder():
+    if found is None or not found["calls"].within_recorder_limits():
         return run()
-    found["calls"].play()
+    found["calls"].replay()
     draw_unused_seeds(found["draws"])
     leave_warnings_as_a_call_would()
-    CLIENT.stored.update(found["stored"])
+    CLIENT.cached.update(found["cached"])
     return found["result"]
 
 
 def _run_and_offer(
     run: Callable[[], Any], channel: Channel, describe: Callable[[], Any], key: bytes, shared: dict[str, Any]
 ) -> Any:
-    """The solution's run never asks for a search, so that each fit in it is stored by itself as well."""
-    before, known = CLIENT.tally.copy(), set(CLIENT.stored)
+    """The solution's run never asks for a search, so that each fit in it is cached by itself as well."""
+    before, known = CLIENT.counts.copy(), set(CLIENT.cached)
 
     def added(name: str) -> Any:
-        return CLIENT.tally[name] - before[name]
+        return CLIENT.counts[name] - before[name]
 
-    with kept_calls() as calls:
+    with captured_calls() as calls:
         result, seconds = run_watched(run, lambda: draw_unused_seeds(added("draws")))
     with suppress(Exception):
         if seconds and calls.is_whole and describe()[0] == key:
             gc.collect()  # Only the models that the result holds are left.
-            stored = {model: misses for model, misses in CLIENT.stored.items() if model not in known}
-            found = {"result": result, "calls": calls, "draws": added("draws"), "stored": stored}
+            cached = {model: misses for model, misses in CLIENT.cached.items() if model not in known}
+            found = {"result": result, "calls": calls, "draws": added("draws"), "cached": cached}
             entry = pack(found, seconds + added("spared") / 1e6, shared, [*shared.values()])
             if len(entry) <= MAX_ENTRY_BYTES:
                 channel.offer(key, entry + FIT_COUNT.pack(added("fits")))

@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.execute.fit_cache import cache as store
-from autograder.execute.fit_cache import solution_fits as shelf
+from autograder.execute.fit_cache import cache, solution_fits
 from autograder.execute.fit_cache.cache import FitCache, FitCacheBuilder
 from autograder.execute.fit_cache.server import FitCacheServer
 from autograder.kernel.fit_cache_entries import COST, FIT
@@ -26,14 +25,14 @@ def holding(*keys):
 
 
 def test_an_entry_is_given_for_its_exact_key_and_its_time_is_charged_once():
-    fit_cache = FitCacheServer(holding(KEY))
-    assert [fit_cache.answer(KEY), fit_cache.answer(OTHER)] == [KEY + ENTRY, OTHER]
-    assert fit_cache.counts == {"fits_asked": 2, "fits_reused": 1}
-    assert [fit_cache.take_spared_seconds(), fit_cache.take_spared_seconds()] == [2.5, 0]
+    server = FitCacheServer(holding(KEY))
+    assert [server.answer(KEY), server.answer(OTHER)] == [KEY + ENTRY, OTHER]
+    assert server.counts == {"fits_asked": 2, "fits_reused": 1}
+    assert [server.take_spared_seconds(), server.take_spared_seconds()] == [2.5, 0]
 
 
 @given(st.binary(max_size=80) | st.sampled_from([KEY[:-1], KEY + ENTRY, OTHER + ENTRY]))
-def test_no_other_request_reads_or_writes_a_students_store(request):
+def test_no_other_request_reads_or_writes_a_students_cache(request):
     fits = holding(KEY)
     try:
         reply = FitCacheServer(fits).answer(request)
@@ -49,7 +48,7 @@ def test_a_run_without_reuse_may_ask_nothing():
 
 
 def test_entries_past_the_cap_are_dropped(monkeypatch):
-    monkeypatch.setattr(store, "MAX_BYTES", len(ENTRY) * 3 // 2)
+    monkeypatch.setattr(cache, "MAX_BYTES", len(ENTRY) * 3 // 2)
     assert holding(KEY, OTHER).keys() == [KEY]
 
 
@@ -58,39 +57,43 @@ def test_a_damaged_entry_is_a_miss():
     assert [damaged.get(KEY), damaged.get(OTHER)] == [b"", ENTRY]
 
 
-class TestShelf:
+class TestSolutionFits:
     @pytest.fixture
     def runs(self):
         return []
 
     @pytest.fixture
-    def open_shelf(self, tmp_path, runs):
+    def open_fits(self, tmp_path, runs):
         def run_solution(builder):
             runs.append(builder.get(KEY))
             builder.add(KEY, ENTRY)
             return Evidence()
 
-        return lambda label, name="lab": shelf.SolutionFits(tmp_path / "cache" / name, label, run_solution)
+        return lambda label, name="lab": solution_fits.SolutionFits(
+            tmp_path / "cache" / name, label, run_solution
+        )
 
-    def test_the_solution_runs_once_and_an_edited_one_reuses_its_fits(self, open_shelf, runs):
-        found = [open_shelf(label).store().get(KEY) for label in ("first", "first", "edited", "edited")]
+    def test_the_solution_runs_once_and_an_edited_one_reuses_its_fits(self, open_fits, runs):
+        found = [open_fits(label).store().get(KEY) for label in ("first", "first", "edited", "edited")]
         assert found == [ENTRY] * 4
         assert runs == [b"", ENTRY]
 
-    def test_a_file_cut_short_is_made_again(self, open_shelf, runs, tmp_path):
-        open_shelf("first").store()
+    def test_a_file_cut_short_is_made_again(self, open_fits, runs, tmp_path):
+        open_fits("first").store()
         os.truncate(tmp_path / "cache" / "lab.fits", 50)
-        assert open_shelf("first").store().get(KEY) == ENTRY
+        assert open_fits("first").store().get(KEY) == ENTRY
         assert runs == [b"", b""]
         assert zipfile.is_zipfile(tmp_path / "cache" / "lab.fits")
 
-    def test_a_cache_that_cannot_be_written_costs_only_time(self, open_shelf, tmp_path):
+    def test_a_cache_that_cannot_be_written_costs_only_time(self, open_fits, tmp_path):
         (tmp_path / "cache").touch()
-        assert open_shelf("first").store().get(KEY) == ENTRY
+        assert open_fits("first").store().get(KEY) == ENTRY
 
-    def test_the_oldest_stores_make_room(self, open_shelf, tmp_path, monkeypatch):
-        open_shelf("first", "old").store()
+    def test_the_oldest_caches_make_room(self, open_fits, tmp_path, monkeypatch):
+        open_fits("first", "old").store()
         os.utime(tmp_path / "cache" / "old.fits", (0, 0))
-        monkeypatch.setattr(shelf, "MAX_CACHED_BYTES", (tmp_path / "cache" / "old.fits").stat().st_size + 1)
-        open_shelf("first", "new").store()
+        monkeypatch.setattr(
+            solution_fits, "MAX_CACHED_BYTES", (tmp_path / "cache" / "old.fits").stat().st_size + 1
+        )
+        open_fits("first", "new").store()
         assert [path.name for path in (tmp_path / "cache").iterdir()] == ["new.fits"]

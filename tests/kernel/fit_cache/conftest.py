@@ -1,20 +1,20 @@
 import pytest
 
-from autograder.kernel import fit_cache as kernel
-from autograder.kernel.fit_cache import client as recall
+from autograder.kernel import fit_cache
+from autograder.kernel.fit_cache import client
 
-kernel.prepare()
+fit_cache.prepare()
 
 
 @pytest.fixture(autouse=True)
 def reuse_is_off_afterwards():
     yield
-    kernel.start(None)
+    fit_cache.start(None)
 
 
 @pytest.fixture(autouse=True, scope="module")
-def everything_is_worth_storing():
-    """Or what is stored would depend on the speed of the machine."""
+def everything_is_worth_caching():
+    """Or what is cached would depend on the speed of the machine."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(recall, "WORTH_SECONDS", -1)
+        patch.setattr(client, "MIN_SECONDS", -1)
         yield

@@ -117,7 +117,7 @@ def test_other_column_names_are_another_fit():
         "Ridge()",
     ],
 )
-def test_what_is_doubtful_or_cheap_is_not_even_asked_for(model):
+def test_what_is_not_reusable_or_cheap_is_not_even_asked_for(model):
     assert not reused(f"model = {model}.fit(X, y)")["fits_asked"]
 
 
@@ -180,7 +180,7 @@ def test_a_fit_that_keeps_its_input_is_computed():
     ("change", "predictions"),
     [("", 1), ("model._intercept_ += 1", 0), ("model.set_params(kernel='linear')", 0), ("X = X + 1", 0)],
 )
-def test_only_an_unchanged_model_gets_stored_predictions(change, predictions):
+def test_only_an_unchanged_model_gets_cached_predictions(change, predictions):
     source = "model = SVR().fit(X, y)\n{}\nresult = model.predict(X)"
     assert reused(source.format(""), source.format(change))["predictions_reused"] == predictions
 

@@ -16,11 +16,11 @@ def _is_seeded(settings: Settings) -> bool:
 
 
 @dataclass(frozen=True)
-class Kind:
+class ReusePolicy:
     is_deterministic: Callable[[Settings], bool] = _is_seeded
     draws_unused_seed: bool = False
     """Unseeded, it takes one number from NumPy's global generator, on which the fit does not depend."""
-    forgets: bool = True
+    ignores_earlier_fits: bool = True
     """A fit does not depend on an earlier fit of the same object."""
     is_forest: bool = False
     slow_predictions: tuple[str, ...] = ()
@@ -56,26 +56,26 @@ def _xgboost_is_deterministic(settings: Settings) -> bool:
     )
 
 
-def _both(*families: str, kind: Kind) -> dict[str, Kind]:
-    return {family + job: kind for family in families for job in ("Regressor", "Classifier")}
+def _both(*families: str, policy: ReusePolicy) -> dict[str, ReusePolicy]:
+    return {family + job: policy for family in families for job in ("Regressor", "Classifier")}
 
 
-_SEEDED = Kind()
-_LIBSVM = Kind(_libsvm_is_deterministic, draws_unused_seed=True, slow_predictions=_PREDICTIONS)
+_SEEDED = ReusePolicy()
+_LIBSVM = ReusePolicy(_libsvm_is_deterministic, draws_unused_seed=True, slow_predictions=_PREDICTIONS)
 
-KINDS = {
+POLICIES = {
     "sklearn.ensemble": {
-        **_both("RandomForest", "ExtraTrees", kind=Kind(is_forest=True)),
-        **_both("GradientBoosting", kind=_SEEDED),
+        **_both("RandomForest", "ExtraTrees", policy=ReusePolicy(is_forest=True)),
+        **_both("GradientBoosting", policy=_SEEDED),
         **_both(
             "HistGradientBoosting",
             "AdaBoost",
             "Bagging",
-            kind=replace(_SEEDED, slow_predictions=_PREDICTIONS),
+            policy=replace(_SEEDED, slow_predictions=_PREDICTIONS),
         ),
     },
     "sklearn.svm": dict.fromkeys(("SVR", "SVC", "NuSVR", "NuSVC"), _LIBSVM),
-    "sklearn.neural_network": _both("MLP", kind=_SEEDED),
-    "sklearn.linear_model": {"LogisticRegression": Kind(_solver_is_deterministic)},
-    "xgboost": _both("XGB", kind=Kind(_xgboost_is_deterministic, forgets=False)),
+    "sklearn.neural_network": _both("MLP", policy=_SEEDED),
+    "sklearn.linear_model": {"LogisticRegression": ReusePolicy(_solver_is_deterministic)},
+    "xgboost": _both("XGB", policy=ReusePolicy(_xgboost_is_deterministic, ignores_earlier_fits=False)),
 }
