@@ -18,14 +18,14 @@ class Stamped(Record):
 class FitEvent(Stamped):
     kind: Literal["fit"] = "fit"
     id: str
-    """The fitted state. The same settings on the same rows give the same id."""
+    """The fitted state. The same settings, rows and `learned` give the same id."""
     role: Literal["model", "transformer", "search", "other"]
     """`model` is supervised. `other` is clustering, density estimation and the like."""
     config: str
     rows: str | None
     target: str | None = None
     via: list[str] = []
-    """The fitted pipeline steps between `rows` and this estimator."""
+    """The fitted steps between `rows` and this estimator, and the fitted models that it draws on."""
     within: str | None = None
     """The search that made this fit."""
     continues: str | None = None
@@ -33,7 +33,11 @@ class FitEvent(Stamped):
     steps: int = 0
     """Weight updates, where the notebook runs the training loop."""
     stateless: bool = False
-    """Whether fitting left a transformer as it was."""
+    """Whether a transformer learned nothing from its rows."""
+    learned: str | None = None
+    """A digest of the result, where the settings and rows may not fix it, as with no seed."""
+    own: bool = False
+    """The class, or a class or function among its settings, is the student's. It may have read anything."""
 
 
 class TransformEvent(Stamped):
@@ -58,6 +62,8 @@ class PredictEvent(Stamped):
     within: str | None = None
     steers: bool = False
     """The result decided how training went on, as in early stopping."""
+    own: bool = False
+    """A class of the student's made it."""
 
 
 class ScoreEvent(Stamped):

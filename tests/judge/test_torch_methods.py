@@ -100,8 +100,11 @@ def faults(tmp_path_factory):
             "prepare = scale_like(train[:][0]); model = fit(Subset(train, range(8))); accuracy(model, val)",
             ONCE,
         ),
-        ("pass", "for _ in range(2): accuracy(fit(), test)"),
-        ("pass", "for _ in range(2): accuracy(fit(each=lambda m: accuracy(m, val)), test)"),
+        ("pass", "for _ in range(2): torch.manual_seed(1); accuracy(fit(), test)"),
+        (
+            "pass",
+            "for _ in range(2): torch.manual_seed(1); accuracy(fit(each=lambda m: accuracy(m, val)), test)",
+        ),
     ],
     ids=[
         "validation each epoch",
