@@ -45,16 +45,19 @@ def storage_faults() -> Iterator[None]:
 
 
 @contextmanager
-def opened(folder: Path) -> "Iterator[Gradebook]":
+def opened(folder: Path, *, to_read: bool = False) -> "Iterator[Gradebook]":
     from autograder.gradebook.book import Gradebook
 
-    with storage_faults(), Gradebook.open(folder) as book:
+    with storage_faults(), Gradebook.open(folder, to_read=to_read) as book:
         yield book
 
 
 @contextmanager
 def changing(folder: Path) -> "Iterator[Gradebook]":
-    """The change is made whole or not at all, and the scores and the feedback follow it."""
+    """The change is made whole or not at all, and the scores and the feedback follow it.
+
+    Print only after the block: a failed print inside it would undo the change.
+    """
     from autograder.report.outputs import write_outputs
 
     with opened(folder) as book:

@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 import typer
 
 from autograder.cli._staff import Folder, Who, opened, signature
-from autograder.cli.ta import Workers
+from autograder.cli.ta import Scheduler, Workers
+from autograder.execute.cluster import NOTEBOOKS_AT_ONCE
 from autograder.model.errors import AutograderError
 
 commands = typer.Typer()
@@ -45,6 +46,7 @@ def serve(
     sandbox: Annotated[
         str | None, typer.Option(help="As for `grade`. A `none` given to `grade` does not carry over.")
     ] = None,
+    scheduler: Scheduler = None,
     who: Who = None,
 ) -> None:
     """Serve the gradebook in DIR: staff mark and review, and students hand in and read their feedback."""
@@ -55,8 +57,9 @@ def serve(
             f"The web pages need {error.name}. In the grader's folder, run: pip install '.[web]'"
         ) from error
 
+    workers = workers or (NOTEBOOKS_AT_ONCE if scheduler else None)
     options = server.Options(
-        host, port, url and _site_url(url), sandbox, workers, signature(who) if link else None
+        host, port, url and _site_url(url), sandbox, workers, scheduler, signature(who) if link else None
     )
     with opened(folder) as book:
         server.serve(book, options)
@@ -74,7 +77,7 @@ def links(
     who: Who = None,
 ) -> None:
     """Make personal links for `serve`. By default, print a CSV with one for each student who has had none."""
-    from autograder.web.access import Access, Role, link_address, staff_name
+    from autograder.gradebook.access import Access, Role, link_address, staff_name
 
     site_url, by = _site_url(url or f"http://127.0.0.1:{PORT}"), signature(who)
     if staff is not None and student is not None:

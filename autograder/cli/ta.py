@@ -62,9 +62,12 @@ def grade(
     who: Who = None,
 ) -> None:
     """Grade the submissions in PATH. Run it again for new or changed ones, or to resume."""
+    from autograder.cli._progress import progress_bar
     from autograder.gradebook.book import Setup
-    from autograder.intake.people import read_roster, read_times
     from autograder.intake.times import time_zone
+    from autograder.integrations.lms import read_roster, read_times
+    from autograder.report import terminal
+    from autograder.report.outputs import FEEDBACK, SCORES
     from autograder.workflows.grading.opening import find_assignment
     from autograder.workflows.grading.session import ClassFiles, grade_class
 
@@ -86,8 +89,14 @@ def grade(
     files = ClassFiles(
         path, read_roster(roster) if roster else (), read_times(times, time_zone(timezone)) if times else ()
     )
-    with storage_faults():
-        grade_class(setup, assignment, files, out, workers, signature(who))
+    with storage_faults(), progress_bar() as watcher:
+        summary = grade_class(setup, assignment, files, out, workers, signature(who), watcher)
+    with opened(out) as book:
+        terminal.say(*summary.notes, "")
+        if summary.before:
+            terminal.show_moves(summary.before, terminal.scores_now(book))
+        terminal.show_class(book)
+    terminal.say(f"Scores: {out / SCORES}", f"Feedback: {out / 'STUDENT' / FEEDBACK}")
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -113,6 +122,8 @@ def regrade(
     who: Who = None,
 ) -> None:
     """Score again from stored evidence, after a change to points or checks, and show whose score moved."""
+    from autograder.cli._progress import progress_bar
+    from autograder.report import terminal
     from autograder.workflows.grading.session import regrade_class
 
     with opened(folder) as book:
@@ -120,7 +131,13 @@ def regrade(
         setup = book.setup.model_copy(update={name: value for name, value in given.items() if value})
         setup.reuse, setup.scheduler = reuse, scheduler
         workers = workers or (NOTEBOOKS_AT_ONCE if scheduler else None)
-        regrade_class(book, setup, students or [], workers, rerun=rerun, accept=accept, who=signature(who))
+        with progress_bar() as watcher:
+            summary = regrade_class(
+                book, setup, students or [], workers, watcher, rerun=rerun, accept=accept, who=signature(who)
+            )
+        terminal.say(*summary.notes, "")
+        terminal.show_moves(summary.before, terminal.scores_now(book))
+        terminal.show_second_looks(book)
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -134,7 +151,7 @@ def status(
     from autograder.report import terminal
     from autograder.report.outputs import write_outputs
 
-    with opened(folder) as book:
+    with opened(folder, to_read=True) as book:
         write_outputs(book)
         if student:
             terminal.show_student(book, book.grade(book.students.named(student).id))
@@ -156,7 +173,7 @@ def roster(
 ) -> None:
     """Set the class list, and show who is missing."""
     from autograder.gradebook.book import Gradebook, Setup
-    from autograder.intake.people import read_roster
+    from autograder.integrations.lms import read_roster
     from autograder.report import terminal
     from autograder.workflows.grading.opening import find_assignment, read_assignment
 
@@ -167,6 +184,7 @@ def roster(
         Gradebook.create(folder, read_assignment(setup, assignment), setup).close()
     with changing(folder) as book:
         book.students.set_roster(people, who=signature(who))
+    with opened(folder) as book:
         terminal.show_class(book)
 
 
@@ -178,16 +196,16 @@ def times(
     who: Who = None,
 ) -> None:
     """Record when students handed in, for late penalties."""
-    from autograder.intake.people import read_times
     from autograder.intake.times import time_zone
+    from autograder.integrations.lms import read_times
     from autograder.report import terminal
     from autograder.workflows.grading.session import date_attempts
 
     moments = read_times(sheet, time_zone(timezone))
     with changing(folder) as book:
-        date_attempts(book, moments, signature(who))
+        notes = date_attempts(book, moments, signature(who))
         dated = [bool(s.attempt.submitted_at) for s in book.grades() if s.attempt]
-        terminal.say(f"{sum(dated)} of {len(dated)} submissions have a time.")
+    terminal.say(*notes, f"{sum(dated)} of {len(dated)} submissions have a time.")
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -208,14 +226,18 @@ def export(
     """Write the totals with late penalties, the LMS's sheet filled in, and the feedback zip."""
     from autograder.gradebook.totals import Unfinished
     from autograder.report import terminal
+    from autograder.report.outputs import write_outputs
     from autograder.workflows.export import export_class
     from autograder.workflows.grading.opening import follow_course
 
     if force and skip_unfinished:
         raise AutograderError("Give --force or --skip-unfinished, not both.")
     unfinished: Unfinished = "include" if force else "skip" if skip_unfinished else "refuse"
-    with opened(folder) as book:
+    with opened(folder, to_read=True) as book:
+        if book.read_only and out is None:
+            raise AutograderError(f"{folder} is read-only. Give --out a folder to write to.")
         follow_course(book)
+        write_outputs(book)
         done = export_class(
             book, out or folder, sheet, column=column, unfinished=unfinished, who=signature(who)
         )

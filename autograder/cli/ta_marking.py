@@ -25,7 +25,7 @@ def export_marks(
     """Write a sheet with a row for each written answer."""
     from autograder.workflows.marks_sheet import marks_csv
 
-    with opened(folder) as book:
+    with opened(folder, to_read=True) as book:
         data = marks_csv(book, task)
     try:
         with sheet.open("xb") as file:
@@ -66,28 +66,13 @@ def set_mark(
     who: Who = None,
 ) -> None:
     """Mark one written answer, or comment on any task."""
-    from autograder.gradebook.marks import known_task
     from autograder.report.terminal import say
+    from autograder.workflows import marking
 
     with changing(folder) as book:
-        grade = book.grade(book.students.named(student).id)
-        task = known_task(book.assignment, task).id
-        old = grade.marks.get(task)
-        if score is None and (comment is None or task in grade.flags):
-            raise AutograderError(f"Give a score, as {grade.flags.get(task, 'there is no --comment')}.")
-        if old and old.who != signature(who) and not replace:
-            raise AutograderError(f"{old.who} has marked this already. Pass --replace to replace that.")
-        book.marks.set(
-            grade.student.id,
-            task,
-            items=old.items if old and score is None else (),
-            adjustment=old.adjustment if old and score is None else score,
-            comment=comment if comment is not None else old.comment if old else "",
-            revision=old.revision if old else 0,
-            who=signature(who),
-            why=why,
-        )
-        say(book.history(limit=1)[0].what)
+        marking.set_mark(book, student, task, score, comment, replace=replace, who=signature(who), why=why)
+        (change,) = book.history(limit=1)
+    say(change.what)
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -108,33 +93,20 @@ def review(
     who: Who = None,
 ) -> None:
     """List the findings that await a person, or uphold or dismiss one."""
-    from autograder.gradebook.rulings import finding_key
     from autograder.report import terminal
+    from autograder.workflows.marking import decide_named
 
+    if finding is None and upheld is None:
+        with opened(folder, to_read=True) as book:
+            terminal.show_findings(book.grades(), failed_too)
+        return
+    if finding is None or upheld is None:
+        raise AutograderError("To decide, name the finding and give --uphold or --dismiss.")
     with changing(folder) as book:
-        chosen = (
-            (book.grade(book.students.named(name).id) for name in students) if students else book.grades()
+        decided = decide_named(
+            book, finding, students or [], failed_too=failed_too, upheld=upheld, who=signature(who), why=why
         )
-        if finding is None and upheld is None:
-            terminal.show_findings(chosen, failed_too)
-            return
-        if finding is None or upheld is None:
-            raise AutograderError("To decide, name the finding and give --uphold or --dismiss.")
-        found = [
-            (grade.student.id, finding_key(one))
-            for grade in chosen
-            for one in grade.findings(failed_too or bool(students))
-            if finding in (one.id, finding_key(one))
-        ]
-        decided = {student for student, _ in found}
-        if not found or len(decided) < len(set(students or [])):
-            whose = "Not each of those students has" if students else "Nobody awaits a review of"
-            raise AutograderError(
-                f"{whose} {finding}. `autograder review {folder} --all` lists the findings."
-            )
-        for student, key in found:
-            book.rulings.decide(student, key, upheld=upheld, who=signature(who), why=why)
-            terminal.say(f"{'Upheld' if upheld else 'Dismissed'} {key} for {student}.")
+    terminal.say(*(f"{'Upheld' if upheld else 'Dismissed'} {key} for {student}." for student, key in decided))
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -156,7 +128,8 @@ def override(
     with changing(folder) as book:
         subject = TOTAL if task.casefold() == "total" else task
         book.rulings.override(book.students.named(student).id, subject, score, who=signature(who), why=why)
-        say(book.history(limit=1)[0].what)
+        (change,) = book.history(limit=1)
+    say(change.what)
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -178,21 +151,18 @@ def extend(
     """Give one student more time."""
     from autograder.intake.times import parse_time, time_zone
     from autograder.report.terminal import say
+    from autograder.workflows import marking
     from autograder.workflows.grading.opening import follow_course
 
     if sum([until is not None, days is not None, waive, withdraw]) != 1:
         raise AutograderError("Give one of --until, --days, --waive and --withdraw.")
+    moment = parse_time(until, time_zone(timezone)) if until is not None else None
     with changing(folder) as book:
         follow_course(book)
-        if (deadline := book.assignment.deadline) is None:
-            raise AutograderError(f"{book.assignment.id} has no `deadline` in the config, so nobody is late.")
-        moment = parse_time(until, time_zone(timezone)) if until is not None else None
-        if days is not None:
-            moment = deadline.due + timedelta(days=days)
-        book.students.extend(
-            book.students.named(student).id, moment, waive=waive, who=signature(who), why=why
-        )
-        say(book.history(limit=1)[0].what)
+        later = moment if days is None else timedelta(days=days)
+        marking.extend(book, student, later, waive=waive, who=signature(who), why=why)
+        (change,) = book.history(limit=1)
+    say(change.what)
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -209,6 +179,7 @@ def attempt(
     with changing(folder) as book:
         chosen = book.students.named(student).id
         book.attempts.choose(chosen, number, who=signature(who), why=why)
+    with opened(folder) as book:
         terminal.show_student(book, book.grade(chosen))
 
 
@@ -220,7 +191,7 @@ def history(
     """Show every change, with who made it, when and why."""
     from autograder.report.terminal import table
 
-    with opened(folder) as book:
+    with opened(folder, to_read=True) as book:
         changes = book.history(book.students.named(student).id if student else None)
     rows = (
         [f"{c.at:%Y-%m-%d %H:%M}", c.who, c.student or "", c.what + (f" ({c.why})" if c.why else "")]

@@ -1,6 +1,8 @@
 """Every file handed in, and what the grader made of it."""
 
 import hashlib
+import json
+import time
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,19 +11,19 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Json
 
-from autograder.gradebook.database import GRADER, Database, now
+from autograder.gradebook.database import GRADER, STORE, Database, now
+from autograder.gradebook.integrity import Damaged
 from autograder.gradebook.students import Students
-from autograder.intake.lms import CanvasName, canvas_name
 from autograder.model import evidence_file
 from autograder.model.cells import Cell
+from autograder.model.digests import digest
 from autograder.model.errors import AutograderError
 from autograder.model.evidence import Evidence
 from autograder.model.files import write_whole
 from autograder.model.results import Result, Status
 
-STORE = ".store"
 Origin = Literal["upload", "intake"]
 
 
@@ -51,14 +53,23 @@ class Attempt(BaseModel):
     """Its place, relative to the gradebook's folder."""
     run_key: str
     score_key: str
+    code_digests: Json[dict[int, str]]
+    """By code cell, of the code up to its end."""
 
-    @property
-    def canvas(self) -> CanvasName | None:
-        """What Canvas put in the file's name. An upload's name is the student's own, and says nothing."""
-        return canvas_name(self.filename) if self.origin == "intake" else None
+    def code_digest(self, cell: int | None) -> str:
+        """With no cell, of all the code. Empty if it is not known."""
+        return self.code_digests.get(cell or max(self.code_digests, default=0), "")
 
-    def notebook_path(self, folder: Path) -> Path:
-        return _notebook_path(folder, self.sha256)
+    def read_notebook(self, folder: Path) -> bytes:
+        path = _notebook_path(folder, self.sha256)
+        data = path.read_bytes() if path.exists() else None
+        if data is None or hashlib.sha256(data).hexdigest() != self.sha256:
+            raise Damaged(
+                f"The stored copy of attempt {self.number} of {self.student!r} is "
+                f"{'missing' if data is None else 'damaged'}: {path.relative_to(folder)}. "
+                "Run `grade` on the original file, or put the copy back from a backup."
+            )
+        return data
 
     def load_evidence(self, folder: Path) -> Evidence | None:
         return evidence_file.load(folder / self.evidence) if self.evidence else None
@@ -77,6 +88,14 @@ class Outcome:
 
 def _notebook_path(folder: Path, sha256: str) -> Path:
     return folder / STORE / "notebooks" / f"{sha256}.ipynb"
+
+
+def _code_digests(cells: Sequence[Cell]) -> dict[int, str]:
+    digests, so_far = {}, ""
+    for cell in cells:
+        if cell.kind == "code" and cell.number:
+            so_far = digests[cell.number] = digest(so_far, cell.source)[:10]
+    return digests
 
 
 def keep_evidence(folder: Path, evidence: Evidence) -> str:
@@ -126,12 +145,30 @@ class Attempts:
             )
             counted = self.counted(student)
             if counted and counted.submitted_at and submitted_at:
-                superseded = submitted_at < counted.submitted_at
+                superseded = superseded or submitted_at < counted.submitted_at
             if not superseded:
                 self._count(student, added)
             who = student if origin == "upload" else GRADER
             self._db.log(who, f"Received attempt {number}: {filename}", student=student, why=note)
             return self.get(added)
+
+    def restore(self, data: bytes) -> None:
+        """If an attempt's stored copy of this file is damaged or gone, put it back and grade it again."""
+        sha256 = hashlib.sha256(data).hexdigest()
+        path = _notebook_path(self._db.folder, sha256)
+        if path.exists() and path.read_bytes() == data:
+            return
+        with self._db.transaction():
+            rows = self._db.rows("SELECT * FROM attempts WHERE sha256 = ?", sha256)
+            if not rows:
+                return
+            for row in rows:
+                self._db.rows("UPDATE attempts SET score_key = 'restored' WHERE id = ?", row["id"])
+                what = f"Put back the stored copy of attempt {row['number']}, which was damaged or missing"
+                self._db.log(GRADER, what, student=row["student"])
+            if path.exists():
+                path.rename(path.with_suffix(f".damaged-{time.time_ns()}"))
+            write_whole(path, data, durable=True)
 
     def get(self, attempt: int) -> Attempt:
         for row in self._db.rows("SELECT * FROM attempts WHERE id = ?", attempt):
@@ -178,7 +215,7 @@ class Attempts:
             self._db.touch(attempt.student)
 
     def notebook(self, attempt: Attempt) -> bytes:
-        return attempt.notebook_path(self._db.folder).read_bytes()
+        return attempt.read_notebook(self._db.folder)
 
     def evidence(self, attempt: Attempt | None) -> Evidence | None:
         """None too for a lost file: scores and answers stand without it, and `regrade` makes it again."""
@@ -200,8 +237,10 @@ class Attempts:
         with self._db.transaction():
             before = self.result(attempt)
             self._db.rows(
-                "UPDATE attempts SET status = ?, evidence = ?, run_key = ?, score_key = ? WHERE id = ?",
-                *(result.status, outcome.evidence, outcome.run_key, score_key, attempt.id),
+                """UPDATE attempts SET status = ?, evidence = ?, run_key = ?, score_key = ?, code_digests = ?
+                WHERE id = ?""",
+                *(result.status, outcome.evidence, outcome.run_key, score_key),
+                *(json.dumps(_code_digests(outcome.cells)), attempt.id),
             )
             self._db.put("results", attempt=attempt.id, result=result.model_dump_json())
             if before is None or (before.status, before.score) != (result.status, result.score):
@@ -221,6 +260,15 @@ class Attempts:
                 OR counted = attempts.id AND (score_key != ? OR ? AND status = 'grader_error')
             ORDER BY attempts.id"""
         return [row[0] for row in self._db.rows(query, self._db.setting("score_key", ""), retry)]
+
+    def pending(self) -> list[int]:
+        """Ids, oldest first."""
+        return [
+            row[0] for row in self._db.rows("SELECT id FROM attempts WHERE status = 'pending' ORDER BY id")
+        ]
+
+    def latest_id(self) -> int:
+        return int(self._db.rows("SELECT coalesce(max(id), 0) FROM attempts")[0][0])
 
     def progress(self) -> Counter[str]:
         """How many attempts have each status, whichever process is grading."""

@@ -9,12 +9,14 @@ from filelock import FileLock
 from pydantic import BaseModel, Field
 
 from autograder.course.config import Assignment
-from autograder.gradebook.attempts import STORE, Attempt, Attempts
-from autograder.gradebook.database import FILE_NAME, Database
+from autograder.gradebook.attempts import Attempt, Attempts
+from autograder.gradebook.cases import Decision
+from autograder.gradebook.comments import SavedComments
+from autograder.gradebook.database import FILE_NAME, STORE, Database
 from autograder.gradebook.grade import ClassSettings, StudentGrade
 from autograder.gradebook.marks import Mark, Marks
 from autograder.gradebook.rubric import Rubric
-from autograder.gradebook.rulings import Decision, Override, Rulings
+from autograder.gradebook.rulings import Override, Rulings
 from autograder.gradebook.students import IN_CLASS, Student, Students
 from autograder.model.errors import AutograderError
 from autograder.model.results import Result
@@ -39,21 +41,32 @@ class Setup(BaseModel):
     """The address of a Dask cluster to run notebooks on. It is not kept either."""
 
 
+def _is_read_only(folder: Path) -> bool:
+    """The mode counts even for root, who could write regardless."""
+    paths = (path for path in (folder, folder / FILE_NAME, folder / STORE) if path.exists())
+    return not all(os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in paths)
+
+
 class Gradebook(Database):
     """Safe to share between threads, and to open in several processes."""
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder)
+    def __init__(self, folder: Path, *, read_only: bool = False) -> None:
+        super().__init__(folder, read_only=read_only)
         self.students = Students(self)
         self.attempts = Attempts(self, self.students)
         self.rubric = Rubric(self)
         self.marks = Marks(self, self.attempts, self.rubric)
         self.rulings = Rulings(self, self.attempts)
+        self.comments = SavedComments(self)
 
     @classmethod
-    def open(cls, folder: Path) -> Self:
-        if (folder / FILE_NAME).is_file():
-            book = cls(folder.resolve())
+    def open(cls, folder: Path, *, to_read: bool = False) -> Self:
+        """A folder that cannot be written, such as an archive, opens only `to_read`."""
+        if (folder / FILE_NAME).is_file() or (folder / STORE / "notebooks").exists():
+            read_only = _is_read_only(folder)
+            if read_only and not to_read:
+                raise AutograderError(f"{folder} is read-only. To change anything, work on a copy of it.")
+            book = cls(folder.resolve(), read_only=read_only)
             if book.setting("assignment"):
                 return book
             book.close()
@@ -64,6 +77,8 @@ class Gradebook(Database):
     @classmethod
     def create(cls, folder: Path, assignment: Assignment, setup: Setup) -> Self:
         """Open the folder's gradebook, making it if there is none. It must be this assignment's."""
+        if (folder / FILE_NAME).exists() and _is_read_only(folder):
+            raise AutograderError(f"{folder} is read-only. Give --out another folder.")
         try:
             (folder / STORE).mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -109,15 +124,6 @@ class Gradebook(Database):
             setup.source = moved.resolve()
         return setup
 
-    @property
-    def published(self) -> bool:
-        return bool(self.setting("published"))
-
-    def publish(self, published: bool = True, *, who: str) -> None:
-        with self.transaction():
-            self.set("published", published)
-            self.log(who, "Published the scores" if published else "Withdrew the scores")
-
     def mark_written(self, student: Student) -> None:
         """Note that the student's files show the gradebook as it was when `student` was read."""
         self.rows("UPDATE students SET written = ? WHERE id = ?", student.changes, student.id)
@@ -151,8 +157,8 @@ class Gradebook(Database):
                 value,
             )
             marks, overrides, decisions = (
-                self.rows(f"SELECT * FROM {table} WHERE student IN {chosen}", value)
-                for table in ("marks", "overrides", "decisions")
+                self.rows(f"SELECT * FROM {table} WHERE student IN {chosen} ORDER BY {order}", value)
+                for table, order in (("marks", "task"), ("overrides", "task"), ("decisions", "id"))
             )
         found = {row["id"]: StudentGrade(settings, Student(**row)) for row in students}
         for row in attempts:
@@ -164,5 +170,5 @@ class Gradebook(Database):
         for row in overrides:
             found[row["student"]].overrides[row["task"]] = Override(**row)
         for row in decisions:
-            found[row["student"]].decisions[row["finding"]] = Decision(**row)
+            found[row["student"]].decisions.append(Decision(**row))
         return list(found.values())

@@ -1,21 +1,24 @@
-"""The SQLite file: its version, its transactions, its settings and its history."""
+"""The SQLite file: its transactions, its settings and its history."""
 
 import json
+import shutil
 import sqlite3
+import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
 from autograder.course.config import Assignment
+from autograder.gradebook import integrity
+from autograder.gradebook.migrations import migrate
 from autograder.model.errors import AutograderError
 
-FORMAT = 1
+STORE = ".store"
 FILE_NAME = "gradebook.sqlite"
 GRADER = "autograder"
 """Who the history names for what no person did."""
@@ -41,33 +44,34 @@ def now() -> str:
 class Database:
     """One connection, which threads share in turn. Other processes may have the file open too."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, *, read_only: bool = False) -> None:
+        """With `read_only` it works on a private copy, so even a migration leaves the folder alone."""
+        self.folder, self.read_only = folder, read_only
         self._turn = threading.RLock()
         self._assignment: tuple[str, Assignment] | None = None
-        path = folder / FILE_NAME
-        try:
-            self._connection = sqlite3.connect(
-                path, timeout=60, isolation_level=None, check_same_thread=False
-            )
-            self._connection.row_factory = sqlite3.Row
-            version = self.rows("PRAGMA user_version")[0][0]
-            if version > FORMAT:
-                raise AutograderError(
-                    f"{path} has format {version}, and this release reads up to {FORMAT}. Upgrade autograder."
-                )
-            self._connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;")
-            if not version:
-                schema = files(__package__).joinpath("schema.sql").read_text("utf-8")
-                self._connection.executescript(
-                    f"PRAGMA journal_mode = WAL; BEGIN; {schema}; PRAGMA user_version = {FORMAT}; COMMIT;"
-                )
-        except sqlite3.DatabaseError as error:
-            raise AutograderError(f"{path} cannot be opened as a gradebook: {error}.") from error
+        path = file = folder / FILE_NAME
+        integrity.check_file(path, folder / STORE)
+        with ExitStack() as opened:
+            if read_only:
+                file = Path(opened.enter_context(tempfile.TemporaryDirectory()), FILE_NAME)
+                for part in (path, *folder.glob(f"{FILE_NAME}-wal")):
+                    shutil.copyfile(part, file.with_name(part.name))
+            try:
+                connection = sqlite3.connect(file, timeout=60, isolation_level=None, check_same_thread=False)
+                self._connection = opened.enter_context(closing(connection))
+                connection.row_factory = sqlite3.Row
+                integrity.check_contents(connection, path)
+                connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;")
+                migrate(connection, file, file.parent / STORE / "backups")
+            except sqlite3.OperationalError as error:
+                raise AutograderError(f"{path} cannot be opened: {error}. Nothing was changed.") from error
+            except sqlite3.DatabaseError as error:
+                raise integrity.damaged_gradebook(path, error) from error
+            self._opened = opened.pop_all()
 
     def close(self) -> None:
         with self._turn:
-            self._connection.close()
+            self._opened.close()
 
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[sqlite3.Connection]:
@@ -116,7 +120,11 @@ class Database:
         else:
             self.rows("UPDATE students SET changes = changes + 1 WHERE id = ?", student)
 
-    def history(self, student: str | None = None, limit: int = -1) -> list[Change]:
-        """Newest first."""
-        query = "SELECT * FROM history WHERE ? IS NULL OR student = ? ORDER BY id DESC LIMIT ?"
-        return [Change(**row) for row in self.rows(query, student, student, limit)]
+    def history(self, student: str | None = None, limit: int = -1, before: int | None = None) -> list[Change]:
+        """Newest first, from below the id `before`."""
+        query = """SELECT * FROM history WHERE (? IS NULL OR student = ?) AND (? IS NULL OR id < ?)
+            ORDER BY id DESC LIMIT ?"""
+        return [Change(**row) for row in self.rows(query, student, student, before, before, limit)]
+
+    def last_change(self) -> int:
+        return max((change.id for change in self.history(limit=1)), default=0)

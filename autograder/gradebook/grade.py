@@ -6,9 +6,10 @@ from functools import cached_property
 
 from autograder.course.config import Assignment
 from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.cases import Case, Decision, cases_of
 from autograder.gradebook.deadlines import Lateness, lateness
 from autograder.gradebook.marks import Mark, answer_key
-from autograder.gradebook.rulings import TOTAL, Decision, Override, contestable, finding_key
+from autograder.gradebook.rulings import TOTAL, Override
 from autograder.gradebook.students import Student
 from autograder.model.counting import counted
 from autograder.model.results import Finding, Result, TaskResult, charge
@@ -36,8 +37,8 @@ class StudentGrade:
     automatic: Result | None = None
     marks: dict[str, Mark] = field(default_factory=dict)
     overrides: dict[str, Override] = field(default_factory=dict)
-    decisions: dict[str, Decision] = field(default_factory=dict)
-    """By `finding_key`. Use `decision`, which leaves out those that no longer apply."""
+    decisions: list[Decision] = field(default_factory=list)
+    """Oldest first. `cases` says which of them apply."""
 
     @property
     def status(self) -> str:
@@ -110,22 +111,19 @@ class StudentGrade:
 
     # END
     @property
+    def first_cause(self) -> str:
+        """What went wrong first in the notebook, from which other failures may follow."""
+        return self.automatic.causes[0].message if self.automatic and self.automatic.causes else ""
+
+    @property
     def comments(self) -> dict[str, str]:
         return {task: mark.comment for task, mark in self.marks.items() if mark.comment}
 
-    def decision(self, finding: Finding) -> Decision | None:
-        """The decision on one of the automatic findings."""
-        decision = self.decisions.get(finding_key(finding))
-        return decision if decision and self.attempt and decision.covers(finding, self.attempt) else None
-
-    def findings(self, failed_too: bool = False) -> list[Finding]:
-        """The automatic findings that await a review, or with `failed_too` all that a person may decide."""
-        found = self.automatic.invariants if self.automatic else []
-        return [
-            f
-            for f in found
-            if contestable(f) and (failed_too or f.status == "review" and not self.decision(f))
-        ]
+    @cached_property
+    def cases(self) -> list[Case]:
+        if self.attempt is None or self.automatic is None or self.status != "graded":
+            return []
+        return cases_of(self.attempt, self.automatic.invariants, self.decisions)
 
     @cached_property
     def answer_keys(self) -> dict[str, str]:
@@ -182,7 +180,10 @@ class StudentGrade:
         if self.status != "graded" and self.last_graded:
             return [f"attempt {self.last_graded} was graded, but the one that counts could not be"]
         found = [f"task {task.id} awaits a mark" for task in self.result.tasks if task.score is None]
-        found += [f"{finding_key(f)} awaits a review" for f in self.result.invariants if f.status == "review"]
+        for case in self.cases:
+            if case.awaits_review:
+                again = "changed after it was dismissed, and " * case.replaces_dismissed
+                found.append(f"{case.key} {again}awaits a review")
         if self.outdated:
             found.append("the checks changed since it was scored, so it awaits a regrade")
         return found + list(self.flags.values())
@@ -202,11 +203,4 @@ class StudentGrade:
         return task
 
     def _decided(self, finding: Finding) -> Finding:
-        if not (decision := self.decision(finding)):
-            return finding
-        if decision.upheld:
-            update = {"status": "fail", "message": f"{finding.message} Staff upheld this: {decision.why}"}
-        else:
-            message = f"{finding.message} Staff dismissed this: {decision.why}"
-            update = {"status": "pass", "message": message, "advice": ""}
-        return finding.model_copy(update=update)
+        return next((case.decided_finding for case in self.cases if case.finding == finding), finding)

@@ -4,47 +4,26 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from autograder.gradebook.attempts import Attempt, Attempts
+from autograder.gradebook.attempts import Attempts
+from autograder.gradebook.cases import cases_of
 from autograder.gradebook.database import Database, now
 from autograder.gradebook.marks import graded_attempt, known_task
 from autograder.model.errors import AutograderError
-from autograder.model.results import Finding
 
 TOTAL = ""
 """The task of an override of the whole score."""
 
 
-class Ruling(BaseModel):
+class Override(BaseModel):
     student: str
+    task: str
+    score: float
+    out_of: float
     sha256: str
     """Of the notebook that the person looked at."""
     who: str
     at: datetime
     why: str
-
-
-class Override(Ruling):
-    task: str
-    score: float
-    out_of: float
-
-
-class Decision(Ruling):
-    finding: str
-    upheld: bool
-    message: str
-
-    def covers(self, finding: Finding, attempt: Attempt) -> bool:
-        """A decision outlives a regrade, and a resubmission that is found at fault in the same words."""
-        return contestable(finding) and (self.sha256 == attempt.sha256 or self.message == finding.message)
-
-
-def finding_key(finding: Finding) -> str:
-    return f"{finding.id}:{finding.task}" if finding.task else finding.id
-
-
-def contestable(finding: Finding) -> bool:
-    return finding.status in ("fail", "review")
 
 
 class Rulings:
@@ -78,16 +57,24 @@ class Rulings:
             self._db.put("overrides", task=task, score=score, out_of=out_of, **ruling)
             self._db.log(who, f"Overrode {subject}: {score:g} of {out_of:g}", student=student, why=why)
 
-    def decide(self, student: str, finding: str, *, upheld: bool, who: str, why: str) -> None:
-        """Uphold or dismiss the finding with this `finding_key`, whether it failed or is up for review."""
+    def decide(self, student: str, key: str, *, upheld: bool, who: str, why: str) -> None:
+        """Uphold or dismiss the finding with this `Case.key`, whether it failed or is up for review."""
         with self._db.transaction():
-            _, result = graded_attempt(self._attempts, student)
-            found = next((f for f in result.invariants if contestable(f) and finding_key(f) == finding), None)
+            attempt, result = graded_attempt(self._attempts, student)
+            found = next((c.finding for c in cases_of(attempt, result.invariants, []) if c.key == key), None)
             if found is None:
-                raise AutograderError(f"{student} has no finding {finding} to decide.")
-            ruling = self._ruling(student, who, why)
-            self._db.put("decisions", finding=finding, upheld=upheld, message=found.message, **ruling)
-            what = f"{'Upheld' if upheld else 'Dismissed'} {finding}: {found.message}"
+                raise AutograderError(f"{student} has no finding {key} to decide.")
+            self._db.put(
+                "decisions",
+                rule=found.id,
+                task=found.task,
+                cell=found.cell,
+                message=found.message,
+                code_digest=attempt.code_digest(found.cell),
+                upheld=upheld,
+                **self._ruling(student, who, why),
+            )
+            what = f"{'Upheld' if upheld else 'Dismissed'} {key}: {found.message}"
             self._db.log(who, what, student=student, why=why)
 
     def _ruling(self, student: str, who: str, why: str) -> dict[str, str]:

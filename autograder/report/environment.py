@@ -10,6 +10,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from autograder.model.counting import counted
+from autograder.model.pasted_images import without_images
 from autograder.model.results import Finding
 from autograder.report import notebook, wording
 from autograder.report.markup import markdown, with_code
@@ -41,6 +42,7 @@ def make_environment(*packages: str) -> Environment:
         figures=notebook.figures,
         points=wording.points,
         counted=counted,
+        without_images=without_images,
         rule=wording.rule,
         worst_first=_worst_first,
     )

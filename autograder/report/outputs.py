@@ -7,8 +7,9 @@ from filelock import FileLock
 from pydantic_core import to_json
 
 from autograder.course.config import Assignment
-from autograder.gradebook.attempts import STORE, Outcome
+from autograder.gradebook.attempts import Outcome
 from autograder.gradebook.book import Gradebook
+from autograder.gradebook.database import STORE
 from autograder.gradebook.grade import StudentGrade
 from autograder.intake.sheets import csv_bytes
 from autograder.model.errors import AutograderError
@@ -25,6 +26,8 @@ class Unwritable(AutograderError, OSError):
 
 def write_outputs(book: Gradebook) -> None:
     """Write what is out of date or gone. Call it after changing the gradebook."""
+    if book.read_only:
+        return
     with _writing(book):
         rows = [_score_header(book.assignment)]
         for grade in book.grades():
@@ -109,7 +112,12 @@ def _score_header(assignment: Assignment) -> list[object]:
 def _score_row(grade: StudentGrade) -> list[object]:
     result, student, assignment = grade.result, grade.student, grade.settings.assignment
     scores = {task.id: task.score for task in result.tasks} if result else {}
-    notes = [*grade.blockers, result.reason if result else "", grade.attempt.note if grade.attempt else ""]
+    notes = [
+        grade.first_cause,
+        *grade.blockers,
+        result.reason if result else "",
+        grade.attempt.note if grade.attempt else "",
+    ]
     return [
         *(student.id, student.name, grade.status, *map(scores.get, assignment.task_ids)),
         *(grade.total, assignment.max_score, "; ".join(filter(None, notes)), student.folder),

@@ -10,8 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from autograder.gradebook.book import Gradebook
+from autograder.gradebook.cases import contestable
 from autograder.gradebook.grade import StudentGrade
-from autograder.gradebook.rulings import contestable, finding_key
 from autograder.gradebook.totals import some
 from autograder.model.counting import counted
 from autograder.report.wording import points
@@ -90,7 +90,7 @@ def _remark(grade: StudentGrade) -> str:
         f"error in {' '.join(errors)}" if errors else "",
         f"late (-{points(grade.late.penalty)})" if grade.late.penalty else "",
     ]
-    return ", ".join(filter(None, remarks))
+    return f"{grade.first_cause} {', '.join(filter(None, remarks))}".strip()
 
 
 class Scores(NamedTuple):
@@ -128,13 +128,24 @@ def _task_moves(old: Scores, new: Scores) -> str:
     return ", ".join(f"{task}: {was} to {now}" for task, was, now in moves if was != now)
 
 
+def show_second_looks(book: Gradebook) -> None:
+    for grade in book.grades():
+        if grade.status == "grader_error" and grade.result:
+            say(f"{grade.student.id}: grader_error: {grade.result.reason}")
+        changed = (
+            f"{case.key} changed after it was dismissed" for case in grade.cases if case.replaces_dismissed
+        )
+        say(*(f"{grade.student.id}: look again, as {why}." for why in (*grade.flags.values(), *changed)))
+
+
 def show_findings(grades: Iterable[StudentGrade], failed_too: bool) -> None:
     rows = []
     for grade in grades:
-        for finding in grade.findings(failed_too):
-            decision = grade.decision(finding)
-            state = ("upheld" if decision.upheld else "dismissed") if decision else finding.status
-            rows.append([grade.student.id, finding_key(finding), state, finding.message])
+        for case in grade.cases:
+            decided = case.decision and ("upheld" if case.decision.upheld else "dismissed")
+            state = decided or case.finding.status + ", was dismissed" * case.replaces_dismissed
+            if failed_too or case.awaits_review:
+                rows.append([grade.student.id, case.key, state, case.finding.message])
     if rows:
         table(["Student", "Finding", "State", "What happened"], rows)
     else:
@@ -165,6 +176,7 @@ def show_student(book: Gradebook, grade: StudentGrade) -> None:
     say(
         "",
         f"Total: {points(grade.total)}. {_remark(grade)}".strip(),
+        *(cause.message for cause in (grade.result.causes[1:] if grade.result else [])),
         *filter(None, [grade.late_note]),
         *(f"Not final: {blocker}." for blocker in grade.blockers),
     )

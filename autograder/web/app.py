@@ -1,4 +1,4 @@
-"""Puts the routes behind the gate, and turns errors into pages."""
+"""Puts the routes behind the middleware, and turns errors into pages."""
 
 import logging
 from http import HTTPStatus
@@ -11,10 +11,10 @@ from starlette.requests import ClientDisconnect
 
 from autograder.gradebook.database import Conflict
 from autograder.model.errors import AutograderError
-from autograder.web.gate import HEADERS, Gate, closed, notice
+from autograder.web.middleware import HEADERS, AccessMiddleware, closed, notice
+from autograder.web.request import PageRequest
 from autograder.web.routes import entry, marking, overview, people, publish, review, student, submission
 from autograder.web.site import Site
-from autograder.web.visit import Visit
 
 ROUTERS = [
     module.router for module in (entry, student, overview, submission, marking, review, people, publish)
@@ -25,7 +25,7 @@ _log = logging.getLogger(__name__)
 def create_app(site: Site) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.site = site
-    app.add_middleware(Gate, site=site)
+    app.add_middleware(AccessMiddleware, site=site)
     for router in ROUTERS:
         app.include_router(router)
     for kind in (AutograderError, HTTPException, RequestValidationError, ClientDisconnect):
@@ -35,14 +35,14 @@ def create_app(site: Site) -> FastAPI:
 
 
 def _problem_page(request: Request, error: Exception) -> Response:
-    visitor = getattr(request.state, "visitor", None)
-    if visitor is None:
+    user = getattr(request.state, "user", None)
+    if user is None:
         return closed()
     code, text = int(HTTPStatus.NOT_FOUND), "There is no such page."
     if isinstance(error, HTTPException):
         code, text = error.status_code, text if error.detail == "Not Found" else error.detail
     elif isinstance(error, AutograderError):
-        if visitor.role == "student":
+        if user.role == "student":
             # These messages are written for staff, and can name a path or quote the solution.
             _log.error("A student's request failed: %s", error)
             return _fault_page(request, error)
@@ -50,11 +50,13 @@ def _problem_page(request: Request, error: Exception) -> Response:
             HTTPStatus.CONFLICT if isinstance(error, Conflict) else HTTPStatus.BAD_REQUEST,
             str(error),
         )
-    return Visit(request, FormData()).page("problem.html", code, text=text, changing=request.method == "POST")
+    return PageRequest(request, FormData()).page(
+        "problem.html", code, text=text, changing=request.method == "POST"
+    )
 
 
 def _fault_page(_request: Request, _error: Exception) -> Response:
     text = "The fault is the server's. An upload counts only once it has a receipt, so check yours."
     response = notice(HTTPStatus.INTERNAL_SERVER_ERROR, "Something went wrong", text)
-    response.headers.update(HEADERS)  # This handler runs outside the gate.
+    response.headers.update(HEADERS)  # This handler runs outside the middleware.
     return response

@@ -4,7 +4,6 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.gradebook.book import Gradebook
 from autograder.gradebook.grade import StudentGrade
 from autograder.model.events import Snapshot
 from autograder.model.evidence import Evidence
@@ -34,7 +33,7 @@ class Presence:
 
 
 @dataclass(frozen=True)
-class Pile:
+class AnswerQueue:
     """The answers to one task, in the order in which they are marked."""
 
     task: str
@@ -54,7 +53,7 @@ class Pile:
         return min(onward, key=lambda grade: grade.student.id in taken, default=None)
 
 
-def pile_of(everyone: Sequence[StudentGrade], task: str, hide_names: bool) -> Pile:
+def answer_queue(everyone: Sequence[StudentGrade], task: str, hide_names: bool) -> AnswerQueue:
     grades = [
         grade
         for grade in everyone
@@ -64,8 +63,8 @@ def pile_of(everyone: Sequence[StudentGrade], task: str, hide_names: bool) -> Pi
     ]
     if hide_names:
         # A place in the alphabet would give a name away.
-        return Pile(task, sorted(grades, key=lambda grade: stamp(task, grade.student.id)))
-    return Pile(task, sorted_by(grades, "name", descending=False))
+        return AnswerQueue(task, sorted(grades, key=lambda grade: stamp(task, grade.student.id)))
+    return AnswerQueue(task, sorted_by(grades, "name", descending=False))
 
 
 def own_numbers(evidence: Evidence) -> dict[str, float]:
@@ -80,22 +79,3 @@ def own_numbers(evidence: Evidence) -> dict[str, float]:
         and not isinstance(value, bool)
         and abs(value) < LARGEST_SHOWN
     }
-
-
-def saved_comments(book: Gradebook, task: str) -> dict[int, str]:
-    return dict(map(tuple, book.rows("SELECT id, text FROM web_comments WHERE task = ? ORDER BY id", task)))
-
-
-def save_comment(book: Gradebook, task: str, text: str, *, who: str) -> None:
-    with book.transaction():
-        if text and text not in saved_comments(book, task).values():
-            book.put("web_comments", task=task, text=text)
-            book.log(who, f"Kept a comment for reuse in task {task}: {text}")
-
-
-def forget_comment(book: Gradebook, task: str, comment: int, *, who: str) -> None:
-    """Marks that used it keep their words."""
-    with book.transaction():
-        if text := saved_comments(book, task).get(comment):
-            book.rows("DELETE FROM web_comments WHERE id = ?", comment)
-            book.log(who, f"Removed a reusable comment from task {task}: {text}")

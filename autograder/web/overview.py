@@ -63,7 +63,7 @@ def summarise(assignment: Assignment, grades: Sequence[StudentGrade]) -> Overvie
     return Overview(
         statuses=Counter(grade.status for grade in grades),
         unmarked=Counter(task for s in grades for task in s.answer_keys if s.needs_mark(task)),
-        reviews=sum(finding.status == "review" for result in results for finding in result.invariants),
+        reviews=sum(case.awaits_review for grade in grades for case in grade.cases),
         second_looks=sum(bool(grade.flags) for grade in grades),
         outdated=sum(grade.outdated for grade in grades),
         totals=totals,
@@ -76,6 +76,9 @@ def summarise(assignment: Assignment, grades: Sequence[StudentGrade]) -> Overvie
 def mistakes_in(result: Result) -> Iterator[Mistake]:
     """Each broken rule, and of each task its first fault only, since the others often follow from it."""
     yield from (Mistake("Method", rule(f.id).fault) for f in result.invariants if f.status == "fail")
+    for cause in result.causes:
+        if cause.task is None and cause.error:
+            yield Mistake("Error", f"Stopped with {cause.error.name} before the first task")
     if result.score == 0:
         yield Mistake("All", "No points in any task")
         return

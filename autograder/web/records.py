@@ -6,7 +6,7 @@ from fastapi import HTTPException, Response
 
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.book import Gradebook
-from autograder.web.visit import download
+from autograder.web.request import download
 
 
 def numbered_attempt(book: Gradebook, student: str, number: int) -> Attempt:

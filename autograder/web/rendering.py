@@ -7,7 +7,6 @@ from urllib.parse import urlencode
 
 from markupsafe import Markup
 
-from autograder.gradebook.rulings import finding_key
 from autograder.report.environment import STYLESHEET, make_environment
 from autograder.report.wording import STATUSES
 from autograder.web.stamps import stamp
@@ -34,7 +33,7 @@ def _when(moment: datetime) -> Markup:
 
 
 templates = make_environment("autograder.web")
-templates.filters.update(when=_when, student_url=student_url, stamp=stamp, finding_key=finding_key)
+templates.filters.update(when=_when, student_url=student_url, stamp=stamp)
 templates.globals.update(
     STATUSES={**STATUSES, "missing": "Nothing handed in", "pending": "Being graded"},
     UTC=UTC,

@@ -10,12 +10,12 @@ from ipaddress import ip_address
 
 import uvicorn
 
+from autograder.gradebook.access import Access, link_address, staff_name
 from autograder.gradebook.book import Gradebook
 from autograder.model.errors import AutograderError
-from autograder.web.access import Access, link_address, staff_name
 from autograder.web.app import create_app
 from autograder.web.site import Site
-from autograder.web.worker import Worker
+from autograder.workflows.grading.background import BackgroundGrader
 from autograder.workflows.grading.opening import follow_course
 
 SHUTDOWN_SECONDS = 10
@@ -30,6 +30,7 @@ class Options:
     url: str | None
     sandbox: str | None
     workers: int | None
+    scheduler: str | None
     link_for: str | None
     """Who gets the staff link that is printed, if one is."""
 
@@ -56,9 +57,9 @@ def serve(book: Gradebook, options: Options) -> None:
             lines.append(f"Staff link for {name} (keep it to yourself):\n\n  {link_address(url, secret)}\n")
         print(*lines, sep="\n", flush=True)
 
-        worker = Worker(book.folder, options.sandbox, options.workers)
+        grader = BackgroundGrader(book.folder, options.sandbox, options.workers, options.scheduler)
         config = uvicorn.Config(
-            create_app(Site(book, access, worker, options.url)),
+            create_app(Site(book, access, grader, options.url)),
             access_log=False,  # A link's path is its secret.
             log_level="warning",
             lifespan="off",
@@ -69,12 +70,12 @@ def serve(book: Gradebook, options: Options) -> None:
         # uvicorn raises the signal again once it has stopped, and the kernels must still be closed then.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-        worker.start()
+        grader.start()
         try:
             with suppress(KeyboardInterrupt):
                 uvicorn.Server(config).run([listener])
         finally:
-            worker.stop()
+            grader.stop()
 
 
 def _listen(host: str, port: int) -> socket.socket:

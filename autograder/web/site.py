@@ -3,19 +3,19 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from autograder.gradebook.access import Access
 from autograder.gradebook.book import Gradebook
-from autograder.web.access import Access
-from autograder.web.handout import Handout
+from autograder.gradebook.grade_cache import GradeCache
 from autograder.web.marking import Presence
-from autograder.web.roll import Roll
-from autograder.web.worker import Worker
+from autograder.workflows.grading.background import BackgroundGrader
+from autograder.workflows.handout import Handout
 
 
 @dataclass
 class Site:
     book: Gradebook
     access: Access
-    worker: Worker
+    grader: BackgroundGrader
     url: str | None = None
     """The address that people reach it at, where a proxy hides that from the server."""
     handout: Handout = field(default_factory=Handout)
@@ -24,5 +24,5 @@ class Site:
     """A line for each session's next page, to say what its last form did."""
 
     @cached_property
-    def roll(self) -> Roll:
-        return Roll(self.book)
+    def cache(self) -> GradeCache:
+        return GradeCache(self.book)

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.folders import folder_key, free_folder
 from autograder.intake.identity import Identity
-from autograder.intake.lms import canvas_name, moodle_person
+from autograder.integrations.canvas.download import canvas_name
+from autograder.integrations.moodle.download import moodle_person
 from autograder.model.errors import AutograderError
 from autograder.report.outputs import write_outputs
 from tests.support.classroom import cli, hand_in, new_book, read_rows, scored, tiny
@@ -125,8 +126,8 @@ def test_the_whole_class_is_read_across_pages(book):
 
 def test_a_newer_format_is_refused(book):
     with closing(sqlite3.connect(book.folder / "gradebook.sqlite")) as connection:
-        connection.execute("PRAGMA user_version = 2")
-    with pytest.raises(AutograderError, match="format 2.*Upgrade"):
+        connection.execute("PRAGMA user_version = 99")
+    with pytest.raises(AutograderError, match="format 99.*Upgrade"):
         Gradebook.open(book.folder)
 
 

@@ -64,7 +64,10 @@ def submission(text="words"):
         timeline=MOMENTS,
         notes=[text],
     )
-    outputs = [Output(kind=kind, data=text) for kind in ("text", "html", "markdown", "latex", "svg", "png")]
+    outputs = [
+        Output(kind=kind, data=f"{text} {kind}")
+        for kind in ("text", "html", "markdown", "latex", "svg", "png")
+    ]
     cells = [
         Cell(kind="markdown", source=text),
         Cell(kind="code", number=1, task="1", source=text, status="ok", outputs=outputs),

@@ -87,7 +87,7 @@ def scored(answer="An answer.", findings=(), fit=4):
 def feedback_of(name, assignment, result, evidence, comments=()):
     """The feedback page of a student whose one attempt has this result."""
     student = Student.model_construct(id=name, name="", lateness_waived=True)
-    attempt = Attempt.model_construct(status=result.status, note="", sha256="", score_key="")
+    attempt = Attempt.model_construct(status=result.status, note="", sha256="", score_key="", code_digests={})
     marks = {
         task: Mark.model_construct(comment=text, items=[], adjustment=None)
         for task, text in dict(comments).items()

@@ -8,17 +8,17 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from autograder.web.access import Access
+from autograder.gradebook.access import Access
 from autograder.web.app import create_app
 from autograder.web.site import Site
-from autograder.web.worker import Worker
+from autograder.workflows.grading.background import BackgroundGrader
 
 PATIENCE_SECONDS = 900
 
 
 def new_site(book, url=None):
     """Its worker is not started."""
-    return Site(book, Access(book), Worker(book.folder), url)
+    return Site(book, Access(book), BackgroundGrader(book.folder), url)
 
 
 def stranger(site, **options):

@@ -4,7 +4,6 @@ import pytest
 
 from autograder.intake.identity import Identity
 from autograder.model.errors import AutograderError
-from autograder.web.access import Access
 from autograder.web.app import ROUTERS, create_app
 from tests.support.classroom import bare_notebook, cli
 from tests.support.web import Person, new_site, stranger
@@ -162,9 +161,3 @@ def test_the_links_command_makes_and_revokes_links(site, book):
     assert site.access.sign_in(secret) is None
     with pytest.raises(AutograderError, match="no path"):
         cli("links", book.folder, "--url", "https://example.org/lab")
-
-
-def test_a_newer_format_is_refused(site, book):
-    book.set("web_format", 2)
-    with pytest.raises(AutograderError, match="Upgrade"):
-        Access(book)

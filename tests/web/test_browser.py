@@ -5,8 +5,9 @@ import hashlib
 import pytest
 from playwright.sync_api import expect
 
+from autograder.gradebook.access import Access, link_address
 from autograder.model.results import Result
-from autograder.web.access import Access, link_address
+from autograder.workflows.publication import publish
 from tests.support.browser import CHROMIUM, chromium
 from tests.support.classroom import REVIEW, hand_in, new_book, scored, submission
 from tests.support.web import serving
@@ -175,7 +176,7 @@ def test_students_markup_runs_on_no_page_even_without_the_policy(course, book, v
         student = visit(add_student(staff, markup), bypass_csp=True)
         upload(student, "<img src=x onerror=window.ran=1>.ipynb", notebook)
         expect(student.locator("#outcome")).to_contain_text(markup)
-        book.publish(who="test")
+        publish(book, who="test")
         staff_pages = ["", "/student?id=student-01", "/mark/4/1", "/people", "/history"]
         for page, address in [
             *((staff, f"{server.url}/staff{path}") for path in staff_pages),

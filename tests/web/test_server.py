@@ -9,11 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
+from autograder.gradebook.access import Access
 from autograder.gradebook.book import Setup
 from autograder.intake.identity import Identity
 from autograder.model.errors import AutograderError
-from autograder.web.access import Access
-from autograder.web.worker import Worker
+from autograder.workflows.grading.background import BackgroundGrader
 from tests.support.classroom import cli, read_rows, submission
 from tests.support.course import CHECKS, make_course
 from tests.support.web import Person, eventually, serving
@@ -76,7 +76,7 @@ def test_stopping_the_server_costs_a_running_notebook_nothing(course, book):
 @pytest.mark.slow
 def test_changed_checks_wait_for_a_regrade_and_a_broken_course_loses_no_upload(course, book):
     first, second = enrol(book, 2)
-    worker = Worker(book.folder)
+    worker = BackgroundGrader(book.folder)
     worker.start()
     try:
         book.attempts.add(first, "tiny.ipynb", submission(course, ("0.25", "0.5")))

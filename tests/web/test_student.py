@@ -9,7 +9,7 @@ import pytest
 from autograder.gradebook.attempts import Outcome
 from autograder.gradebook.book import Setup
 from autograder.model.results import CheckResult, Result
-from autograder.web import handin
+from autograder.workflows import uploads
 from tests.support.classroom import REVIEW, bare_notebook, hand_in, scored, tiny, zipped
 from tests.support.course import CONFIG, SOLUTION, make_course
 from tests.support.web import fields, words
@@ -79,7 +79,7 @@ def test_a_body_of_unstated_length_is_refused(student):
     assert student.client.post("/me/attempts", content=iter([b"token=x"])).status_code == 411
 
 
-@pytest.mark.parametrize(("limits", "most"), [("{attempts: 3}", 3), ("{}", 1 + handin.MOST_WAITING)])
+@pytest.mark.parametrize(("limits", "most"), [("{attempts: 3}", 3), ("{}", 1 + uploads.MOST_WAITING)])
 def test_simultaneous_uploads_cannot_pass_the_limit_on_attempts(book, student, limits, most):
     configure(book, f"limits: {limits}")
     with ThreadPoolExecutor(6) as pool:
@@ -102,10 +102,10 @@ def test_the_deadline_closes_uploads_until_staff_extend_it(book, staff, student)
 def test_an_upload_begun_in_time_counts_unless_it_is_dragged_out(book, two_graded, monkeypatch):
     configure(book, f"deadline: {{due: {hours_ago(1)}}}")
     begun = datetime.fromisoformat(hours_ago(2)).replace(microsecond=0)
-    with pytest.raises(handin.Refused, match="closed"):
-        handin.hand_in(book, "student-01", "a.ipynb", NOTEBOOK, begun)
-    monkeypatch.setattr(handin, "TRANSFER", timedelta(hours=3))
-    assert handin.hand_in(book, "student-01", "a.ipynb", NOTEBOOK, begun)[0].submitted_at == begun
+    with pytest.raises(uploads.Refused, match="closed"):
+        uploads.hand_in(book, "student-01", "a.ipynb", NOTEBOOK, begun)
+    monkeypatch.setattr(uploads, "TRANSFER", timedelta(hours=3))
+    assert uploads.hand_in(book, "student-01", "a.ipynb", NOTEBOOK, begun)[0].submitted_at == begun
 
 
 def test_the_published_score_has_the_late_penalty(book, staff, student):

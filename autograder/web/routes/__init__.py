@@ -1,1 +1,1 @@
-"""One module a page. `web.gate` has admitted the visitor before any of them runs."""
+"""One module a page. `web.middleware` has admitted the user before any of them runs."""

@@ -5,11 +5,11 @@ from http import HTTPStatus
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
-from autograder.web.access import SESSION_SECONDS
-from autograder.web.gate import closed, notice
+from autograder.gradebook.access import SESSION_SECONDS
+from autograder.web.middleware import closed, notice
 from autograder.web.rendering import STATIC
+from autograder.web.request import SignedIn
 from autograder.web.site import Site
-from autograder.web.visit import Admitted
 
 router = APIRouter()
 HOMES = {"staff": "/staff", "student": "/me"}
@@ -35,16 +35,16 @@ def open_link(secret: str, request: Request) -> Response:
 
 
 @router.get("/")
-def home(visit: Admitted) -> Response:
-    return RedirectResponse(HOMES[visit.visitor.role], HTTPStatus.SEE_OTHER)
+def home(request: SignedIn) -> Response:
+    return RedirectResponse(HOMES[request.user.role], HTTPStatus.SEE_OTHER)
 
 
 @router.post("/me/sign-out")
 @router.post("/staff/sign-out")
-def sign_out(visit: Admitted) -> Response:
-    visit.site.access.sign_out(visit.visitor)
+def sign_out(request: SignedIn) -> Response:
+    request.site.access.sign_out(request.user)
     response = notice(HTTPStatus.OK, "Signed out", "Open your personal link to come back.")
-    response.delete_cookie(visit.site.access.cookie_name(visit.visitor.role))
+    response.delete_cookie(request.site.access.cookie_name(request.user.role))
     return response
 
 

@@ -12,15 +12,15 @@ from autograder.gradebook.database import Conflict
 from autograder.gradebook.grade import StudentGrade
 from autograder.model.errors import AutograderError
 from autograder.web import marking
+from autograder.web.request import PageRequest, SignedIn
 from autograder.web.stamps import require_unchanged, stamp
-from autograder.web.visit import Admitted, Visit
 
 router = APIRouter(prefix="/staff/mark")
 AttemptId = Annotated[int, Path(ge=0, lt=2**63)]
 
 
 @dataclass(frozen=True)
-class Draft:
+class MarkForm:
     """What the form holds: the saved mark, or what the marker entered if that could not be saved."""
 
     items: list[str]
@@ -28,155 +28,155 @@ class Draft:
     comment: str
 
 
-def _written(visit: Visit, task_id: str) -> Task:
-    for task in visit.book.assignment.tasks:
+def _written(request: PageRequest, task_id: str) -> Task:
+    for task in request.book.assignment.tasks:
         if task.id == task_id and task.written:
             return task
     raise HTTPException(HTTPStatus.NOT_FOUND, f"There is no written task {task_id}.")
 
 
-def _pile(visit: Visit, task: str) -> marking.Pile:
-    return marking.pile_of(visit.site.roll.grades(), task, visit.visitor.hide_names)
+def _queue(request: PageRequest, task: str) -> marking.AnswerQueue:
+    return marking.answer_queue(request.site.cache.grades(), task, request.user.hide_names)
 
 
 def _address(task: str, grade: StudentGrade) -> str:
     return f"/staff/mark/{task}/{grade.student.counted}"
 
 
-def _next_address(visit: Visit, task: str, after: str | None) -> str:
-    pile = _pile(visit, task)
-    following = pile.next_unmarked(after, taken=list(visit.site.presence.others(visit.who, task)))
+def _next_address(request: PageRequest, task: str, after: str | None) -> str:
+    queue = _queue(request, task)
+    following = queue.next_unmarked(after, taken=list(request.site.presence.others(request.who, task)))
     return _address(task, following) if following else "/staff/mark"
 
 
 @router.get("")
-def tasks(visit: Admitted) -> Response:
-    written = [task for task in visit.book.assignment.tasks if task.written]
-    piles = [(task, _pile(visit, task.id)) for task in written]
-    return visit.page("marking_tasks.html", piles=piles)
+def tasks(request: SignedIn) -> Response:
+    written = [task for task in request.book.assignment.tasks if task.written]
+    queues = [(task, _queue(request, task.id)) for task in written]
+    return request.page("marking_tasks.html", queues=queues)
 
 
 @router.post("/names")
-def names(visit: Admitted) -> Response:
-    visit.site.access.hide_names(visit.visitor, not visit.visitor.hide_names)
-    return _back(visit)
+def names(request: SignedIn) -> Response:
+    request.site.access.hide_names(request.user, not request.user.hide_names)
+    return _back(request)
 
 
 @router.get("/{task}")
-def first_unmarked(task: str, visit: Admitted) -> Response:
-    return RedirectResponse(_next_address(visit, _written(visit, task).id, None), HTTPStatus.SEE_OTHER)
+def first_unmarked(task: str, request: SignedIn) -> Response:
+    return RedirectResponse(_next_address(request, _written(request, task).id, None), HTTPStatus.SEE_OTHER)
 
 
 @router.post("/{task}/rubric")
-def change_rubric(task: str, visit: Admitted) -> Response:
-    rubric, points = visit.book.rubric, visit.number("points")
+def change_rubric(task: str, request: SignedIn) -> Response:
+    rubric, points = request.book.rubric, request.number("points")
     if points is None:
         raise AutograderError("Give the item's points.")
-    if not visit.text("item"):
-        rubric.add(_written(visit, task).id, visit.text("text").strip(), points, who=visit.who)
-        return _back(visit, "Added the item.")
-    with visit.book.transaction():
-        item = next((item for item in rubric.items(task) if str(item.id) == visit.text("item")), None)
+    if not request.text("item"):
+        rubric.add(_written(request, task).id, request.text("text").strip(), points, who=request.who)
+        return _back(request, "Added the item.")
+    with request.book.transaction():
+        item = next((item for item in rubric.items(task) if str(item.id) == request.text("item")), None)
         if item is None:
             raise Conflict("That rubric item is gone. Load the page again.")
-        require_unchanged(visit.text("seen"), stamp(item), "That rubric item")
-        rubric.set_points(item.id, points, who=visit.who)
-    return _back(visit, "Changed the item's points for everyone who has it.")
+        require_unchanged(request.text("seen"), stamp(item), "That rubric item")
+        rubric.set_points(item.id, points, who=request.who)
+    return _back(request, "Changed the item's points for everyone who has it.")
 
 
 @router.post("/{task}/comments/{comment}/remove")
-def remove_comment(task: str, comment: int, visit: Admitted) -> Response:
-    marking.forget_comment(visit.book, task, comment, who=visit.who)
-    return _back(visit, "Removed the reusable comment. Marks that used it keep it.")
+def remove_comment(task: str, comment: int, request: SignedIn) -> Response:
+    request.book.comments.remove(task, comment, who=request.who)
+    return _back(request, "Removed the reusable comment. Marks that used it keep it.")
 
 
-def _back(visit: Visit, flash: str = "") -> Response:
-    back = visit.text("back")
-    return visit.done(back if back.startswith("/staff/mark") else "/staff/mark", flash)
+def _back(request: PageRequest, flash: str = "") -> Response:
+    back = request.text("back")
+    return request.done(back if back.startswith("/staff/mark") else "/staff/mark", flash)
 
 
 @router.get("/{task}/{attempt}")
-def answer(task: str, attempt: AttemptId, visit: Admitted) -> Response:
-    return _answer_page(visit, _written(visit, task), visit.book.attempts.get(attempt).student)
+def answer(task: str, attempt: AttemptId, request: SignedIn) -> Response:
+    return _answer_page(request, _written(request, task), request.book.attempts.get(attempt).student)
 
 
 @router.post("/{task}/{attempt}")
-def save_mark(task: str, attempt: AttemptId, visit: Admitted) -> Response:
-    declared, student = _written(visit, task), visit.book.attempts.get(attempt).student
-    draft = Draft(visit.texts("item"), visit.text("adjustment"), visit.text("comment").strip())
+def save_mark(task: str, attempt: AttemptId, request: SignedIn) -> Response:
+    declared, student = _written(request, task), request.book.attempts.get(attempt).student
+    entered = MarkForm(request.texts("item"), request.text("adjustment"), request.text("comment").strip())
     try:
-        _save(visit, task, student, draft)
+        _save(request, task, student, entered)
     except Conflict:
-        return _answer_page(visit, declared, student, HTTPStatus.CONFLICT, draft)
+        return _answer_page(request, declared, student, HTTPStatus.CONFLICT, entered)
     except AutograderError as error:
-        return _answer_page(visit, declared, student, HTTPStatus.BAD_REQUEST, draft, str(error))
-    following = _next_address(visit, task, student)
-    return visit.done(
+        return _answer_page(request, declared, student, HTTPStatus.BAD_REQUEST, entered, str(error))
+    following = _next_address(request, task, student)
+    return request.done(
         following, "Saved." if following != "/staff/mark" else f"Saved. Task {task} is all marked."
     )
 
 
-def _save(visit: Visit, task: str, student: str, draft: Draft) -> None:
-    adjustment = visit.number("adjustment")
-    if not draft.items and adjustment is None:
+def _save(request: PageRequest, task: str, student: str, entered: MarkForm) -> None:
+    adjustment = request.number("adjustment")
+    if not entered.items and adjustment is None:
         # Otherwise one Enter too many would give the next student a zero.
         raise AutograderError("Tick a rubric item, or enter the points. For no points, enter 0.")
-    known = {str(item.id): item.id for item in visit.book.rubric.items(task)}
-    if not known.keys() >= set(draft.items):
+    known = {str(item.id): item.id for item in request.book.rubric.items(task)}
+    if not known.keys() >= set(entered.items):
         raise AutograderError("A rubric item that you ticked has been removed.")
-    with visit.book.transaction():
-        mark = visit.book.marks.get(student, task)
-        require_unchanged(visit.text("seen"), stamp(mark), "The mark")
-        visit.book.marks.set(
+    with request.book.transaction():
+        mark = request.book.marks.get(student, task)
+        require_unchanged(request.text("seen"), stamp(mark), "The mark")
+        request.book.marks.set(
             student,
             task,
-            items=[known[item] for item in draft.items],
+            items=[known[item] for item in entered.items],
             adjustment=adjustment or 0,
-            comment=draft.comment,
+            comment=entered.comment,
             revision=mark.revision if mark else 0,
-            answer=visit.text("answer"),
-            who=visit.who,
+            answer=request.text("answer"),
+            who=request.who,
         )
-        if visit.text("reuse"):
-            marking.save_comment(visit.book, task, draft.comment, who=visit.who)
+        if request.text("reuse"):
+            request.book.comments.add(task, entered.comment, who=request.who)
 
 
 def _answer_page(
-    visit: Visit,
+    request: PageRequest,
     task: Task,
     student: str,
     code: int = HTTPStatus.OK,
-    draft: Draft | None = None,
+    entered: MarkForm | None = None,
     fault: str = "",
 ) -> Response:
-    pile = _pile(visit, task.id)
-    if (position := pile.position(student)) is None:
-        kept = f" Your comment was: {draft.comment}" if draft and draft.comment else ""
+    queue = _queue(request, task.id)
+    if (position := queue.position(student)) is None:
+        kept = f" Your comment was: {entered.comment}" if entered and entered.comment else ""
         text = f"This student has no graded answer to task {task.id} now. They may have just handed in again."
-        raise HTTPException(HTTPStatus.CONFLICT if draft else HTTPStatus.NOT_FOUND, text + kept)
-    grade = pile.grades[position]
-    mark, evidence = grade.marks.get(task.id), visit.book.attempts.evidence(grade.attempt)
-    if draft is None and mark:
+        raise HTTPException(HTTPStatus.CONFLICT if entered else HTTPStatus.NOT_FOUND, text + kept)
+    grade = queue.grades[position]
+    mark, evidence = grade.marks.get(task.id), request.book.attempts.evidence(grade.attempt)
+    if entered is None and mark:
         shown = mark.adjustment is not None and (mark.adjustment or not mark.items)
-        draft = Draft(list(map(str, mark.items)), f"{mark.adjustment:g}" if shown else "", mark.comment)
-    visit.site.presence.enter(visit.who, task.id, student)
-    return visit.page(
+        entered = MarkForm(list(map(str, mark.items)), f"{mark.adjustment:g}" if shown else "", mark.comment)
+    request.site.presence.enter(request.who, task.id, student)
+    return request.page(
         "marking.html",
         code,
         task=task,
         grade=grade,
         mark=mark,
-        draft=draft or Draft([], "", ""),
+        entered=entered or MarkForm([], "", ""),
         conflict=code == HTTPStatus.CONFLICT,
         fault=fault,
         position=position,
-        pile=pile,
+        queue=queue,
         addresses=[
-            _address(task.id, pile.grades[(position + step) % len(pile.grades)]) for step in (-1, 0, 1)
+            _address(task.id, queue.grades[(position + step) % len(queue.grades)]) for step in (-1, 0, 1)
         ],
-        rival=visit.site.presence.others(visit.who, task.id).get(student),
-        items=visit.book.rubric.items(task.id),
-        comments=marking.saved_comments(visit.book, task.id),
+        rival=request.site.presence.others(request.who, task.id).get(student),
+        items=request.book.rubric.items(task.id),
+        comments=request.book.comments.of(task.id),
         cells=evidence.log.cells if evidence else [],
         numbers=marking.own_numbers(evidence) if evidence else {},
     )

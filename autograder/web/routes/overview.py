@@ -4,28 +4,27 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from autograder.gradebook.database import Change
 from autograder.web.overview import matches, sorted_by, summarise
-from autograder.web.visit import Admitted
-from autograder.web.worker import last_change
+from autograder.web.request import SignedIn
+from autograder.workflows.publication import is_published
 
 router = APIRouter(prefix="/staff")
 HISTORY_PAGE = 200
 
 
 @router.get("")
-def class_page(visit: Admitted, sort: str = "name", descending: bool = False, only: str = "") -> Response:
-    state = progress(visit)["state"]
-    grades = visit.site.roll.grades()
+def class_page(request: SignedIn, sort: str = "name", descending: bool = False, only: str = "") -> Response:
+    state = progress(request)["state"]
+    grades = request.site.cache.grades()
     shown = [grade for grade in grades if not only or matches(grade, only)]
-    return visit.page(
+    return request.page(
         "class.html",
-        overview=summarise(visit.book.assignment, grades),
+        overview=summarise(request.book.assignment, grades),
         grades=sorted_by(shown, sort, descending),
         size=len(grades),
-        queue=visit.book.attempts.progress(),
-        problem=visit.site.worker.problem,
-        published=visit.book.published,
+        queue=request.book.attempts.progress(),
+        problem=request.site.grader.problem,
+        published=is_published(request.book),
         state=state,
         sort=sort,
         descending=descending,
@@ -34,21 +33,20 @@ def class_page(visit: Admitted, sort: str = "name", descending: bool = False, on
 
 
 @router.get("/progress")
-def progress(visit: Admitted) -> dict[str, str]:
+def progress(request: SignedIn) -> dict[str, str]:
     """Differs whenever the class page would. A regrade that moves no score leaves no history."""
-    waiting, stuck = len(visit.book.attempts.outstanding()), bool(visit.site.worker.problem)
-    return {"state": f"{last_change(visit.book)}-{waiting}-{stuck}"}
+    waiting, stuck = len(request.book.attempts.outstanding()), bool(request.site.grader.problem)
+    return {"state": f"{request.book.last_change()}-{waiting}-{stuck}"}
 
 
 @router.post("/regrade")
-def regrade(visit: Admitted) -> Response:
-    visit.book.log(visit.who, "Asked for what is pending, failed or out of date to be graded")
-    visit.site.worker.regrade()
-    return visit.done("/staff", "Grading has started. Marks and decisions stay as they are.")
+def regrade(request: SignedIn) -> Response:
+    request.book.log(request.who, "Asked for what is pending, failed or out of date to be graded")
+    request.site.grader.regrade()
+    return request.done("/staff", "Grading has started. Marks and decisions stay as they are.")
 
 
 @router.get("/history")
-def history(visit: Admitted, before: Annotated[int | None, Query(ge=0, lt=2**63)] = None) -> Response:
-    query = "SELECT * FROM history WHERE ? IS NULL OR id < ? ORDER BY id DESC LIMIT ?"
-    changes = [Change(**row) for row in visit.book.rows(query, before, before, HISTORY_PAGE + 1)]
-    return visit.page("history.html", changes=changes[:HISTORY_PAGE], more=len(changes) > HISTORY_PAGE)
+def history(request: SignedIn, before: Annotated[int | None, Query(ge=0, lt=2**63)] = None) -> Response:
+    changes = request.book.history(limit=HISTORY_PAGE + 1, before=before)
+    return request.page("history.html", changes=changes[:HISTORY_PAGE], more=len(changes) > HISTORY_PAGE)

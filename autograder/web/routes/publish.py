@@ -10,8 +10,8 @@ from autograder.gradebook.totals import Unfinished
 from autograder.model.archive import zip_bytes
 from autograder.model.errors import AutograderError
 from autograder.report.outputs import SCORES, scores_csv
-from autograder.web import publication
-from autograder.web.visit import Admitted, download
+from autograder.web.request import SignedIn, download
+from autograder.workflows import publication
 from autograder.workflows.export import export_class
 from autograder.workflows.marks_sheet import marks_csv
 
@@ -20,13 +20,13 @@ _UNFINISHED: dict[str, Unfinished] = {"skip": "skip", "include": "include"}
 
 
 @router.get("")
-def publish_page(visit: Admitted) -> Response:
-    book = visit.book
-    grades = visit.site.roll.grades()
+def publish_page(request: SignedIn) -> Response:
+    book = request.book
+    grades = request.site.cache.grades()
     handed_in = [student.counted for student in book.students.all() if student.counted]
-    return visit.page(
+    return request.page(
         "publish.html",
-        published=book.published,
+        published=publication.is_published(book),
         handed_in=len(handed_in),
         since=sum(not publication.is_published(book, attempt) for attempt in handed_in),
         unfinished=sum(bool(grade.blockers) for grade in grades),
@@ -35,37 +35,37 @@ def publish_page(visit: Admitted) -> Response:
 
 
 @router.post("")
-def publish(visit: Admitted) -> Response:
-    publication.publish(visit.book, who=visit.who)
-    return visit.done("/staff/publish", "Published. Students now see their scores and feedback.")
+def publish(request: SignedIn) -> Response:
+    publication.publish(request.book, who=request.who)
+    return request.done("/staff/publish", "Published. Students now see their scores and feedback.")
 
 
 @router.post("/withdraw")
-def withdraw(visit: Admitted) -> Response:
-    visit.book.publish(False, who=visit.who)
-    return visit.done("/staff/publish", "Withdrawn. Students no longer see scores.")
+def withdraw(request: SignedIn) -> Response:
+    publication.withdraw(request.book, who=request.who)
+    return request.done("/staff/publish", "Withdrawn. Students no longer see scores.")
 
 
 @router.get("/scores.csv")
-def scores(visit: Admitted) -> Response:
-    return download(SCORES, scores_csv(visit.book))
+def scores(request: SignedIn) -> Response:
+    return download(SCORES, scores_csv(request.book))
 
 
 @router.get("/marks.csv")
-def marks(visit: Admitted) -> Response:
-    return download("marks.csv", marks_csv(visit.book))
+def marks(request: SignedIn) -> Response:
+    return download("marks.csv", marks_csv(request.book))
 
 
 @router.post("/export")
-def export(visit: Admitted) -> Response:
-    book, unfinished = visit.book, _UNFINISHED.get(visit.text("unfinished"), "refuse")
+def export(request: SignedIn) -> Response:
+    book, unfinished = request.book, _UNFINISHED.get(request.text("unfinished"), "refuse")
     if unfinished == "refuse" and any(grade.blockers for grade in book.grades()):
         raise AutograderError(
             "Some totals are not final. Finish them, or choose what the export does with them."
         )
-    with visit.saved_sheet("sheet") as sheet, tempfile.TemporaryDirectory() as out:
-        column = visit.text("column").strip() or None
-        exported = export_class(book, Path(out), sheet, column=column, unfinished=unfinished, who=visit.who)
+    with request.saved_sheet("sheet") as sheet, tempfile.TemporaryDirectory() as out:
+        column = request.text("column").strip() or None
+        exported = export_class(book, Path(out), sheet, column=column, unfinished=unfinished, who=request.who)
         files = {path.name: path.read_bytes() for path in exported.files}
     if exported.notes:
         files["READ-ME-FIRST.txt"] = "\n".join([*exported.notes, ""]).encode()

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Response
 from autograder.model.counting import counted
 from autograder.model.errors import AutograderError
 from autograder.web.rendering import student_url
-from autograder.web.review import QUEUES, alike, cases_of, decide
-from autograder.web.visit import Admitted
+from autograder.web.request import SignedIn
+from autograder.web.review import QUEUES, alike, decide, entries_of
 
 router = APIRouter(prefix="/staff/review")
 
@@ -18,23 +18,23 @@ def _known(queue: str) -> str:
 
 
 @router.get("")
-def review_page(visit: Admitted, queue: str = "review") -> Response:
-    cases = [case for grade in visit.site.roll.grades() for case in cases_of(grade)]
-    return visit.page(
+def review_page(request: SignedIn, queue: str = "review") -> Response:
+    entries = [entry for grade in request.site.cache.grades() for entry in entries_of(grade)]
+    return request.page(
         "review.html",
         queues=QUEUES,
         queue=_known(queue),
-        sizes=Counter(case.queue for case in cases),
-        groups=alike(case for case in cases if case.queue == _known(queue)),
+        sizes=Counter(entry.queue for entry in entries),
+        groups=alike(entry for entry in entries if entry.queue == _known(queue)),
     )
 
 
 @router.post("")
-def decide_cases(visit: Admitted) -> Response:
-    keys, verdict = list(dict.fromkeys(visit.texts("case"))), visit.text("verdict")
+def decide_cases(request: SignedIn) -> Response:
+    keys, verdict = list(dict.fromkeys(request.texts("case"))), request.text("verdict")
     if not keys or verdict not in ("Upheld", "Dismissed"):
         raise AutograderError("Tick at least one student, then press Uphold or Dismiss.")
-    decide(visit.book, keys, upheld=verdict == "Upheld", who=visit.who, why=visit.text("why").strip())
-    student = visit.text("student")
-    back = student_url(student) if student else f"/staff/review?queue={_known(visit.text('queue'))}"
-    return visit.done(back, f"{verdict} {counted(len(keys), 'finding')}.")
+    decide(request.book, keys, upheld=verdict == "Upheld", who=request.who, why=request.text("why").strip())
+    student = request.text("student")
+    back = student_url(student) if student else f"/staff/review?queue={_known(request.text('queue'))}"
+    return request.done(back, f"{verdict} {counted(len(keys), 'finding')}.")

@@ -11,9 +11,9 @@ from autograder.intake.times import parse_time
 from autograder.model.errors import AutograderError
 from autograder.web.records import notebook_download, numbered_attempt
 from autograder.web.rendering import student_url
-from autograder.web.review import cases_of
+from autograder.web.request import SignedIn
+from autograder.web.review import entries_of
 from autograder.web.stamps import require_unchanged, stamp
-from autograder.web.visit import Admitted
 
 router = APIRouter(prefix="/staff/student")
 StudentId = Annotated[str, Query(alias="id")]
@@ -28,19 +28,19 @@ def _extension_stamp(grade: StudentGrade) -> str:
 
 
 @router.get("")
-def submission(student: StudentId, visit: Admitted, attempt: int | None = None) -> Response:
+def submission(student: StudentId, request: SignedIn, attempt: int | None = None) -> Response:
     """Shows the attempt that counts, or another as the grader alone scored it."""
-    book = visit.book
+    book = request.book
     grade = book.grade(student)
     shown = grade.attempt if attempt is None else numbered_attempt(book, student, attempt)
     counts = shown is None or shown.id == grade.student.counted
-    return visit.page(
+    return request.page(
         "submission.html",
         grade=grade,
         attempt=shown,
         counts=counts,
         result=book.attempts.result(shown) if shown and not counts else grade.result,
-        cases=list(cases_of(grade)) if counts else [],
+        entries=entries_of(grade) if counts else [],
         cells=book.attempts.cells(shown),
         attempts=book.attempts.of(student),
         due=deadlines.due(book.assignment.deadline, grade.student),
@@ -51,34 +51,40 @@ def submission(student: StudentId, visit: Admitted, attempt: int | None = None) 
 
 
 @router.get("/notebook")
-def notebook(student: StudentId, attempt: int, visit: Admitted) -> Response:
-    return notebook_download(visit.book, student, attempt)
+def notebook(student: StudentId, attempt: int, request: SignedIn) -> Response:
+    return notebook_download(request.book, student, attempt)
 
 
 @router.post("/override")
-def override(student: StudentId, visit: Admitted) -> Response:
-    score = visit.number("score")
-    with visit.book.transaction():
-        grade = visit.book.grade(student)
-        require_unchanged(visit.text("seen"), _overrides_stamp(grade), "The submission or an override")
-        if score is None and visit.text("task") not in grade.overrides:
+def override(student: StudentId, request: SignedIn) -> Response:
+    score = request.number("score")
+    with request.book.transaction():
+        grade = request.book.grade(student)
+        require_unchanged(request.text("seen"), _overrides_stamp(grade), "The submission or an override")
+        if score is None and request.text("task") not in grade.overrides:
             raise AutograderError("Give the new score.")
-        visit.book.rulings.override(student, visit.text("task"), score, who=visit.who, why=visit.text("why"))
-    return visit.done(student_url(student), "Withdrew the override." if score is None else "Set the score.")
+        request.book.rulings.override(
+            student, request.text("task"), score, who=request.who, why=request.text("why")
+        )
+    return request.done(student_url(student), "Withdrew the override." if score is None else "Set the score.")
 
 
 @router.post("/extension")
-def extension(student: StudentId, visit: Admitted) -> Response:
-    deadline, typed = visit.book.assignment.deadline, visit.text("until").strip()
+def extension(student: StudentId, request: SignedIn) -> Response:
+    deadline, typed = request.book.assignment.deadline, request.text("until").strip()
     until = parse_time(typed, deadline.due.tzinfo if deadline else UTC) if typed else None
-    with visit.book.transaction():
-        require_unchanged(visit.text("seen"), _extension_stamp(visit.book.grade(student)), "The extension")
-        waive = bool(visit.text("waive"))
-        visit.book.students.extend(student, until, waive=waive, who=visit.who, why=visit.text("why"))
-    return visit.done(student_url(student), "Saved the extension." if until or waive else "No extension now.")
+    with request.book.transaction():
+        require_unchanged(
+            request.text("seen"), _extension_stamp(request.book.grade(student)), "The extension"
+        )
+        waive = bool(request.text("waive"))
+        request.book.students.extend(student, until, waive=waive, who=request.who, why=request.text("why"))
+    return request.done(
+        student_url(student), "Saved the extension." if until or waive else "No extension now."
+    )
 
 
 @router.post("/count")
-def count_attempt(student: StudentId, attempt: int, visit: Admitted) -> Response:
-    visit.book.attempts.choose(student, attempt, who=visit.who, why=visit.text("why"))
-    return visit.done(student_url(student), f"Attempt {attempt} now counts.")
+def count_attempt(student: StudentId, attempt: int, request: SignedIn) -> Response:
+    request.book.attempts.choose(student, attempt, who=request.who, why=request.text("why"))
+    return request.done(student_url(student), f"Attempt {attempt} now counts.")

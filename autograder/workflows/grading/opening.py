@@ -165,8 +165,11 @@ def grader_of(book: Gradebook) -> AbstractContextManager[Grader]:
 
 
 def follow_course(book: Gradebook) -> None:
-    """Take over a changed deadline and notice changed checks, if the course is on this machine."""
-    if not book.setup.source.exists():
+    """Take over a changed deadline and notice changed checks, if the course is on this machine.
+
+    An archive stays as it was graded, whatever has become of the course since.
+    """
+    if book.read_only or not book.setup.source.exists():
         return
     try:
         with grader_of(book) as grader:

@@ -3,28 +3,26 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import Protocol
 
 from filelock import Timeout
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
-from autograder.gradebook.attempts import STORE
 from autograder.gradebook.book import Gradebook, Setup
-from autograder.gradebook.database import FILE_NAME
+from autograder.gradebook.database import FILE_NAME, STORE
 from autograder.gradebook.totals import some
 from autograder.intake.identity import Identity
-from autograder.intake.layout import open_layout
+from autograder.integrations.lms import open_layout
 from autograder.model.counting import counted
 from autograder.model.errors import AutograderError
-from autograder.report import terminal
-from autograder.report.outputs import FEEDBACK, SCORES, write_outputs
-from autograder.workflows.grading.batch import grade_attempts
+from autograder.report.outputs import write_outputs
+from autograder.report.terminal import Scores, scores_now
 from autograder.workflows.grading.grader import Grader
 from autograder.workflows.grading.opening import open_grader
 from autograder.workflows.grading.receive import receive, set_times
+from autograder.workflows.grading.scheduler import grade_attempts
 
 
 @dataclass(frozen=True)
@@ -34,32 +32,53 @@ class ClassFiles:
     times: Sequence[tuple[Identity, datetime]] = ()
 
 
+class Watcher(Protocol):
+    """Told what cannot wait for the end. It must not raise."""
+
+    def notice(self, text: str) -> None: ...
+
+    def progress(self, done: int, total: int) -> None: ...
+
+
+@dataclass
+class Summary:
+    """What to tell the user, once everything is stored."""
+
+    before: dict[str, Scores]
+    notes: list[str] = field(default_factory=list)
+    ran: int = 0
+
+
 def grade_class(
-    setup: Setup, assignment: str, files: ClassFiles, out: Path, workers: int | None, who: str
-) -> None:
+    setup: Setup,
+    assignment: str,
+    files: ClassFiles,
+    out: Path,
+    workers: int | None,
+    who: str,
+    watcher: Watcher,
+) -> Summary:
     if out.resolve() == files.submissions.resolve():
         raise AutograderError("The output folder must not be the folder of submissions. Give --out another.")
     with (
         open_grader(setup, assignment, [out, files.submissions]) as grader,
         open_layout(files.submissions, grader.assignment.id, marker=FILE_NAME) as layout,
         Gradebook.create(out, grader.assignment, setup) as book,
-        _sole_grader(book),
+        _sole_grader(book, watcher),
     ):
-        before = terminal.scores_now(book)
+        summary = Summary(scores_now(book))
         book.configure(grader.assignment, setup, grader.score_key)
         received = receive(book, grader, layout)
-        terminal.say(f"{counted(received.new, 'submission')} new or changed, {received.unchanged} as before.")
+        summary.notes.append(
+            f"{counted(received.new, 'submission')} new or changed, {received.unchanged} as before."
+        )
         if received.ignored:
-            terminal.say(f"Not taken as submissions: {some(received.ignored)}.")
+            summary.notes.append(f"Not taken as submissions: {some(received.ignored)}.")
         if files.roster:
             book.students.set_roster(files.roster, who=who)
-        date_attempts(book, files.times, who)
-        _work_through(book, grader, book.attempts.outstanding(retry=True), workers)
-        terminal.say("")
-        if before:
-            terminal.show_moves(before, terminal.scores_now(book))
-        terminal.show_class(book)
-        terminal.say(f"Scores: {out / SCORES}", f"Feedback: {out / 'STUDENT' / FEEDBACK}")
+        summary.notes += date_attempts(book, files.times, who)
+        _work_through(book, grader, book.attempts.outstanding(retry=True), workers, watcher, summary)
+        return summary
 
 
 def regrade_class(
@@ -67,43 +86,43 @@ def regrade_class(
     setup: Setup,
     students: Sequence[str],
     workers: int | None,
+    watcher: Watcher,
     *,
     rerun: bool,
     accept: bool,
     who: str,
-) -> None:
+) -> Summary:
     chosen = [book.students.named(name) for name in students]
     if accept and not chosen:
         raise AutograderError("Name the students whose notebooks to accept.")
     if not setup.source.exists():
         raise AutograderError(f"The course is no longer at {setup.source}. Name its folder with --course.")
-    with open_grader(setup, book.assignment.id, [book.folder]) as grader, _sole_grader(book):
-        before = terminal.scores_now(book)
+    with open_grader(setup, book.assignment.id, [book.folder]) as grader, _sole_grader(book, watcher):
+        summary = Summary(scores_now(book))
         book.configure(grader.assignment, setup, grader.score_key)
-        attempts = [student.counted for student in chosen or book.students.all() if student.counted]
+        attempts = list(dict.fromkeys(one.counted for one in chosen or book.students.all() if one.counted))
         for attempt in attempts if accept else []:
             book.attempts.accept(book.attempts.get(attempt), who=who)
-        ran = _work_through(book, grader, attempts, workers, rerun)
-        terminal.say(f"Re-scored {counted(len(attempts), 'submission')}; {ran} had to run again.", "")
-        terminal.show_moves(before, terminal.scores_now(book))
-        for grade in book.grades():
-            if grade.status == "grader_error" and grade.result:
-                terminal.say(f"{grade.student.id}: grader_error: {grade.result.reason}")
-            terminal.say(*(f"{grade.student.id}: look again, as {flag}." for flag in grade.flags.values()))
+        _work_through(book, grader, attempts, workers, watcher, summary, rerun)
+    summary.notes.insert(
+        0, f"Re-scored {counted(len(attempts), 'submission')}; {summary.ran} had to run again."
+    )
+    return summary
 
 
-def date_attempts(book: Gradebook, times: Sequence[tuple[Identity, datetime]], who: str) -> None:
-    if strangers := set_times(book, times, who=who):
-        terminal.say(f"Times for nobody in the gradebook: {some(strangers)}.")
+def date_attempts(book: Gradebook, times: Sequence[tuple[Identity, datetime]], who: str) -> list[str]:
+    """Returns notes for the user."""
+    strangers = set_times(book, times, who=who)
+    return [f"Times for nobody in the gradebook: {some(strangers)}."] if strangers else []
 
 
 @contextmanager
-def _sole_grader(book: Gradebook) -> Iterator[None]:
+def _sole_grader(book: Gradebook, watcher: Watcher) -> Iterator[None]:
     lock = book.grading_lock()
     try:
         lock.acquire(timeout=0)
     except Timeout:
-        terminal.say(f"Another process is grading into {book.folder}. Waiting for it.")
+        watcher.notice(f"Another process is grading into {book.folder}. Waiting for it.")
         lock.acquire()
     log = logging.FileHandler(book.folder / STORE / "errors.log", encoding="utf-8", delay=True)
     logging.getLogger("autograder").addHandler(log)
@@ -116,24 +135,24 @@ def _sole_grader(book: Gradebook) -> Iterator[None]:
 
 
 def _work_through(
-    book: Gradebook, grader: Grader, attempts: Sequence[int], workers: int | None, rerun: bool = False
-) -> int:
-    """Returns how many notebooks ran."""
-    ran, console = 0, Console(stderr=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    book: Gradebook,
+    grader: Grader,
+    attempts: Sequence[int],
+    workers: int | None,
+    watcher: Watcher,
+    summary: Summary,
+    rerun: bool = False,
+) -> None:
     if attempts:
         if book.setup.sandbox == "none":
-            terminal.say("The sandbox is off: students' code runs with your own rights.")
-        with (
-            # Redirected streams would hand the console's lock to forked workers.
-            Progress(*columns, console=console, redirect_stdout=False, redirect_stderr=False) as progress,
-            closing(grade_attempts(book, grader, attempts, workers, rerun=rerun, may_fork=True)) as graded,
-        ):
-            bar = progress.add_task("Preparing", total=len(attempts))
-            grader.prepare()
-            progress.update(bar, description="Grading")
-            for did_run in graded:
-                ran += did_run
-                progress.advance(bar)
-    write_outputs(book)
-    return ran
+            watcher.notice("The sandbox is off: students' code runs with your own rights.")
+        watcher.progress(0, len(attempts))
+    try:
+        with closing(grade_attempts(book, grader, attempts, workers, rerun=rerun, may_fork=True)) as results:
+            for done, graded in enumerate(results, 1):
+                summary.ran += graded.ran
+                summary.notes += filter(None, [graded.damage])
+                watcher.progress(done, len(attempts))
+    finally:
+        # After Ctrl-C or an error too, so that the files agree with what was stored.
+        write_outputs(book)

@@ -5,7 +5,8 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
     Executor,
@@ -14,9 +15,10 @@ from concurrent.futures import (
     ThreadPoolExecutor,
     wait,
 )
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
+POLL_SECONDS = 0.5
 Item = TypeVar("Item")
 Done = TypeVar("Done")
 
@@ -25,10 +27,16 @@ _inherited: list[Callable[[Any], Any]] = []
 
 
 def in_threads(
-    work: Callable[[Item], Done], items: Iterator[Item], workers: int
+    work: Callable[[Item], Done],
+    items: Iterator[Item],
+    workers: int,
+    arrivals: Callable[[], Iterable[Item]] = list,
 ) -> Iterator[tuple[Item, Done]]:
-    """For work that waits on a sandbox. Results come in the order in which they finish."""
-    return _stream(ThreadPoolExecutor(workers), work, items, 2 * workers)
+    """For work that waits on a sandbox. Results come in the order in which they finish.
+
+    `arrivals` is asked at least every `POLL_SECONDS` for new items, which go before the rest of `items`.
+    """
+    return _stream(ThreadPoolExecutor(workers), work, items, 2 * workers, arrivals)
 
 
 def in_forks(
@@ -58,16 +66,23 @@ def _do_inherited(item: Any) -> Any:
 
 
 def _stream(
-    pool: Executor, work: Callable[[Item], Done], items: Iterator[Item], most: int
+    pool: Executor,
+    work: Callable[[Item], Done],
+    items: Iterator[Item],
+    most: int,
+    arrivals: Callable[[], Iterable[Item]] = list,
 ) -> Iterator[tuple[Item, Done]]:
     running: dict[Future[Done], Item] = {}
+    arrived: deque[Item] = deque()
     try:
         while True:
-            for item in islice(items, most - len(running)):
+            arrived += arrivals()
+            first = (arrived.popleft() for _ in range(len(arrived)))
+            for item in islice(chain(first, items), most - len(running)):
                 running[pool.submit(work, item)] = item
             if not running:
                 return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
                 yield running.pop(future), future.result()
     finally:
         # After Ctrl-C, closing the executor is what ends the notebooks that still run.

@@ -8,9 +8,9 @@ from autograder.authoring.solution import student_notebook
 from autograder.gradebook.book import Gradebook
 from autograder.model.errors import AutograderError, CourseError
 from autograder.model.notebook import read_notebook
-from autograder.workflows.grading.batch import grade_attempts
 from autograder.workflows.grading.course_grader import CourseGrader
 from autograder.workflows.grading.opening import grader_of
+from autograder.workflows.grading.scheduler import grade_attempts
 from tests.support.classroom import cli, read_rows, submission, write_files, zipped
 from tests.support.course import CHECKS, CONFIG, SOLUTION, make_course
 
@@ -133,7 +133,7 @@ def test_an_upload_is_graded_from_the_folder_alone(course, runs, tmp_path):
     cli("roster", tmp_path / "out", tmp_path / "roster.csv", "--assignment", "tiny", "--course", course.root)
     with Gradebook.open(tmp_path / "out") as book, grader_of(book) as grader:
         book.attempts.add("501", "tiny-submission.zip", zipped({"tiny.ipynb": submission(course, LEAK)}))
-        assert list(grade_attempts(book, grader, book.attempts.outstanding())) == [True]
+        assert [graded.ran for graded in grade_attempts(book, grader, book.attempts.outstanding())] == [True]
     assert result(tmp_path, "501")["score"] == 8
 
 

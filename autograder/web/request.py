@@ -1,4 +1,4 @@
-"""One admitted request: who made it, its form, and the ways to answer it."""
+"""One signed-in request: who made it, its form, and the ways to answer it."""
 
 import hmac
 import tempfile
@@ -14,10 +14,10 @@ from fastapi import Depends, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData, UploadFile
 
+from autograder.gradebook.access import User
 from autograder.gradebook.book import Gradebook
 from autograder.intake.sheets import parse_number
 from autograder.model.errors import AutograderError
-from autograder.web.access import Visitor
 from autograder.web.rendering import templates
 from autograder.web.site import Site
 
@@ -27,19 +27,19 @@ MOST_FIELDS = {"staff": 20_000, "student": 10}
 
 
 @dataclass(frozen=True)
-class Visit:
-    request: Request
+class PageRequest:
+    http: Request
     form: FormData
 
     @property
     def site(self) -> Site:
-        site: Site = self.request.app.state.site
+        site: Site = self.http.app.state.site
         return site
 
     @property
-    def visitor(self) -> Visitor:
-        visitor: Visitor = self.request.state.visitor
-        return visitor
+    def user(self) -> User:
+        user: User = self.http.state.user
+        return user
 
     @property
     def book(self) -> Gradebook:
@@ -47,11 +47,11 @@ class Visit:
 
     @property
     def who(self) -> str:
-        return self.visitor.person
+        return self.user.person
 
     @property
     def site_url(self) -> str:
-        return self.site.url or str(self.request.base_url).rstrip("/")
+        return self.site.url or str(self.http.base_url).rstrip("/")
 
     def texts(self, name: str) -> list[str]:
         return [value.replace("\r\n", "\n") for value in self.form.getlist(name) if isinstance(value, str)]
@@ -86,16 +86,16 @@ class Visit:
 
     def page(self, template: str, code: int = HTTPStatus.OK, /, **values: Any) -> Response:
         html = templates.get_template(template).render(
-            visitor=self.visitor,
+            user=self.user,
             assignment=self.book.assignment,
-            path=self.request.scope["path"],
-            flash=self.site.flashes.pop(self.visitor.session, ""),
+            path=self.http.scope["path"],
+            flash=self.site.flashes.pop(self.user.session, ""),
             **values,
         )
         return HTMLResponse(html.encode(errors="replace"), code)
 
     def done(self, address: str, flash: str = "") -> Response:
-        self.site.flashes[self.visitor.session] = flash
+        self.site.flashes[self.user.session] = flash
         return RedirectResponse(address, HTTPStatus.SEE_OTHER)
 
 
@@ -107,19 +107,19 @@ def download(name: str, content: bytes) -> Response:
     )
 
 
-async def _visit(request: Request) -> AsyncIterator[Visit]:
-    if request.method != "POST":
-        yield Visit(request, FormData())
+async def _read(http: Request) -> AsyncIterator[PageRequest]:
+    if http.method != "POST":
+        yield PageRequest(http, FormData())
         return
-    async with request.form(max_files=1, max_fields=MOST_FIELDS[request.state.visitor.role]) as form:
-        visit = Visit(request, form)
-        if not hmac.compare_digest(visit.text("token").encode(), visit.visitor.form_token.encode()):
+    async with http.form(max_files=1, max_fields=MOST_FIELDS[http.state.user.role]) as form:
+        request = PageRequest(http, form)
+        if not hmac.compare_digest(request.text("token").encode(), request.user.form_token.encode()):
             raise HTTPException(
                 HTTPStatus.FORBIDDEN,
                 "This form is from an earlier sign-in or another site. Load its page again.",
             )
-        yield visit
+        yield request
 
 
-Admitted = Annotated[Visit, Depends(_visit)]
+SignedIn = Annotated[PageRequest, Depends(_read)]
 """The argument of every route. For a POST, it checks the form's token."""

@@ -16,7 +16,6 @@ from autograder.gradebook.database import GRADER, now
 from autograder.gradebook.students import IN_CLASS
 from autograder.intake.sheets import csv_bytes
 from autograder.model.errors import AutograderError
-from autograder.web.tables import prepare_tables
 
 Role = Literal["staff", "student"]
 SESSION_SECONDS = 30 * 24 * 3600
@@ -33,7 +32,7 @@ class Link(BaseModel):
 
 
 @dataclass(frozen=True)
-class Visitor:
+class User:
     role: Role
     person: str
     """A student's id, or the name that the history gives a member of staff."""
@@ -63,7 +62,6 @@ def _digest(secret: str) -> str:
 
 class Access:
     def __init__(self, book: Gradebook) -> None:
-        prepare_tables(book)
         self._book = book
         self._site_id = book.setting("web_id")
 
@@ -128,20 +126,20 @@ class Access:
                 return role, session
         return None
 
-    def visitor(self, role: Role, session: str) -> Visitor | None:
+    def user(self, role: Role, session: str) -> User | None:
         query = f"""SELECT person, hide_names FROM web_sessions JOIN web_links USING (role, person)
             WHERE web_sessions.digest = ? AND role = ? AND ends_at > ? AND {_ADMITTED}"""
         for person, hide_names in self._book.rows(query, _digest(session), role, time.time()):
             token = hmac.new(session.encode(), b"form", "sha256").hexdigest()
-            return Visitor(role, person, bool(hide_names), _digest(session), token)
+            return User(role, person, bool(hide_names), _digest(session), token)
         return None
 
-    def sign_out(self, visitor: Visitor) -> None:
-        self._book.rows("DELETE FROM web_sessions WHERE digest = ?", visitor.session)
+    def sign_out(self, user: User) -> None:
+        self._book.rows("DELETE FROM web_sessions WHERE digest = ?", user.session)
 
-    def hide_names(self, visitor: Visitor, hidden: bool) -> None:
+    def hide_names(self, user: User, hidden: bool) -> None:
         query = "UPDATE web_links SET hide_names = ? WHERE role = ? AND person = ?"
-        self._book.rows(query, hidden, visitor.role, visitor.person)
+        self._book.rows(query, hidden, user.role, user.person)
 
     def _end_sessions(self, role: Role, person: str) -> None:
         self._book.rows("DELETE FROM web_sessions WHERE role = ? AND person = ?", role, person)

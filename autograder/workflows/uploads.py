@@ -3,7 +3,6 @@
 import hashlib
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from http import HTTPStatus
 
 from autograder.course.config import Assignment
 from autograder.gradebook import deadlines
@@ -11,7 +10,7 @@ from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.book import Gradebook
 from autograder.intake.choice import Suitability, notebook_in
 from autograder.model.notebook import Unreadable
-from autograder.web.publication import is_published
+from autograder.workflows.publication import is_published
 
 TRANSFER = timedelta(minutes=1)
 """An upload is dated from its start, by up to this much, so that a busy server makes nobody late."""
@@ -22,24 +21,28 @@ MOST_WAITING = 10
 class Refused(Exception):
     """An upload that was not taken. Its message is written for the student."""
 
-    def __init__(self, message: str, status: HTTPStatus = HTTPStatus.BAD_REQUEST) -> None:
-        super().__init__(message)
-        self.status = status
+
+class UploadsClosed(Refused):
+    """This student cannot hand in now."""
+
+
+class TooLarge(Refused):
+    """The file is over the assignment's limit."""
 
 
 @dataclass(frozen=True)
-class Window:
+class UploadWindow:
     """Whether, and on what terms, a student can hand in now."""
 
     due: datetime | None
     closes: datetime | None
     overdue: bool
     attempts_left: int | None
-    shut: str
+    closed_because: str
     """Why they cannot, if so."""
 
 
-def window(book: Gradebook, student_id: str, now: datetime) -> Window:
+def upload_window(book: Gradebook, student_id: str, now: datetime) -> UploadWindow:
     student, assignment = book.students.get(student_id), book.assignment
     due, closes = deadlines.due(assignment.deadline, student), deadlines.closes(assignment.deadline, student)
     attempts = book.attempts.of(student_id)
@@ -56,8 +59,8 @@ def window(book: Gradebook, student_id: str, now: datetime) -> Window:
             sum(attempt.status == "pending" for attempt in attempts) >= MOST_WAITING
         ),
     }
-    shut = next((reason for reason, applies in reasons.items() if applies), "")
-    return Window(due, closes, bool(due and now > due), left, shut)
+    closed_because = next((reason for reason, applies in reasons.items() if applies), "")
+    return UploadWindow(due, closes, bool(due and now > due), left, closed_because)
 
 
 def hand_in(
@@ -70,17 +73,17 @@ def hand_in(
     with book.transaction():
         counted = book.attempts.counted(student)
         if counted and counted.sha256 == sha256:
+            book.attempts.restore(data)
             return counted, False
-        if shut := window(book, student, dated).shut:
-            raise Refused(shut, HTTPStatus.FORBIDDEN)
+        if reason := upload_window(book, student, dated).closed_because:
+            raise UploadsClosed(reason)
         return book.attempts.add(student, filename, data, dated), True
 
 
 def _require_notebook(assignment: Assignment, filename: str, data: bytes) -> None:
     """A file that cannot be graded is refused now, so that it neither spends an attempt nor displaces one."""
     if len(data) > assignment.limits.upload_mb << 20:
-        message = f"The file is larger than the limit of {assignment.limits.upload_mb} MB."
-        raise Refused(message, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+        raise TooLarge(f"The file is larger than the limit of {assignment.limits.upload_mb} MB.")
     try:
         notebook_in(filename, data, assignment, lambda _: Suitability.WORKED)
     except Unreadable as error:

@@ -12,7 +12,7 @@ _VERSIONS = f"""SELECT id, changes, on_roster, email,
     FROM students WHERE {IN_CLASS} ORDER BY id"""
 
 
-class Roll:
+class GradeCache:
     """For lists. Whatever changes the gradebook reads the grade afresh, inside its transaction."""
 
     def __init__(self, book: Gradebook) -> None:

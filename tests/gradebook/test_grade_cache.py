@@ -1,9 +1,9 @@
 import pytest
 
+from autograder.gradebook import grade_cache
 from autograder.gradebook.attempts import Outcome
 from autograder.intake.identity import Identity
-from autograder.web import roll
-from tests.support.classroom import DEADLINE, REVIEW, hand_in, scored, tiny
+from tests.support.classroom import DEADLINE, REVIEW, hand_in, new_book, scored, tiny
 from tests.support.course import CONFIG
 
 
@@ -12,9 +12,12 @@ def shown(grades):
 
 
 @pytest.mark.parametrize("worth_reading_all", [1, 100])
-def test_the_kept_standings_follow_every_kind_of_change(book, two_graded, monkeypatch, worth_reading_all):
-    monkeypatch.setattr(roll, "WORTH_READING_ALL", worth_reading_all)
-    kept, by = roll.Roll(book), {"who": "ta-1", "why": "A reason"}
+def test_the_kept_grades_follow_every_kind_of_change(tmp_path, monkeypatch, worth_reading_all):
+    book = new_book(tmp_path)
+    hand_in(book, "student-01", scored("First answer.", [REVIEW]))
+    hand_in(book, "student-02", scored("Second answer.", [REVIEW], fit=1))
+    monkeypatch.setattr(grade_cache, "WORTH_READING_ALL", worth_reading_all)
+    kept, by = grade_cache.GradeCache(book), {"who": "ta-1", "why": "A reason"}
     unmoved = Outcome(scored("First answer.", [REVIEW]))
     for change in [
         lambda: book.marks.set("student-01", "4", items=[1], revision=0, **by),

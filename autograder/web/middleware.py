@@ -9,8 +9,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from autograder.gradebook.access import Role, User
 from autograder.report.environment import STYLE_HASH, render_document
-from autograder.web.access import Role, Visitor
 from autograder.web.site import Site
 
 ROLES: dict[str, tuple[Role, ...]] = {
@@ -45,7 +45,7 @@ def closed() -> Response:
     return notice(HTTPStatus.FORBIDDEN, "This page needs your personal link", text)
 
 
-class Gate:
+class AccessMiddleware:
     """It decides from the headers alone, so a stranger's upload is never stored or parsed."""
 
     def __init__(self, app: ASGIApp, site: Site) -> None:
@@ -73,16 +73,16 @@ class Gate:
         if area == "link" and reading:
             return None
         access = self._site.access
-        visitors = (
-            access.visitor(role, request.cookies.get(access.cookie_name(role), ""))
+        users = (
+            access.user(role, request.cookies.get(access.cookie_name(role), ""))
             for role in ROLES.get(area, ())
         )
-        visitor = request.state.visitor = next(filter(None, visitors), None)
-        if visitor is None:
+        user = request.state.user = next(filter(None, users), None)
+        if user is None:
             return closed()
-        return None if reading else self._refusal_of_change(request, visitor)
+        return None if reading else self._refusal_of_change(request, user)
 
-    def _refusal_of_change(self, request: Request, visitor: Visitor) -> Response | None:
+    def _refusal_of_change(self, request: Request, user: User) -> Response | None:
         if request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
             return notice(HTTPStatus.FORBIDDEN, "Nothing was changed", "The request came from another site.")
         length = request.headers.get("content-length", "")
@@ -90,7 +90,7 @@ class Gate:
             return notice(
                 HTTPStatus.LENGTH_REQUIRED, "Nothing was changed", "The request must state its length."
             )
-        limit = STAFF_FORM_MB if visitor.role == "staff" else self._site.book.assignment.limits.upload_mb
+        limit = STAFF_FORM_MB if user.role == "staff" else self._site.book.assignment.limits.upload_mb
         if int(length) > (limit << 20) + FORM_OVERHEAD:
             text = f"The file is larger than the limit of {limit} MB. Go back and choose a smaller one."
             return notice(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "Nothing was received", text)
