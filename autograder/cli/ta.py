@@ -157,6 +157,7 @@ def status(
             terminal.show_student(book, book.grade(book.students.named(student).id))
         else:
             terminal.show_class(book)
+            terminal.say(*book.attempts.damage())
 
 
 @commands.command(rich_help_panel=_PANEL)

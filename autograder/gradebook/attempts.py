@@ -14,7 +14,7 @@ from typing import Literal
 from pydantic import BaseModel, Json
 
 from autograder.gradebook.database import GRADER, STORE, Database, now
-from autograder.gradebook.integrity import Damaged
+from autograder.gradebook.integrity import Damaged, stored_file_fault
 from autograder.gradebook.students import Students
 from autograder.model import evidence_file
 from autograder.model.cells import Cell
@@ -61,15 +61,23 @@ class Attempt(BaseModel):
         return self.code_digests.get(cell or max(self.code_digests, default=0), "")
 
     def read_notebook(self, folder: Path) -> bytes:
-        path = _notebook_path(folder, self.sha256)
-        data = path.read_bytes() if path.exists() else None
-        if data is None or hashlib.sha256(data).hexdigest() != self.sha256:
-            raise Damaged(
-                f"The stored copy of attempt {self.number} of {self.student!r} is "
-                f"{'missing' if data is None else 'damaged'}: {path.relative_to(folder)}. "
-                "Run `grade` on the original file, or put the copy back from a backup."
-            )
-        return data
+        if damage := self.notebook_damage(folder):
+            raise Damaged(damage)
+        return _notebook_path(folder, self.sha256).read_bytes()
+
+    def notebook_damage(self, folder: Path) -> str:
+        remedy = "Run `grade` on the original file, or put the copy back from a backup."
+        return self._damage("notebook", folder, _notebook_path(folder, self.sha256), remedy)
+
+    def evidence_damage(self, folder: Path) -> str:
+        remedy = "`regrade` makes it again."
+        return self._damage("evidence", folder, folder / self.evidence, remedy) if self.evidence else ""
+
+    def _damage(self, kind: str, folder: Path, path: Path, remedy: str) -> str:
+        if not (fault := stored_file_fault(path)):
+            return ""
+        whose = f"attempt {self.number} of {self.student!r}"
+        return f"The stored {kind} of {whose} is {fault}: {path.relative_to(folder)}. {remedy}"
 
     def load_evidence(self, folder: Path) -> Evidence | None:
         return evidence_file.load(folder / self.evidence) if self.evidence else None
@@ -125,6 +133,7 @@ class Attempts:
     ) -> Attempt:
         """Store a pending attempt, safe from a crash. It counts unless the last was handed in later."""
         sha256 = hashlib.sha256(data).hexdigest()
+        self.restore(data)
         write_whole(_notebook_path(self._db.folder, sha256), data, durable=True)
         with self._db.transaction():
             self._students.give_folder(student)
@@ -156,7 +165,7 @@ class Attempts:
         """If an attempt's stored copy of this file is damaged or gone, put it back and grade it again."""
         sha256 = hashlib.sha256(data).hexdigest()
         path = _notebook_path(self._db.folder, sha256)
-        if path.exists() and path.read_bytes() == data:
+        if not stored_file_fault(path):
             return
         with self._db.transaction():
             rows = self._db.rows("SELECT * FROM attempts WHERE sha256 = ?", sha256)
@@ -260,6 +269,17 @@ class Attempts:
                 OR counted = attempts.id AND (score_key != ? OR ? AND status = 'grader_error')
             ORDER BY attempts.id"""
         return [row[0] for row in self._db.rows(query, self._db.setting("score_key", ""), retry)]
+
+    def all_counted(self) -> list[Attempt]:
+        query = "SELECT * FROM attempts WHERE id IN (SELECT counted FROM students) ORDER BY student"
+        return [Attempt(**row) for row in self._db.rows(query)]
+
+    def damage(self, *, evidence_too: bool = True) -> list[str]:
+        """What is wrong with the stored files of the attempts that count."""
+        checks = [Attempt.notebook_damage, *[Attempt.evidence_damage] * evidence_too]
+        return [
+            fault for one in self.all_counted() for check in checks if (fault := check(one, self._db.folder))
+        ]
 
     def pending(self) -> list[int]:
         """Ids, oldest first."""

@@ -1,5 +1,6 @@
 """Notices damage to an output folder before anything is written to it."""
 
+import hashlib
 import sqlite3
 from pathlib import Path
 
@@ -20,12 +21,21 @@ def damaged_gradebook(path: Path, fault: object) -> Damaged:
     )
 
 
+def stored_file_fault(path: Path) -> str:
+    """`missing`, `damaged` or nothing. A stored file is named by its SHA-256."""
+    if not path.exists():
+        return "missing"
+    with path.open("rb") as file:
+        return "" if hashlib.file_digest(file, "sha256").hexdigest() == path.stem else "damaged"
+
+
 def check_file(path: Path, store: Path) -> None:
     """Before SQLite opens it, which would start an empty or missing file anew."""
     size = path.stat().st_size if path.exists() else None
-    if not size and any(entry.name != "create.lock" for entry in store.glob("*")):
+    stored = any(entry.name != "create.lock" for entry in store.glob("*"))
+    if (not size and stored) or (size == 0 and path.with_name("scores.csv").exists()):
         state = "missing" if size is None else "empty"
-        raise damaged_gradebook(path, f"it is {state}, but {store.name} beside it shows that it was in use")
+        raise damaged_gradebook(path, f"it is {state}, and the files beside it show that it was in use")
 
 
 def check_contents(connection: sqlite3.Connection, path: Path) -> None:

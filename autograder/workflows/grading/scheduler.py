@@ -112,7 +112,7 @@ class _Assessor:
             outcome = self._run(job.attempt)
         except Damaged as damage:
             if job.before and job.before.status == "graded":
-                return _Done(None, damage=f"{damage} Its score stays as it was.")
+                return _Done(None, damage=str(damage))
             return _Done(Outcome(self._unscored("grader_error", str(damage))), damage=str(damage))
         return _Done(outcome, outcome.evidence is not None, rescored.damage)
 

@@ -77,7 +77,9 @@ def grade_class(
         if files.roster:
             book.students.set_roster(files.roster, who=who)
         summary.notes += date_attempts(book, files.times, who)
-        _work_through(book, grader, book.attempts.outstanding(retry=True), workers, watcher, summary)
+        lost = (attempt.id for attempt in book.attempts.all_counted() if attempt.evidence_damage(book.folder))
+        attempts = sorted({*book.attempts.outstanding(retry=True), *lost})
+        _work_through(book, grader, attempts, workers, watcher, summary)
         return summary
 
 
@@ -156,3 +158,4 @@ def _work_through(
     finally:
         # After Ctrl-C or an error too, so that the files agree with what was stored.
         write_outputs(book)
+    summary.notes = list(dict.fromkeys(summary.notes + book.attempts.damage(evidence_too=False)))

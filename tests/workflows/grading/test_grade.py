@@ -120,6 +120,28 @@ def test_lost_evidence_is_made_again_and_a_moved_course_is_found(course, grade, 
     assert "1 had to run again" in said and "0 scores moved" in said
 
 
+def test_a_damaged_stored_notebook_moves_no_score_and_the_original_mends_it(course, grade, tmp_path):
+    grade({"one.ipynb": submission(course)})
+    (stored,) = (tmp_path / "out/.store/notebooks").iterdir()
+    whole = stored.read_bytes()
+    stored.write_bytes(whole[:500])
+    for command in (["status"], ["regrade"], ["regrade", "--rerun"]):
+        assert "stored notebook of attempt 1 of 'one' is damaged" in cli(*command, tmp_path / "out")
+        assert scores(tmp_path) == {"one": "10"}
+    assert "damaged" not in grade()
+    assert {path.read_bytes() for path in stored.parent.iterdir()} == {whole, whole[:500]}
+    assert "1 had to run again" in cli("regrade", "--rerun", tmp_path / "out")
+
+
+def test_damaged_evidence_is_named_and_made_again(course, grade, tmp_path):
+    grade({"one.ipynb": submission(course)})
+    (stored,) = (tmp_path / "out/.store/evidence").iterdir()
+    stored.write_bytes(stored.read_bytes()[:500])
+    assert "stored evidence of attempt 1 of 'one' is damaged" in cli("status", tmp_path / "out")
+    assert "ran again. The evidence is damaged" in grade()
+    assert "damaged" not in cli("status", tmp_path / "out") and scores(tmp_path) == {"one": "10"}
+
+
 def test_an_unsound_solution_stops_everything_and_loses_nothing(course, grade, tmp_path):
     grade({"one.ipynb": submission(course)})
     make_course(course.root, checks=CHECKS.replace("(30, 10)", "(20, 20)"))
