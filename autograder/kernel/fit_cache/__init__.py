@@ -3,7 +3,7 @@
 from functools import cache, partial
 from typing import Any
 
-from autograder.kernel.fit_cache import forests, policies, searches, speedups, unmodified
+from autograder.kernel.fit_cache import policies, searches, speedups, unmodified
 from autograder.kernel.fit_cache.client import CLIENT, Channel
 from autograder.kernel.recorder.libraries.sklearn_estimators import SHORTCUTS
 from autograder.kernel.recorder.patching import when_imported, wrap
@@ -34,8 +34,6 @@ def _add_shortcuts(package: str, module: Any) -> None:
         SHORTCUTS[estimator, "fit"] = partial(CLIENT.fit, policy)
         for method in policy.slow_predictions:
             SHORTCUTS[estimator, method] = CLIENT.predict
-        if policy.is_forest:
-            SHORTCUTS[estimator, "predict" if name.endswith("Regressor") else "predict_proba"] = forests.mean
 
 
 def _add_search_shortcuts(model_selection: Any) -> None:

@@ -1,28 +1,38 @@
 """Spares scikit-learn work that it repeats for each tree and fold. No result changes.
 
-These are its internals, so each is left alone in a version that lacks it.
+These patch its internals, so each is tied to the versions on which `test_speedups.py` has passed,
+and acts only while fits are reused.
 """
 
 import functools
-import sys
 import warnings
 from collections.abc import Callable
+from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 
+from autograder.kernel.fit_cache.client import CLIENT
 from autograder.kernel.recorder.patching import when_imported
+
+TESTED_VERSIONS = {"scikit-learn": {"1.9.1"}, "numpy": {"2.4.6"}, "narwhals": {"2.31.0"}}
 
 _WHOLE = (int, np.int32, np.int64)
 
 
 def install() -> None:
-    when_imported("sklearn.base", _remember_parameter_names)
-    when_imported("sklearn.utils._param_validation", _remember_signatures)
-    when_imported("sklearn.utils.validation", _seed_directly)
-    when_imported("sklearn.utils.validation", _read_column_names_directly)
-    when_imported("sklearn.utils.parallel", _copy_warning_filters)
-    when_imported("narwhals.stable.v2.dependencies", _remember_what_is_a_table)
+    _patch("sklearn.base", _remember_parameter_names)
+    _patch("sklearn.utils.validation", _seed_directly, "numpy")
+    _patch("sklearn.utils.parallel", _copy_warning_filters)
+    _patch("narwhals.stable.v2.dependencies", _remember_what_is_a_table, "narwhals")
+
+
+def _patch(name: str, patch: Callable[[Any], None], *packages: str) -> None:
+    def if_tested(module: Any) -> None:
+        if all(version(package) in TESTED_VERSIONS[package] for package in ("scikit-learn", *packages)):
+            patch(module)
+
+    when_imported(name, if_tested)
 
 
 def _remember_parameter_names(base: Any) -> None:
@@ -33,15 +43,11 @@ def _remember_parameter_names(base: Any) -> None:
     def remembered(estimator: type, constructor: Any) -> list[str]:
         return list(read(estimator))
 
-    def _get_param_names(estimator: Any) -> list[str]:
-        return remembered(estimator, estimator.__init__).copy()
+    @functools.wraps(read)
+    def _get_param_names(estimator: Any) -> Any:
+        return remembered(estimator, estimator.__init__).copy() if CLIENT.channel else read(estimator)
 
     base.BaseEstimator._get_param_names = classmethod(_get_param_names)
-
-
-def _remember_signatures(validation: Any) -> None:
-    if hasattr(validation, "signature"):
-        validation.signature = functools.lru_cache(maxsize=1024)(validation.signature)
 
 
 class _NoEntropy(np.random.bit_generator.ISeedSequence):
@@ -55,7 +61,7 @@ def _seed_directly(validation: Any) -> None:
 
     @functools.wraps(original)
     def check_random_state(seed: Any) -> Any:
-        if type(seed) not in _WHOLE or not 0 <= seed < 1 << 32:
+        if not CLIENT.channel or type(seed) not in _WHOLE or not 0 <= seed < 1 << 32:
             return original(seed)
         generator = np.random.RandomState(np.random.MT19937(_NoEntropy()))  # type: ignore[arg-type]
         generator.seed(seed)
@@ -66,34 +72,17 @@ def _seed_directly(validation: Any) -> None:
 
 def _copy_warning_filters(parallel: Any) -> None:
     """Each joblib task rebuilds the warning filters one by one, for the sake of other processes."""
-    if not hasattr(getattr(parallel, "_FuncWrapper", None), "with_config_and_warning_filters"):
-        return
     original = parallel._FuncWrapper.__call__
 
+    @functools.wraps(original)
     def __call__(task: Any, /, *args: Any, **kwargs: Any) -> Any:
         config, filters = vars(task).get("config"), vars(task).get("warning_filters")
-        if not config or not filters or filters is not warnings.filters:
+        if not (CLIENT.channel and config and filters and filters is warnings.filters):
             return original(task, *args, **kwargs)
         with parallel.config_context(**config), warnings.catch_warnings():
             return task.function(*args, **kwargs)
 
     parallel._FuncWrapper.__call__ = __call__
-
-
-def _read_column_names_directly(validation: Any) -> None:
-    """Each input check wraps a pandas table in a general data frame, only to list its columns."""
-    if not (original := getattr(validation, "_get_feature_names", None)):
-        return
-
-    @functools.wraps(original)
-    def _get_feature_names(table: Any) -> Any:
-        if (pandas := sys.modules.get("pandas")) and type(table) is pandas.DataFrame:
-            names = table.columns.tolist()
-            if {*map(type, names)} == {str} and len({*names}) == len(names):
-                return np.asarray(names, dtype=object)
-        return original(table)
-
-    validation._get_feature_names = _get_feature_names
 
 
 def _remember_what_is_a_table(dependencies: Any) -> None:
@@ -104,6 +93,8 @@ def _remember_what_is_a_table(dependencies: Any) -> None:
 
         @functools.wraps(asks)
         def answer(value: Any) -> bool:
+            if not CLIENT.channel:
+                return asks(value)
             if (known := answers.get(kind := type(value))) is None:
                 known = asks(value)
                 if kind.__module__.partition(".")[0] in ("numpy", "pandas"):
@@ -112,5 +103,5 @@ def _remember_what_is_a_table(dependencies: Any) -> None:
 
         return answer
 
-    for name in {"is_into_dataframe", "is_into_series"} & vars(dependencies).keys():
+    for name in ("is_into_dataframe", "is_into_series"):
         setattr(dependencies, name, remembered(getattr(dependencies, name)))

@@ -1,12 +1,9 @@
 """Whatever is reused, the evidence, the warnings and later random numbers are those of a computed run."""
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn import ensemble
 
-from autograder.kernel.fit_cache import forests
 from autograder.kernel.recorder.libraries.sklearn_estimators import SHORTCUTS
 from tests.support.reuse import reused, run, solved
 
@@ -190,23 +187,3 @@ def test_a_model_asked_about_other_rows_soon_stops_asking():
         "SVR().fit(X, y)", "model = SVR().fit(X, y)\nresult = [model.predict([row]) for row in X]"
     )
     assert counts["predictions_asked"] == 3
-
-
-@settings(max_examples=20)
-@given(
-    st.sampled_from(["RandomForestRegressor", "ExtraTreesRegressor", "RandomForestClassifier"]),
-    st.integers(0, 1000),
-    st.sampled_from([(30,), (30, 2)]),
-)
-def test_a_forests_quick_prediction_is_the_librarys(name, seed, shape):
-    random = np.random.default_rng(seed)
-    rows = np.where(random.random((30, 3)) < 0.1, np.nan, random.normal(size=(30, 3)))
-    regresses = name.endswith("Regressor")
-    forest = getattr(ensemble, name)(7, min_samples_leaf=2, random_state=seed)
-    forest.fit(rows, random.normal(size=shape) if regresses else random.integers(3, size=shape))
-    method = "predict" if regresses else "predict_proba"
-    assert SHORTCUTS[type(forest), method] is forests.mean
-    quick = getattr(forest, method)(rows)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.delitem(SHORTCUTS, (type(forest), method))
-        assert np.array(quick).tobytes() == np.array(getattr(forest, method)(rows)).tobytes()

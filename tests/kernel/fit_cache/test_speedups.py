@@ -1,7 +1,12 @@
-"""scikit-learn gives the same with the shortcuts as in an interpreter that has none of the grader."""
+"""scikit-learn gives the same with the speed-ups as in an interpreter that has none of the grader."""
 
 import subprocess
 import sys
+from importlib.metadata import distributions
+
+import pytest
+
+from autograder.kernel.fit_cache.speedups import TESTED_VERSIONS
 
 SCRIPT = """
 import pickle, warnings
@@ -31,22 +36,65 @@ for columns in "abc", "aab", [0, 1, 2], ["a", "b", 0]:
     except (TypeError, ValueError) as error:
         print(error)
 """
-HASTENED = """
-from autograder.kernel import recorder
-from autograder.kernel import fit_cache as kernel
+PREPARED = """
+from unittest.mock import Mock
+from autograder.kernel import fit_cache, recorder
+fit_cache.speedups.TESTED_VERSIONS.update({versions})
 recorder.prepare()
-kernel.prepare()
+fit_cache.start(Mock(ask=lambda key: b"") if {reuse} else None)
+"""
+WHICH_ACT = """
+import sys, warnings, numpy as np
+from narwhals.stable.v2.dependencies import is_into_series
+from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
-assert hasattr(check_random_state, "__wrapped__")
+from sklearn.utils.parallel import Parallel, delayed
+
+def acts(work, in_file):
+    work()
+    files = []
+    sys.setprofile(lambda frame, event, _: event == "call" and files.append(frame.f_code.co_filename))
+    work()
+    sys.setprofile(None)
+    return not any(in_file in file for file in files)
+
+warnings.resetwarnings = lambda: resets.append(1)
+resets = []
+Parallel()([delayed(abs)(1)])
+print([
+    acts(BaseEstimator._get_param_names, "sklearn/base"),
+    acts(lambda: check_random_state(1), "sklearn/utils/validation"),
+    not resets,
+    acts(lambda: is_into_series(np.ones(1)), "narwhals"),
+])
 """
 
 
+def printed(script):
+    return subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stdout
+
+
+INSTALLED = {(found.name, found.version) for found in distributions()}
+pytestmark = pytest.mark.skipif(
+    not all(INSTALLED & {(name, one) for one in tested} for name, tested in TESTED_VERSIONS.items()),
+    reason="The speed-ups are off here. To try them, add the installed versions to TESTED_VERSIONS.",
+)
+
+
 def test_seeds_predictions_and_warnings_are_the_librarys_own():
-    plain, hastened = (
-        subprocess.run(
-            [sys.executable, "-c", start + SCRIPT], check=True, capture_output=True, text=True
-        ).stdout
-        for start in ("", HASTENED)
-    )
-    assert hastened == plain
+    plain = printed(SCRIPT)
+    assert printed(PREPARED.format(versions={}, reuse=True) + SCRIPT) == plain
     assert "ConvergenceWarning" in plain
+
+
+@pytest.mark.parametrize(
+    ("versions", "reuse", "acting"),
+    [
+        ({}, True, [True] * 4),
+        ({}, False, [False] * 4),
+        ({"scikit-learn": {"0"}}, True, [False] * 4),
+        ({"numpy": {"0"}, "narwhals": {"0"}}, True, [True, False, True, False]),
+    ],
+)
+def test_each_acts_only_with_reuse_and_on_its_tested_versions(versions, reuse, acting):
+    assert printed(PREPARED.format(versions=versions, reuse=reuse) + WHICH_ACT).strip() == str(acting)
