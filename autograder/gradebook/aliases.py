@@ -22,7 +22,7 @@ class Aliases:
             tuple(row) for row in self._db.rows("SELECT kind, value FROM handles WHERE student = ?", student)
         }
 
-    def link(self, student: str, person: Identity) -> None:
+    def add(self, student: str, person: Identity) -> None:
         """Record other names for a student, so that later files find them."""
         for kind, value in person.aliases - self.of(student):
             self._db.put("handles", kind=kind, value=value, student=student)

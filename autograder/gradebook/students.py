@@ -120,6 +120,6 @@ class Students:
         )
         query = "UPDATE students SET name = ?, email = ?, on_roster = on_roster OR ? WHERE id = ?"
         self._db.rows(query, name, email, on_roster, student.id)
-        self.aliases.link(student.id, person)
+        self.aliases.add(student.id, person)
         if name != student.name:
             self._db.touch(student.id)

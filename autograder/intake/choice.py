@@ -10,8 +10,7 @@ from itertools import islice
 from nbformat import NotebookNode
 
 from autograder.course.config import Assignment
-from autograder.intake import lms
-from autograder.intake.layout import NOTEBOOK_NAME, looks_like_notebook, stem
+from autograder.intake.layout import NOTEBOOK_NAME, OTTER_STAMP, looks_like_notebook, stem
 from autograder.intake.tree import CHECKPOINTS, LEAVES, Entry, open_zip, zip_entries
 from autograder.model.notebook import Unreadable, read_notebook
 
@@ -98,7 +97,7 @@ def _unpacked(entry: Entry, limit: int) -> list[Entry]:
     archive = open_zip(io.BytesIO(entry.read(limit)))
     if len(archive.infolist()) > MAX_MEMBERS:
         raise Unreadable(f"It holds more than {MAX_MEMBERS:,} files.")
-    members = list(zip_entries(archive, entry.parts))
+    members = [replace(m, upload_order=entry.upload_order) for m in zip_entries(archive, entry.parts)]
     if any(member.refusal == LEAVES for member in members):
         raise Unreadable("It holds a path that leads out of the archive.")
     if sum(member.size for member in members) > UNPACKED_TIMES * limit << 20:
@@ -115,7 +114,7 @@ def _merits(
         quality, length = suitability(notebook), sum(len(cell.source) for cell in notebook.cells)
     except Unreadable:
         quality, length = Suitability.UNREADABLE, 0
-    canvas, stamp = lms.canvas_name(entry.parts[0]), lms.OTTER_STAMP.search(entry.path)
+    stamp = OTTER_STAMP.search(entry.path)
     name = stem(entry.name).casefold()
     copy = _COPY_NUMBER.search(name.replace(assignment.id.casefold(), "_"))
     return {
@@ -124,7 +123,7 @@ def _merits(
         "the other is the untouched handout": quality > Suitability.UNTOUCHED,
         "the other is an automatic checkpoint": CHECKPOINTS not in entry.parts,
         "the other is named as a draft or a copy": not _DRAFT.search("/".join([*entry.parts[1:-1], name])),
-        "it was uploaded later": canvas.attachment if canvas else 0,
+        "it was uploaded later": entry.upload_order,
         "it was exported later": int(re.sub(r"\D", "", stamp[1])) if stamp else 0,
         "it has the assignment's name": assignment.id.casefold() in name,
         "its name marks it as a later version": int(copy[1]) if copy else 0,

@@ -1,15 +1,13 @@
 """Works out whose files are whose, from how a download or a folder is laid out."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
-from autograder.intake import lms
 from autograder.intake.identity import Identity
-from autograder.intake.lms import Delivery
+from autograder.intake.platform import Delivery, Platform
 from autograder.intake.tree import (
     CHECKPOINTS,
     LEAVES,
@@ -23,8 +21,9 @@ from autograder.model.errors import AutograderError
 from autograder.model.notebook import Unreadable
 
 NOTEBOOK_NAME = re.compile(r"\.ipynb(\.(txt|json|ipynb))*$", re.IGNORECASE)
+OTTER_STAMP = re.compile(r"_(\d{4}_\d\d_\d\dT\d\d_\d\d_\d\d)(?:_\d+)?")
 _ATTEMPTED = re.compile(r"\.(ipynb(\.\w+)*|zip|pdf|html?|docx?|odt|py|rar|7z|tar|t?gz)$", re.IGNORECASE)
-_COURSE_FOLDERS = ("data", "tests", CHECKPOINTS)
+_COURSE_FOLDERS = ("data", "tests")
 
 
 @dataclass
@@ -35,7 +34,7 @@ class Layout:
 
 
 @contextmanager
-def open_layout(path: Path, assignment: str, marker: str) -> Iterator[Layout]:
+def open_layout(path: Path, assignment: str, marker: str, platforms: Sequence[Platform]) -> Iterator[Layout]:
     """A folder that holds a file called `marker` is a gradebook's, and is passed over."""
     if not path.exists():
         raise AutograderError(f"There is no file or folder {path}.")
@@ -45,10 +44,10 @@ def open_layout(path: Path, assignment: str, marker: str) -> Iterator[Layout]:
         else:
             entries = [replace(file_entry(path.resolve()), parts=file_entry(path).parts)]
             _require_openable(path)
-        layout = _arrange(entries, assignment, alone=not path.is_dir())
+        layout = _arrange(entries, assignment, platforms, alone=not path.is_dir())
         found, lone = [], len(layout.deliveries) == 1
         for delivery in layout.deliveries:
-            inner = _class_in_zip(delivery, assignment, stack, lone, named=not path.is_dir())
+            inner = _class_in_zip(delivery, assignment, platforms, stack, lone, named=not path.is_dir())
             found += inner.deliveries if inner else [delivery]
             layout.ignored += inner.ignored if inner else []
         layout.deliveries = _merged(found)
@@ -69,7 +68,12 @@ def _require_openable(path: Path) -> None:
 
 
 def _class_in_zip(
-    delivery: Delivery, assignment: str, stack: ExitStack, lone: bool, named: bool
+    delivery: Delivery,
+    assignment: str,
+    platforms: Sequence[Platform],
+    stack: ExitStack,
+    lone: bool,
+    named: bool,
 ) -> Layout | None:
     """The class, if this is a zip of one. `lone`: nothing lies beside it. `named`: it is PATH itself."""
     if len(delivery.entries) != 1 or "file" not in delivery.person.ids:
@@ -80,7 +84,7 @@ def _class_in_zip(
     # A fault in a zip that lies among others is for that student alone.
     with ExitStack() as reading, suppress(Unreadable if lone else AutograderError, OSError):
         entries = list(zip_entries(reading.enter_context(open_zip(reading.enter_context(entry.open())))))
-        inner = _arrange(entries, assignment)
+        inner = _arrange(entries, assignment, platforms)
         from_lms = any("file" not in found.person.ids for found in inner.deliveries)
         if from_lms or (lone and _is_class(inner, entries, assignment, named)):
             stack.push(reading.pop_all())
@@ -96,36 +100,25 @@ def _is_class(inner: Layout, entries: Sequence[Entry], assignment: str, named: b
     return len(holding) > 1 or (named and any(len(found.entries[0].parts) > 1 for found in holding))
 
 
-def _arrange(entries: Sequence[Entry], assignment: str, alone: bool = False) -> Layout:
-    entries = _unwrapped(entries, assignment)
-    files = [entry for entry in entries if len(entry.parts) == 1]
-    folders: dict[str, list[Entry]] = defaultdict(list)
-    for entry in entries:
-        if len(entry.parts) > 1:
-            folders[entry.parts[0]].append(entry)
-
+def _arrange(
+    entries: Sequence[Entry], assignment: str, platforms: Sequence[Platform], alone: bool = False
+) -> Layout:
+    entries = _unwrapped(entries, assignment, platforms)
     layout = Layout()
-    found: list[Delivery] = []
-    for metadata in [file for file in files if file.name.casefold() == lms.GRADESCOPE_METADATA]:
-        found += lms.gradescope_deliveries(metadata, folders)
-        files.remove(metadata)
-    for name, held in folders.items():
-        if name.casefold() in _COURSE_FOLDERS and (
-            name == CHECKPOINTS or not any(map(_holds_notebook, held))
-        ):
-            layout.ignored += [f"{name}/"] * (name != CHECKPOINTS)
-        else:
-            found.append(Delivery(lms.moodle_person(name) or Identity(name, ids={"file": name}), held))
-    canvas = lms.is_canvas([file.name for file in files])
-    for file in files:
-        uploaded = lms.canvas_name(file.name) if canvas else None
-        if person := lms.moodle_person(file.name) or (uploaded and uploaded.person):
-            found.append(Delivery(person, [file]))
-        elif alone or _is_attempt(file):
-            found.append(Delivery(Identity(stem(file.name), ids={"file": stem(file.name)}), [file]))
-        else:
-            layout.ignored.append(file.name)
-    layout.deliveries = _merged(found)
+    for platform in platforms:
+        layout.deliveries += platform.deliveries(entries)
+        taken = {entry.parts for delivery in layout.deliveries for entry in delivery.entries}
+        entries = [entry for entry in entries if entry.parts not in taken]
+    course_folders = {e.parts[0] for e in entries if e.parts[1:] and e.parts[0].casefold() in _COURSE_FOLDERS}
+    course_folders -= {e.parts[0] for e in entries if e.parts[0] in course_folders and _holds_notebook(e)}
+    layout.ignored += [f"{name}/" for name in sorted(course_folders)]
+    for entry in (e for e in entries if e.parts[0] not in (*course_folders, CHECKPOINTS)):
+        if entry.parts[1:] or alone or _is_attempt(entry):
+            name = entry.parts[0] if entry.parts[1:] else stem(entry.name)
+            layout.deliveries.append(Delivery(Identity(name, ids={"file": name}), [entry]))
+        elif not _from_platform([entry], platforms):
+            layout.ignored.append(entry.name)
+    layout.deliveries = _merged(layout.deliveries)
     return layout
 
 
@@ -141,32 +134,30 @@ def _merged(deliveries: Sequence[Delivery]) -> list[Delivery]:
     )
 
 
-def _unwrapped(entries: Sequence[Entry], assignment: str) -> Sequence[Entry]:
+def _from_platform(entries: Sequence[Entry], platforms: Sequence[Platform], depth: int = 0) -> bool:
+    """Whether a download starts `depth` folders down."""
+    return any(p.recognises(e.parts[depth:]) for p in platforms for e in entries if e.parts[depth:])
+
+
+def _unwrapped(entries: Sequence[Entry], assignment: str, platforms: Sequence[Platform]) -> Sequence[Entry]:
     """Without the folders that only wrap the class."""
     while True:
         inside = [e for e in entries if e.refusal != LEAVES and e.parts[0] != CHECKPOINTS]
-        work = [e for e in inside if len(e.parts) > 1 or _is_attempt(e) or lms.canvas_name(e.name)]
+        work = [e for e in inside if len(e.parts) > 1 or _is_attempt(e)]
         tops = {entry.parts[0] for entry in work}
-        if len(tops) != 1 or any(len(entry.parts) == 1 for entry in work):
+        if len(tops) != 1 or any(len(e.parts) == 1 for e in work) or _from_platform(inside, platforms):
             return entries
-        if any(e.path.casefold() == lms.GRADESCOPE_METADATA for e in inside) or _is_students(
-            work, assignment
-        ):
+        if not _from_platform(work, platforms, depth=1) and _is_one_students(work, assignment):
             return entries
         entries = [
             replace(e, parts=e.parts[1:]) if e.parts[0] in tops and e.parts[1:] else e for e in entries
         ]
 
 
-def _is_students(folder: Sequence[Entry], assignment: str) -> bool:
+def _is_one_students(folder: Sequence[Entry], assignment: str) -> bool:
     """Whether the only folder there is belongs to one student."""
     name = folder[0].parts[0]
-    direct = [entry.name for entry in folder if len(entry.parts) == 2]
     notebooks = [entry.name for entry in folder if len(entry.parts) == 2 and _is_attempt(entry)]
-    if lms.moodle_person(name):
-        return True
-    if any(lms.canvas_name(file) or lms.moodle_person(file) for file in direct):
-        return False
     if "submissions" in name.casefold() or name.casefold() == assignment.casefold():
         return False
     others = any(len(e.parts) > 2 and e.parts[1] != CHECKPOINTS and _holds_notebook(e) for e in folder)

@@ -1,11 +1,12 @@
 """Sheets with a row for each person: a roster, submission times, or an LMS's own export."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime, tzinfo
 from pathlib import Path
 
 from autograder.intake.identity import Identity, Kind
+from autograder.intake.platform import Platform
 from autograder.intake.sheets import Row, Sheet, heading, read_sheet
 from autograder.intake.times import day_comes_first, parse_time
 from autograder.model.errors import AutograderError
@@ -30,20 +31,12 @@ _PERSON = {
 }
 
 
-def is_canvas_sheet(sheet: Sheet) -> bool:
-    """A registrar's list may have a name, an id and a section too, but not under these very headings."""
-    named = {"student"} if "LastName" not in sheet.header else {"lastname"}
-    return named | {"id", "section"} <= set(map(heading, sheet.header))
-
-
-def people_in(sheet: Sheet) -> Iterator[tuple[Row, Identity]]:
-    """Rows that name nobody, such as Canvas's `Points Possible`, are left out."""
+def people_in(sheet: Sheet, own_id: Kind | None = None) -> Iterator[tuple[Row, Identity]]:
+    """`own_id` is what a plain `id` column holds, in a sheet that an LMS exported."""
     ids = {kind: sheet.column(*names) for kind, names in _IDS.items()}
-    canvas, plain = is_canvas_sheet(sheet), sheet.column(*_PLAIN_ID)
-    if canvas or (ids["sid"] is not None and ids["canvas"] is None):
-        ids["canvas"] = plain
-    elif ids["sid"] is None:
-        ids["sid"] = plain
+    plain: Kind = own_id or ("sid" if ids["sid"] is None else "canvas")
+    if ids[plain] is None:
+        ids[plain] = sheet.column(*_PLAIN_ID)
     name, first, last, email, student = (
         sheet.column(*n) for n in (_NAME, _FIRST, _LAST, _EMAIL, ["student"])
     )
@@ -54,7 +47,7 @@ def people_in(sheet: Sheet) -> Iterator[tuple[Row, Identity]]:
         }
         if "moodle" in held:
             held["moodle"] = re.sub(r"^\D+(?=\d+$)", "", held["moodle"])
-        if row[student] and not canvas and (named or not held):
+        if row[student] and not own_id and (named or not held):
             held.setdefault("sid", row[student])
         shown = row[name] or f"{row[first]} {row[last]}".strip() or ("" if named else row[student])
         if any(re.fullmatch(r"\d[.,]\d+E\+\d+", value, re.IGNORECASE) for value in held.values()):
@@ -69,14 +62,21 @@ def people_in(sheet: Sheet) -> Iterator[tuple[Row, Identity]]:
             or shown
             or held.get("moodle")
         )
-        if key and (held or not canvas):
+        if key and (held or not own_id):
             yield row, Identity(key, " ".join(shown.split()), row[email], held)
 
 
-def read_roster(path: Path) -> list[Identity]:
+def _people(sheet: Sheet, platforms: Sequence[Platform]) -> list[tuple[Row, Identity]]:
+    for platform in platforms:
+        if (found := platform.people(sheet)) is not None:
+            return found
+    return list(people_in(sheet))
+
+
+def read_roster(path: Path, platforms: Sequence[Platform]) -> list[Identity]:
     sheet = read_sheet(path, lambda headings: len(headings & _PERSON), "a name, id or email column")
     seen: dict[object, tuple[Row, Identity]] = {}
-    for row, person in people_in(sheet):
+    for row, person in _people(sheet, platforms):
         earlier, same = seen.setdefault(person.key if person.ids else (person.key, row.line), (row, person))
         if same != person:
             raise AutograderError(f"{sheet.at(row)}: {person.key} is someone else on line {earlier.line}.")
@@ -85,7 +85,9 @@ def read_roster(path: Path) -> list[Identity]:
     return [person for _, person in seen.values()]
 
 
-def read_times(path: Path, zone: tzinfo | None) -> list[tuple[Identity, datetime]]:
+def read_times(
+    path: Path, zone: tzinfo | None, platforms: Sequence[Platform]
+) -> list[tuple[Identity, datetime]]:
     def is_header(headings: set[str]) -> bool:
         return bool(headings & _PERSON and headings & set(map(heading, _TIME)))
 
@@ -94,7 +96,8 @@ def read_times(path: Path, zone: tzinfo | None) -> list[tuple[Identity, datetime
     if columns[0] == sheet.column("time") and sheet.column("date") is not None:
         columns.insert(0, sheet.column("date"))
     written = [
-        (row, person, " ".join(row[c] for c in columns).strip(" -")) for row, person in people_in(sheet)
+        (row, person, " ".join(row[c] for c in columns).strip(" -"))
+        for row, person in _people(sheet, platforms)
     ]
     day_first = day_comes_first(text for _, _, text in written)
     times = []

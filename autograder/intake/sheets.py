@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
+from autograder.intake.text import decode
 from autograder.model.errors import AutograderError
 
 MAX_MB = 50
@@ -65,7 +64,7 @@ def read_sheet(path: Path, is_header: Callable[[set[str]], int], needs: str) -> 
         raise AutograderError(f"{path} is a workbook. Save it as CSV.")
     if not data:
         raise AutograderError(f"{path} is empty.")
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = decode(data, "cp1252")
     csv.field_size_limit(MAX_MB << 20)
     readings = [
         (likeness, len(row.cells) > 1, -row.line, len(row.cells), delimiter)

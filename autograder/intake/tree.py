@@ -13,8 +13,7 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
-from bs4 import UnicodeDammit
-
+from autograder.intake.text import decode
 from autograder.model.notebook import Unreadable
 
 LEAVES = "Its path leads out of the archive."
@@ -31,6 +30,8 @@ class Entry:
     size: int
     open: Callable[[], IO[bytes]]
     refusal: str = ""
+    upload_order: int = 0
+    """Higher for a later upload, where the LMS numbers them."""
 
     @property
     def name(self) -> str:
@@ -102,5 +103,4 @@ def _is_clutter(name: str) -> bool:
 
 
 def _text(name: bytes) -> str:
-    decoded = UnicodeDammit(name, user_encodings=["utf-8", "cp437"]).unicode_markup
-    return unicodedata.normalize("NFC", decoded or "_")
+    return unicodedata.normalize("NFC", decode(name, "cp437") or "_")

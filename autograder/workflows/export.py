@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.gradebook.book import Gradebook
-from autograder.gradebook.folders import free_folder
 from autograder.gradebook.grade import OverriddenResult, StudentGrade
 from autograder.gradebook.totals import Total, Unfinished, class_totals, some, totals_csv
 from autograder.integrations.canvas.download import canvas_name
+from autograder.integrations.lms import read_lms_sheet
 from autograder.integrations.lms_sheet import Filled, fill_sheet
+from autograder.integrations.moodle.download import feedback_name
 from autograder.model.errors import AutograderError
 from autograder.model.files import write_whole
 from autograder.report.outputs import FEEDBACK, feedback_page
@@ -33,7 +34,7 @@ def export_class(
 ) -> Exported:
     """Writes `totals.csv`, `feedback.zip` and, given the LMS's own `sheet`, `upload-LMS.csv`."""
     totals = class_totals(book, unfinished)
-    filled = fill_sheet(book, sheet, totals, column) if sheet else None
+    filled = fill_sheet(book, read_lms_sheet(sheet, book.assignment, column), totals) if sheet else None
     exported = Exported([out / "totals.csv", out / "feedback.zip"])
     if filled:
         exported.files.insert(0, out / f"upload-{filled.lms}.csv")
@@ -68,8 +69,8 @@ def export_class(
 
 def _write_feedback_zip(book: Gradebook, path: Path, totals: dict[str, Total], filled: Filled | None) -> None:
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-        draft = Path(scratch, path.name)
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+        unfinished = Path(scratch, path.name)
+        with zipfile.ZipFile(unfinished, "w", zipfile.ZIP_DEFLATED) as archive:
             for grade in book.grades():
                 total, result = totals.get(grade.student.id), grade.result
                 if total is None or total.withheld or result is None:
@@ -82,7 +83,7 @@ def _write_feedback_zip(book: Gradebook, path: Path, totals: dict[str, Total], f
                     }
                     result = OverriddenResult(**fields)
                 archive.writestr(_upload_name(book, grade, filled), feedback_page(book, grade, result))
-        draft.replace(path)
+        unfinished.replace(path)
 
 
 def _upload_name(book: Gradebook, grade: StudentGrade, filled: Filled | None) -> str:
@@ -96,6 +97,5 @@ def _upload_name(book: Gradebook, grade: StudentGrade, filled: Filled | None) ->
         if uploaded and ("canvas", ids.get("canvas")) in uploaded.person.aliases:
             return f"{uploaded.prefix}{FEEDBACK}"
     if ids.get("moodle", "").isdigit():
-        name = free_folder((student.name or "Participant").replace("_", " ").lstrip("~."), lambda _: False)
-        return f"{name.replace('_', ' ')}_{ids['moodle']}_assignsubmission_file_{FEEDBACK}"
+        return feedback_name(student.name, ids["moodle"], FEEDBACK)
     return f"{student.folder}/{FEEDBACK}"

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.intake.choice import Suitability, choose
-from autograder.intake.layout import open_layout
-from autograder.intake.lms import canvas_name
+from autograder.integrations.canvas.download import canvas_name
+from autograder.integrations.lms import open_layout
 from autograder.model.errors import AutograderError
 from tests.support.classroom import bare_notebook, tiny, write_files, zipped
 from tests.support.course import CONFIG
@@ -29,14 +29,14 @@ submission_12:
 """
 
 
-def fit(notebook):
+def suitability(notebook):
     kinds = {"the blank handout": Suitability.UNTOUCHED, "another assignment": Suitability.FOREIGN}
     return kinds.get(notebook.cells[0].source, Suitability.WORKED)
 
 
 def choices(path):
     with open_layout(path, "tiny", marker="gradebook.sqlite") as layout:
-        return {d.person.key: choose(d.entries, ASSIGNMENT, fit) for d in layout.deliveries}
+        return {d.person.key: choose(d.entries, ASSIGNMENT, suitability) for d in layout.deliveries}
 
 
 def taken(path):

@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.intake.people import read_roster, read_times
 from autograder.intake.sheets import csv_bytes, parse_number
+from autograder.intake.text import decode
 from autograder.intake.times import parse_time
+from autograder.integrations.lms import read_roster, read_times
 from autograder.model.errors import AutograderError
 
 ROSTER = "Name,Student ID,Email\nStudent Öne,007,one@example.org\nStudent Two,8,two@example.org\n"
@@ -36,6 +37,19 @@ def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, data):
     (tmp_path / "roster.csv").write_bytes(data)
     people = [(person.key, person.name, person.email) for person in read_roster(tmp_path / "roster.csv")]
     assert people == [("007", "Student Öne", "one@example.org"), ("8", "Student Two", "two@example.org")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["Zoë", "É", "Šárka Žák", "O\u2019Öne", "Þór Ægir", "ÉÈÀ ÇÖÜ ßñ"])
+def test_the_shortest_roster_keeps_its_accents(tmp_path, name, encoding):
+    (tmp_path / "roster.csv").write_bytes(f"name\r\n{name}".encode(encoding))
+    assert [person.name for person in read_roster(tmp_path / "roster.csv")] == [name]
+
+
+@given(st.lists(st.text("aéÖÃ©Иванİş王伟शर्मा", min_size=1, max_size=8), min_size=1, max_size=3))
+def test_unicode_is_never_taken_for_a_code_page(names):
+    text = "\n".join(["name", *names])
+    assert decode(text.encode(), "cp1252") == decode(text.encode("utf-16"), "cp1252") == text
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@ from datetime import datetime, timedelta
 import pytest
 
 from autograder.gradebook.deadlines import closes
-from autograder.intake.lms import canvas_name, moodle_person
+from autograder.integrations.canvas.download import canvas_name
+from autograder.integrations.moodle.download import moodle_person
 from autograder.model.errors import AutograderError
 from autograder.model.results import Result
 from tests.support.classroom import DEADLINE, REVIEW, cli, hand_in, new_book, read_rows, scored, tiny

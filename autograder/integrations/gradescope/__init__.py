@@ -1,1 +1,1 @@
-"""Gradescope's settings and `results.json`."""
+"""Gradescope's export of submissions, its settings and `results.json`."""

@@ -10,7 +10,8 @@ from autograder.gradebook.database import GRADER
 from autograder.intake.choice import Choice, choose
 from autograder.intake.identity import Identity
 from autograder.intake.layout import Layout
-from autograder.intake.lms import Delivery, canvas_name
+from autograder.intake.platform import Delivery
+from autograder.integrations.canvas.download import canvas_name
 from autograder.workflows.grading.grader import Grader
 
 
