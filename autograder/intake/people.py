@@ -26,6 +26,7 @@ _TIME = (
     *("submitted at", "submitted", "submission time", "submission date", "last modified (submission)"),
     *("submitted on", "time", "timestamp", "created at", "date time", "date"),
 )
+_FORMULA_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 _PERSON = {
     heading(n) for names in (_NAME, _LAST, _EMAIL, _PLAIN_ID, ["student"], *_IDS.values()) for n in names
 }
@@ -54,6 +55,10 @@ def people_in(sheet: Sheet, own_id: Kind | None = None) -> Iterator[tuple[Row, I
             raise AutograderError(
                 f"{sheet.at(row)}: a spreadsheet has rounded the id. Format its column as text."
             )
+        if broken := [
+            value for value in (*held.values(), shown, row[email]) if _FORMULA_ERROR.fullmatch(value)
+        ]:
+            raise AutograderError(f"{sheet.at(row)}: a formula gave {broken[0]}.")
         key = (
             held.get("sid")
             or held.get("login")
@@ -81,7 +86,7 @@ def read_roster(path: Path, platforms: Sequence[Platform]) -> list[Identity]:
         if same != person:
             raise AutograderError(f"{sheet.at(row)}: {person.key} is someone else on line {earlier.line}.")
     if not seen:
-        raise AutograderError(f"{path} lists no students.")
+        raise AutograderError(f"{path.name} lists no students.")
     return [person for _, person in seen.values()]
 
 
@@ -107,5 +112,5 @@ def read_times(
         except AutograderError as error:
             raise AutograderError(f"{sheet.at(row)}: {error}") from error
     if not times:
-        raise AutograderError(f"{path} gives no student a time.")
+        raise AutograderError(f"{path.name} gives no student a time.")
     return times

@@ -10,7 +10,9 @@ from autograder.gradebook.grade import StudentGrade
 from autograder.gradebook.marks import known_task
 from autograder.intake.identity import plain_id
 from autograder.intake.sheets import Row, Sheet, csv_bytes, parse_number, read_sheet
+from autograder.intake.workbook import workbook_bytes
 from autograder.model.errors import AutograderError
+from autograder.model.pasted_images import without_images
 
 _SCORE = ("score", "mark", "points")
 _CELL_CHARACTERS = 32_000
@@ -18,11 +20,19 @@ _STAMP = re.compile(r"a(?P<attempt>\d+)-r(?P<revision>\d+)-(?P<answer>[0-9a-f]+)
 
 
 def marks_csv(book: Gradebook, task: str | None = None) -> bytes:
-    """A row for each written answer. With a byte order mark, which Excel needs to read UTF-8."""
+    """With a byte order mark, which Excel needs to read UTF-8."""
+    return csv_bytes(_table(book, task), encoding="utf-8-sig")
+
+
+def marks_workbook(book: Gradebook, task: str | None = None) -> bytes:
+    return workbook_bytes(_table(book, task))
+
+
+def _table(book: Gradebook, task: str | None) -> Iterator[list[object]]:
+    """A row for each written answer."""
     only = known_task(book.assignment, task).id if task else None
-    header = ["student", "name", "task", "max", "score", "comment", "answer", "notes", "stamp"]
-    rows = (row for grade in book.grades() for row in _rows(grade) if only in (None, row[2]))
-    return csv_bytes([header, *rows], encoding="utf-8-sig")
+    yield ["student", "name", "task", "max", "score", "comment", "answer", "notes", "stamp"]
+    yield from (row for grade in book.grades() for row in _rows(grade) if only in (None, row[2]))
 
 
 def _rows(grade: StudentGrade) -> Iterator[list[object]]:
@@ -32,7 +42,7 @@ def _rows(grade: StudentGrade) -> Iterator[list[object]]:
         mark = grade.marks.get(task.id)
         if task.id not in grade.answer_keys or (task.skipped and not mark):
             continue
-        score = mark.score(grade.terms.item_points, task.max_score) if mark else None
+        score = mark.score(grade.settings.item_points, task.max_score) if mark else None
         comment, notes = mark.comment if mark else "", list(task.answer.notes) if task.answer else []
         if task.score is not None and score is None:
             notes.insert(0, f"Scores {task.score:g} unless you give a mark.")
@@ -44,7 +54,7 @@ def _rows(grade: StudentGrade) -> Iterator[list[object]]:
         revision, answer = mark.revision if mark else 0, grade.answer_keys[task.id]
         yield [
             *(grade.student.id, grade.student.name, task.id, task.max_score, score, comment),
-            task.answer.text[:_CELL_CHARACTERS] if task.answer else "",
+            without_images(task.answer.text)[:_CELL_CHARACTERS] if task.answer else "",
             " ".join(notes),
             f"a{grade.attempt.id}-r{revision}-{answer}-{_fingerprint(score, comment)}",
         ]
@@ -71,7 +81,8 @@ def import_marks(book: Gradebook, path: Path, *, who: str) -> int:
             try:
                 reader.read(row)
             except AutograderError as error:
-                faults.append(f"{sheet.at(row)}: {error}")
+                place = f"{sheet.at(row)}: "
+                faults.append(place + str(error).removeprefix(place))
         if faults:
             more = [f"and {len(faults) - 20} more"] * (len(faults) > 20)
             raise AutograderError("\n  ".join(["No marks were saved.", *faults[:20], *more]))
@@ -108,7 +119,7 @@ class _Reader:
         line, first = self.seen.setdefault((student, task), (row.line, cells))
         if first != cells:
             raise AutograderError(f"Line {line} gives {student} another mark for task {task}.")
-        held = old.score(grade.terms.item_points, old.out_of) if old else None
+        held = old.score(grade.settings.item_points, old.out_of) if old else None
         flagged = task in grade.flags
         if old and (
             old.comment.split() == comment.split() and (score is None or (score == held and not flagged))

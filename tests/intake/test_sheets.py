@@ -61,7 +61,7 @@ def test_unicode_is_never_taken_for_a_code_page(names):
         ("name,id\nOne, Student,1\n", "line 2 has more cells"),
         ("name,id\nStudent One,1.23E+11\n", "rounded the id"),
         ('name,id\n"Student One,1\nStudent Two,2\n', "quotation mark"),
-        ("PK\x03\x04", "Save it as CSV"),
+        ("PK\x03\x04", "is damaged"),
     ],
 )
 def test_a_faulty_roster_names_the_cause(tmp_path, text, message):

@@ -1,8 +1,10 @@
 import csv
 
+import openpyxl
 import pytest
 
 from autograder.model.errors import AutograderError
+from autograder.workflows.marks_sheet import marks_workbook
 from tests.support.classroom import cli, hand_in, new_book, read_rows, scored
 
 
@@ -37,7 +39,7 @@ def test_marks_come_back_as_a_spreadsheet_saves_them(book, delimiter, encoding):
     assert first["answer"] == '\'=HYPERLINK("x")'
     rows = [second | {"score": "0"}, first | {"student": "7", "score": "1,5", "comment": "Très bien; R²"}]
     assert "Saved 2 marks" in read_in(book, rows, delimiter=delimiter, encoding=encoding)
-    assert totals(book) == [11.5, 10] and not book.grade("two").holds
+    assert totals(book) == [11.5, 10] and not book.grade("two").blockers
     assert book.grade("007").comments == {"4": "Très bien; R²"}
 
 
@@ -45,7 +47,7 @@ def test_an_empty_score_is_not_a_zero_and_erases_nothing(book):
     book.marks.set("two", "4", adjustment=2, revision=0, who="ta-2")
     first, second = exported(book)
     read_in(book, [first | {"comment": "Later."}, second | {"score": ""}])
-    assert book.grade("007").holds == ["task 4 awaits a mark"] and totals(book) == [10, 12]
+    assert book.grade("007").blockers == ["task 4 awaits a mark"] and totals(book) == [10, 12]
 
 
 @pytest.mark.parametrize(
@@ -84,7 +86,7 @@ def test_a_changed_answer_is_cleared_only_by_a_sheet_that_shows_it(book):
     again = exported(book, "again.csv")[1]
     assert again["score"] == "" and "Mark it again" in again["notes"]
     read_in(book, [again | {"score": "2"}], "again.csv")
-    assert book.grade("two").holds == []
+    assert book.grade("two").blockers == []
 
 
 def test_a_sheet_made_by_hand(book):
@@ -102,3 +104,19 @@ def test_exporting_does_not_overwrite_a_sheet(book):
     exported(book)
     with pytest.raises(AutograderError, match="may hold marks"):
         exported(book)
+
+
+def test_marks_come_back_in_a_workbook(book):
+    path = book.folder.parent / "marks.xlsx"
+    path.write_bytes(marks_workbook(book))
+    workbook = openpyxl.load_workbook(path)
+    cells = workbook.active
+    assert (cells["G2"].value, cells["G2"].data_type) == ('=HYPERLINK("x")', "s")
+    cells["A2"], cells["C2"], cells["E2"], cells["F2"], cells["E3"] = 7, 4.0, 1.5, "Two_x000D_\nlines", "=1-1"
+    workbook.save(path)
+    with pytest.raises(AutograderError, match="saved.\n  marks.xlsx, line 3: a formula has no saved result"):
+        cli("marks", "import", book.folder, path)
+    cells["E3"] = 0
+    workbook.save(path)
+    assert "Saved 2 marks" in cli("marks", "import", book.folder, path)
+    assert totals(book) == [11.5, 10] and book.grade("007").comments == {"4": "Two\nlines"}
