@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from autograder.gradebook.database import Database
-from autograder.intake.identity import Identity, name_spellings, plain_id
+from autograder.intake.identity import Identity, name_spellings, name_words, plain_id, team_key
 
 _EXACT = ("file", "canvas", "moodle", "sid", "login", "email", "gradescope")
 """Surest first. The last changes when a student hands in again, so it tells no two people apart."""
@@ -14,8 +14,8 @@ _LMS = ("canvas", "moodle")
 
 
 class Aliases:
-    def __init__(self, database: Database) -> None:
-        self._db = database
+    def __init__(self, database: Database, leaving_out: Collection[str] = ()) -> None:
+        self._db, self._left_out = database, set(leaving_out)
 
     def of(self, student: str) -> set[tuple[str, str]]:
         return {
@@ -24,8 +24,27 @@ class Aliases:
 
     def add(self, student: str, person: Identity) -> None:
         """Record other names for a student, so that later files find them."""
-        for kind, value in person.aliases - self.of(student):
+        if person.team:
+            self._db.rows("DELETE FROM handles WHERE student = ? AND kind = 'team'", student)
+        self.put(student, person.aliases - self.of(student))
+
+    def put(self, student: str, aliases: Iterable[tuple[str, str]]) -> None:
+        for kind, value in aliases:
             self._db.put("handles", kind=kind, value=value, student=student)
+
+    def forget(self, student: str) -> None:
+        self._db.rows("DELETE FROM handles WHERE student = ?", student)
+
+    def teams(self) -> dict[str, str]:
+        """Moodle's submissions by `team_key`, as any may be a team's. A name that two have is left out."""
+        query = """SELECT DISTINCT id, name FROM students JOIN handles ON student = id
+            WHERE kind = 'moodle' AND counted IS NOT NULL AND name != ''"""
+        keys = {student: team_key(name) for student, name in self._db.rows(query)}
+        counts = Counter(keys.values())
+        return {key: student for student, key in keys.items() if key and counts[key] == 1}
+
+    def members(self, team: str) -> set[str]:
+        return self._having([team], ["team"])
 
     def called(self, text: str) -> set[str]:
         """Everyone whom a person could mean by this id, address or name."""
@@ -53,9 +72,22 @@ class Aliases:
         given = dict(person.aliases)
         for rank, kind in enumerate(_EXACT):
             found = self._having([given[kind]], [kind]) if kind in given else set()
+            if kind == "moodle":
+                found = {student for student in found if self._name_agrees(student, person)}
             if len(found) == 1 and not self._differs(min(found), person, _EXACT[:rank]):
                 return min(found)
         return None
+
+    def _name_agrees(self, student: str, person: Identity) -> bool:
+        """Moodle numbers teams and participants apart, so its 7 may be either."""
+        name, held = self._db.rows("SELECT name FROM students WHERE id = ?", student)[0][0], self.of(student)
+        if not name or not person.name:
+            # Blind marking hides a member's name, and never a team's.
+            return not (person.team if name else person.name and "team" in dict(held))
+        shorter, longer = sorted(map(set, map(name_words, (name, person.name))), key=len)
+        spelled_alike = any(("name", spelling) in held for spelling in name_spellings(person.name))
+        # Some sites add a login or a middle name.
+        return spelled_alike or shorter == longer or (len(shorter) > 1 and shorter < longer)
 
     def _lookalikes(self, person: Identity) -> set[str]:
         """Students with one of these ids under another heading, or with this name."""
@@ -80,7 +112,8 @@ class Aliases:
 
     def _having(self, values: Iterable[str], kinds: Collection[str]) -> set[str]:
         query = "SELECT student, kind FROM handles WHERE value = ?"
-        return {row[0] for value in values for row in self._db.rows(query, value) if row[1] in kinds}
+        found = {row[0] for value in values for row in self._db.rows(query, value) if row[1] in kinds}
+        return found - self._left_out
 
     def _differs(self, student: str, person: Identity, kinds: Collection[str] = _EXACT[:-1]) -> bool:
         """Whether they hold different ids of one kind, which makes them two people."""

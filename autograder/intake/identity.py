@@ -16,6 +16,8 @@ class Identity:
     name: str = ""
     email: str = ""
     ids: dict[Kind, str] = field(default_factory=dict)
+    team: str = ""
+    """The name under which their team hands in, where the LMS has teams."""
 
     @property
     def aliases(self) -> set[tuple[str, str]]:
@@ -25,6 +27,7 @@ class Identity:
         # A file may be named after an id or a login, in any letter case.
         found |= {("alias", plain_id(self.ids.get("file", "")))}
         found |= {("name", spelling) for spelling in name_spellings(self.name or self.ids.get("file", ""))}
+        found |= {("team", team_key(self.team))}
         return {(kind, value) for kind, value in found if value}
 
 
@@ -34,12 +37,22 @@ def plain_id(value: str) -> str:
     return number[1] if number else value.strip().casefold()
 
 
-def name_spellings(name: str) -> set[str]:
-    """A name's letters run together, from each word on, since Canvas writes `Student One` as `onestudent`."""
+def team_key(name: str) -> str:
+    """A team's name without what is lost when a folder is called after it."""
+    plain = unicodedata.normalize("NFC", name.casefold()).replace("_", " ")
+    return " ".join(re.sub(r"""&?amp;|[&<>"`|':\\/]""", "", plain).split())
+
+
+def name_words(name: str) -> list[str]:
     letters = "".join(
         c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c)
     )
-    words = re.findall(r"[^\W_]+", letters)[:12]
+    return re.findall(r"[^\W_]+", letters)[:12]
+
+
+def name_spellings(name: str) -> set[str]:
+    """A name's letters run together, from each word on, since Canvas writes `Student One` as `onestudent`."""
+    words = name_words(name)
     return {
         "".join(words[start:] + words[:start]) for start in range(len(words)) if words[start][0].isalpha()
     }

@@ -1,15 +1,24 @@
-"""Fills in the sheet that the instructor's LMS exported. All else in it stays as it is."""
+"""What goes back to an LMS: the sheet that it exported, with only the grades filled in, and feedback."""
 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from autograder.gradebook.book import Gradebook
+from autograder.gradebook.grade import StudentGrade
 from autograder.gradebook.totals import Total, some
-from autograder.intake.identity import Identity
+from autograder.intake.identity import Identity, team_key
 from autograder.intake.sheets import Row, Sheet, csv_bytes, heading, parse_number
 from autograder.model.errors import AutograderError
+
+
+class FeedbackFile(NamedTuple):
+    name: str
+    data: bytes
+    remark: str = ""
+    """Why the LMS will not match it, if so."""
 
 
 class LmsSheet(ABC):
@@ -18,17 +27,23 @@ class LmsSheet(ABC):
     people: list[tuple[Row, Identity]]
     grade: int
     """The column to fill."""
+    notes: tuple[str, ...] = ()
+    """What the instructor should know before any upload."""
 
     @abstractmethod
     def maximum(self, row: Row) -> float | None: ...
 
     @abstractmethod
-    def fill(self, row: Row, points: float, total: Total) -> list[str]:
+    def fill(self, row: Row, points: float, grade: StudentGrade) -> list[str]:
         """Returns what the instructor should know of this row."""
 
     def refusal(self, row: Row) -> str:
         """Why the row must stay as it is, if so."""
         return ""
+
+    def remedy(self, student: str) -> str:
+        """For a student whom no row matches."""
+        return "A roster can join them."
 
     def write(self, row: Row, points: float, like: str) -> None:
         """With the decimal mark of `like`, one of the sheet's own numbers."""
@@ -55,41 +70,47 @@ class Filled:
 def fill_sheet(book: Gradebook, lms: LmsSheet, totals: dict[str, Total]) -> Filled:
     sheet, rows = lms.sheet, lms.people
     filled = Filled(lms.name, sheet.header[lms.grade])
-    students = book.students.aliases.match([person for _, person in rows])
-    _require_one_row_each(sheet, rows, students)
+    students, teams = book.students.graded_as([person for _, person in rows]), book.students.aliases.teams()
+    alone = [(p, s) for (_, p), s in zip(rows, students, strict=True) if s != teams.get(team_key(p.team))]
+    _require_one_row_each(sheet, alone)
     remarks: dict[str, list[str]] = defaultdict(list)
     for (row, person), student in zip(rows, students, strict=True):
+        if row.faults:  # The cell would go back empty.
+            raise AutograderError(min(row.faults.values()))
         if student not in totals or student is None:
             continue
         filled.people[student] = person
         if (points := totals[student].points) is None:
             continue
+        who = (
+            f"{person.name or person.key} in {student}"
+            if student == teams.get(team_key(person.team))
+            else student
+        )
         if refusal := lms.refusal(row):
-            remarks[refusal].append(student)
+            remarks[refusal].append(who)
             continue
         most, ours = lms.maximum(row), book.assignment.max_score
         if most and ours and most != ours:
             points *= most / ours
-            remarks[f"Scaled from {ours:g} points to the sheet's {most:g}"].append(student)
-        for remark in lms.fill(row, round(points, 2), totals[student]):
-            remarks[remark].append(student)
+            remarks[f"Scaled from {ours:g} points to the sheet's {most:g}"].append(who)
+        for remark in lms.fill(row, round(points, 2), totals[student].grade):
+            remarks[remark].append(who)
         filled.count += 1
-    absent = [t.student for t in totals.values() if t.points is not None and t.student not in filled.people]
+    absent = [s for s, total in totals.items() if total.points is not None and s not in filled.people]
     if absent and not filled.people:
         raise AutograderError(
-            f"No row of {sheet.name} matches a student here, such as {absent[0]}. A roster can join them."
+            f"No row of {sheet.name} matches a student here, such as {absent[0]}. {lms.remedy(absent[0])}"
         )
     if absent:
         remarks[f"Not found in {sheet.name}, so their totals must be entered by hand"] = absent
-    filled.notes = [f"{remark}: {some(students)}." for remark, students in remarks.items()]
+    filled.notes = [f"{remark}: {some(students)}." for remark, students in remarks.items()] + [*lms.notes]
     filled.data = csv_bytes([sheet.header, *(row.cells for row in sheet.rows)], sheet.delimiter)
     return filled
 
 
-def _require_one_row_each(sheet: Sheet, rows: list[tuple[Row, Identity]], students: list[str | None]) -> None:
-    distinct = {
-        (student, frozenset(person.aliases)) for (_, person), student in zip(rows, students, strict=True)
-    }
+def _require_one_row_each(sheet: Sheet, matches: list[tuple[Identity, str | None]]) -> None:
+    distinct = {(student, frozenset(person.aliases)) for person, student in matches}
     for student, count in Counter(student for student, _ in distinct).items():
         if student and count > 1:
             raise AutograderError(f"{count} different rows of {sheet.name} match {student}. Check their ids.")

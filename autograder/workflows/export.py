@@ -6,15 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.gradebook.book import Gradebook
-from autograder.gradebook.grade import OverriddenResult, StudentGrade
 from autograder.gradebook.totals import Total, Unfinished, class_totals, some, totals_csv
-from autograder.integrations.canvas.download import canvas_name
-from autograder.integrations.lms import read_lms_sheet
+from autograder.integrations.lms import feedback_file, read_lms_sheet
 from autograder.integrations.lms_sheet import Filled, fill_sheet
-from autograder.integrations.moodle.download import feedback_name
 from autograder.model.errors import AutograderError
 from autograder.model.files import write_whole
-from autograder.report.outputs import FEEDBACK, feedback_page
+from autograder.report.outputs import feedback_page
 
 
 @dataclass
@@ -34,7 +31,7 @@ def export_class(
 ) -> Exported:
     """Writes `totals.csv`, `feedback.zip` and, given the LMS's own `sheet`, `upload-LMS.csv`."""
     totals = class_totals(book, unfinished)
-    filled = fill_sheet(book, read_lms_sheet(sheet, book.assignment, column), totals) if sheet else None
+    filled = fill_sheet(book, read_lms_sheet(sheet, book, column), totals) if sheet else None
     exported = Exported([out / "totals.csv", out / "feedback.zip"])
     if filled:
         exported.files.insert(0, out / f"upload-{filled.lms}.csv")
@@ -45,18 +42,21 @@ def export_class(
         write_whole(out / "totals.csv", totals_csv(totals, book.assignment.max_score))
         if filled:
             write_whole(exported.files[0], filled.data)
-        _write_feedback_zip(book, out / "feedback.zip", totals, filled)
+        unmatched = _write_feedback_zip(book, out / "feedback.zip", totals, filled)
     except OSError as error:
         raise AutograderError(f"{out} cannot be written: {error.strerror}.") from error
     groups = {
+        **unmatched,
         "Exported although unfinished": [
-            t.student for t in totals.values() if t.holds and t.points is not None
+            s for s, t in totals.items() if t.grade.blockers and t.points is not None
         ],
-        "Left out as unfinished": [t.student for t in totals.values() if t.holds and t.points is None],
+        "Left out as unfinished": [s for s, t in totals.items() if t.withheld],
         "Left empty, with no score": [
-            f"{t.student} ({t.status})" for t in totals.values() if not t.holds and t.points is None
+            f"{s} ({t.grade.status})" for s, t in totals.items() if t.points is None and not t.withheld
         ],
-        "Late penalties": [f"{t.student} (-{t.late.penalty:g})" for t in totals.values() if t.late.penalty],
+        "Late penalties": [
+            f"{s} (-{t.grade.late.penalty:g})" for s, t in totals.items() if t.grade.late.penalty
+        ],
     }
     exported.notes += [f"{label}: {some(students)}." for label, students in groups.items() if students]
     book.log(
@@ -67,35 +67,19 @@ def export_class(
     return exported
 
 
-def _write_feedback_zip(book: Gradebook, path: Path, totals: dict[str, Total], filled: Filled | None) -> None:
+def _write_feedback_zip(
+    book: Gradebook, path: Path, totals: dict[str, Total], filled: Filled | None
+) -> dict[str, list[str]]:
+    """Returns the students whose files the LMS will not match, by the reason."""
+    unmatched: dict[str, list[str]] = {}
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
         unfinished = Path(scratch, path.name)
         with zipfile.ZipFile(unfinished, "w", zipfile.ZIP_DEFLATED) as archive:
-            for grade in book.grades():
-                total, result = totals.get(grade.student.id), grade.result
-                if total is None or total.withheld or result is None:
-                    continue
-                if total.late_note and total.points is not None:
-                    fields = {
-                        **dict(result),
-                        "notes": [total.late_note, *result.notes],
-                        "total": total.points,
-                    }
-                    result = OverriddenResult(**fields)
-                archive.writestr(_upload_name(book, grade, filled), feedback_page(book, grade, result))
+            for grade in (t.grade for t in totals.values() if t.grade.result and not t.withheld):
+                listed = filled.people.get(grade.student.id) if filled else None
+                file = feedback_file(book, grade.student, listed, feedback_page(book, grade))
+                archive.writestr(file.name, file.data)
+                if file.remark:
+                    unmatched.setdefault(file.remark, []).append(grade.student.id)
         unfinished.replace(path)
-
-
-def _upload_name(book: Gradebook, grade: StudentGrade, filled: Filled | None) -> str:
-    """Each LMS finds the student from a file's name, if it starts as the names in its download do."""
-    student = grade.student
-    ids = dict(book.students.aliases.of(student.id))
-    if filled and student.id in filled.people:
-        ids |= dict(filled.people[student.id].aliases)
-    uploads = [canvas_name(a.filename) for a in book.attempts.of(student.id) if a.origin == "intake"]
-    for uploaded in reversed(uploads):
-        if uploaded and ("canvas", ids.get("canvas")) in uploaded.person.aliases:
-            return f"{uploaded.prefix}{FEEDBACK}"
-    if ids.get("moodle", "").isdigit():
-        return feedback_name(student.name, ids["moodle"], FEEDBACK)
-    return f"{student.folder}/{FEEDBACK}"
+    return unmatched

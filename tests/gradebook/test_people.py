@@ -20,10 +20,10 @@ def book(tmp_path):
 
 
 def test_a_mark_completes_the_total_and_leaves_the_automatic_result(book):
-    assert book.grade("one").holds == ["task 4 awaits a mark"]
+    assert book.grade("one").blockers == ["task 4 awaits a mark"]
     book.marks.set("one", "4", adjustment=1.5, comment="Good.", revision=0, who="ta-1")
     grade = book.grade("one")
-    assert (grade.total, grade.holds, grade.automatic.score) == (11.5, [], 10)
+    assert (grade.total, grade.blockers, grade.automatic.score) == (11.5, [], 10)
     assert (book.history("one")[0].who, book.history("one")[0].what) == (
         "ta-1",
         'Marked task 4: 1.5 of 2, "Good."',
@@ -55,11 +55,11 @@ def test_an_impossible_mark_is_refused(book, task, points):
 def test_a_mark_is_flagged_only_when_its_answer_changes(book):
     book.marks.set("one", "4", adjustment=2, revision=0, who="ta-1")
     hand_in(book, "one", scored("An\nanswer. ", fit=0))
-    assert (book.grade("one").total, book.grade("one").holds) == (8, [])
+    assert (book.grade("one").total, book.grade("one").blockers) == (8, [])
     hand_in(book, "one", scored("Another answer."))
     assert (book.grade("one").total, list(book.grade("one").flags)) == (12, ["4"])
     book.marks.set("one", "4", adjustment=2, revision=1, who="ta-1")
-    assert book.grade("one").holds == []
+    assert book.grade("one").blockers == []
 
 
 def test_marks_follow_their_rubric_items(book):
@@ -81,7 +81,7 @@ def test_marks_follow_their_rubric_items(book):
 def test_a_mark_out_of_another_maximum_is_flagged(book):
     book.marks.set("one", "4", adjustment=2, revision=0, who="ta-1")
     book.configure(tiny(CONFIG.replace("        points: 2\n", "        points: 6\n")), book.setup, "")
-    assert book.grade("one").holds == ["task 4 was marked out of 2 and is now worth 6"]
+    assert book.grade("one").blockers == ["task 4 was marked out of 2 and is now worth 6"]
 
 
 @pytest.mark.parametrize(("flag", "total"), [("--uphold", "10"), ("--dismiss", "12")])
@@ -91,7 +91,7 @@ def test_a_review_is_decided_for_all_who_await_it(book, flag, total):
     assert cli("review", book.folder).count("no_leakage:2") == 2
     cli("review", book.folder, "no_leakage:2", flag, "--why", "Looked at it.", "--who", "ta-1")
     assert [row["total"] for row in read_rows(book.folder / "scores.csv")] == ["10", total, total]
-    assert book.grade("two").holds == []
+    assert book.grade("two").blockers == []
     assert "Looked at it." in cli("history", book.folder, "two")
 
 
@@ -106,7 +106,7 @@ def test_a_decision_does_not_carry_over_to_another_finding(book):
     hand_in(book, "one", scored(findings=[REVIEW]), mark=2)
     book.rulings.decide("one", "no_leakage:2", upheld=False, who="ta-1", why="Fine.")
     hand_in(book, "one", scored(findings=[REVIEW.model_copy(update={"message": "Cell 9 did worse."})]))
-    assert book.grade("one").holds == ["no_leakage:2 awaits a review"]
+    assert book.grade("one").blockers == ["no_leakage:2 awaits a review"]
 
 
 def test_an_override_outlives_a_regrade_and_can_be_withdrawn(book):
@@ -123,7 +123,7 @@ def test_an_unreadable_file_has_no_score_until_a_person_gives_one(book):
     cli("override", book.folder, "two", "total", "7", "--why", "Marked on paper.")
     assert '"score": 7.0' in (book.folder / "two/result.json").read_text()
     hand_in(book, "two")
-    assert book.grade("two").holds == ["the submission changed after the total was overridden"]
+    assert book.grade("two").blockers == ["the submission changed after the total was overridden"]
 
 
 def test_a_broken_resubmission_does_not_quietly_erase_a_score(book):
@@ -132,7 +132,7 @@ def test_a_broken_resubmission_does_not_quietly_erase_a_score(book):
     with pytest.raises(AutograderError, match="attempt 1 was graded"):
         cli("export", book.folder)
     cli("attempt", book.folder, "one", 1, "--why", "The second upload broke.")
-    assert (book.grade("one").total, book.grade("one").holds) == (12, [])
+    assert (book.grade("one").total, book.grade("one").blockers) == (12, [])
 
 
 def test_a_ruling_needs_a_reason(book):

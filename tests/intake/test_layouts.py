@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.intake.choice import Suitability, choose
-from autograder.integrations.canvas.download import canvas_name
+from autograder.integrations.canvas.download import CanvasName, canvas_name
 from autograder.integrations.lms import open_layout
 from autograder.model.errors import AutograderError
 from tests.support.classroom import bare_notebook, tiny, write_files, zipped
@@ -65,6 +65,33 @@ LAYOUTS = {
             "threestudent_103_text.html": b"<p>",
         },
         {"onestudent_101": ONE, "twö_student_102": TWO, "threestudent_103": b"<p>"},
+    ),
+    "canvas names with marks": (
+        {"शर्माराहुल_LATE_103_9003_tiny.ipynb": ONE, f"{'İpek'.lower()}_104_9004_tiny.ipynb": TWO},
+        {"शर्माराहुल_103": ONE, f"{'İpek'.lower()}_104": TWO},
+    ),
+    "canvas groups with numbers": (
+        {
+            "team_1_101_9001_tiny.ipynb": ONE,
+            "team_2_LATE_102_9002_3_tiny.ipynb": TWO,
+            "team_3_103_9003_a.ipynb": ONE,
+        },
+        {"team_1_101": ONE, "team_2_102": TWO, "team_3_103": ONE},
+    ),
+    "canvas files that start with a number": (
+        {
+            "one_7_9001_20270301_tiny.ipynb": ONE,
+            "two_8_9002_tiny.ipynb": TWO,
+            "three_9_9003_8_9002_a.ipynb": ONE,
+        },
+        {"one_7": ONE, "two_8": TWO, "three_9": ONE},
+    ),
+    "moodle teams": (
+        {
+            "Team Blue_7_assignsubmission_file/a.ipynb": ONE,
+            "Default group_assignsubmission_file/a.ipynb": TWO,
+        },
+        {"Team Blue_7": ONE, "Default group": TWO},
     ),
     "anonymous canvas": (
         {"anon_aB3x9_9001_tiny.ipynb": ONE, "LATE_anon_ab3X9_9002_tiny.ipynb": TWO},
@@ -211,12 +238,13 @@ def test_a_download_that_was_cut_off_is_an_error(tmp_path):
 
 
 @given(
-    name=st.from_regex(r"[a-zé]{1,8}(_[a-z]{6,8})?", fullmatch=True),
+    name=st.from_regex(r"[a-zéशा\u0307\u200d]{1,8}(_[a-z]{6,8})?", fullmatch=True),
+    group=st.sampled_from(["", "_1", "_12"]),
     late=st.booleans(),
-    user=st.integers(1, 10**9),
-    attachment=st.integers(1, 10**9),
+    user=st.integers(100, 10**6),
+    attachment=st.integers(10**6, 10**9),
     own=st.text("ab_12 -.é", min_size=1),
 )
-def test_a_canvas_name_is_read_whatever_the_student_called_the_file(name, late, user, attachment, own):
-    found = canvas_name(f"{name}{'_LATE' * late}_{user}_{attachment}_{own}")
-    assert (found.name, found.late, found.user, found.attachment) == (name, late, str(user), attachment)
+def test_a_canvas_name_is_read_whatever_the_student_called_the_file(name, group, late, user, attachment, own):
+    found = canvas_name(f"{name}{group}{'_LATE' * late}_{user}_{attachment}_{own}")
+    assert found == CanvasName(name + group, str(user), False, attachment, late, own)

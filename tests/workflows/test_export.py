@@ -72,14 +72,14 @@ def test_a_canvas_gradebook_is_filled_by_id(book):
     expected = CANVAS.replace("4.00,,", "4.00,12.00,").replace("3.00,,", "3.00,10.50,").replace("=2", "'=2")
     assert (book.folder / "upload-canvas.csv").read_text() == expected
     assert "entered by hand: gonestudent_105" in said and "Filled in 2 grades" in said
-    assert "onestudent_LATE_102_9002_feedback.html" in feedback(book)
+    assert "onestudent_LATE_102_9002_feedback.ipynb" in feedback(book)
 
 
 def test_an_uploads_name_cannot_send_feedback_to_someone_else(book):
     from_canvas(book, "onestudent_101_9001")
     hand_in(book, canvas_name("onestudent_101_9001_x").person, filename="other_102_9002_tiny.ipynb")
     cli("export", book.folder)
-    assert list(feedback(book)) == ["onestudent_101_9001_feedback.html"]
+    assert list(feedback(book)) == ["onestudent_101_9001_feedback.ipynb"]
 
 
 def test_a_canvas_column_is_never_guessed(book):
@@ -131,7 +131,7 @@ def test_unfinished_totals_go_out_only_when_told_to(book):
 def test_each_day_begun_costs_its_share(timed, minutes, total):
     hand_in(timed, "one", at=DUE + timedelta(minutes=minutes), mark=2)
     assert totals(timed) == {"one": total}
-    assert timed.grade("one").total == 12
+    assert timed.grade("one").earned == 12
 
 
 def test_an_extension_moves_one_students_deadline(timed):

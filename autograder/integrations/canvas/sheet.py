@@ -3,13 +3,15 @@
 import re
 
 from autograder.course.config import Assignment
-from autograder.gradebook.totals import Total
+from autograder.gradebook.grade import StudentGrade
 from autograder.intake.identity import Identity
 from autograder.intake.people import people_in
 from autograder.intake.sheets import Row, Sheet, heading
 from autograder.integrations.lms_sheet import LmsSheet, named_column
 from autograder.model.errors import AutograderError
 
+ANONYMOUS = "anon_"
+"""How the id of a student from an anonymous download starts."""
 HEADINGS = {"id", "section"}
 _ASSIGNMENT_ID = re.compile(r"\s*\(\d+\)\s*$")
 _IDENTITY = re.compile("student|(last|first)name|(sisuser|sislogin|integration)?id|rootaccount|section")
@@ -52,10 +54,18 @@ class CanvasSheet(LmsSheet):
     def maximum(self, row: Row) -> float | None:
         return self.maximum_in(self.possible, self.grade) if self.possible else None
 
+    def remedy(self, student: str) -> str:
+        if not student.startswith(ANONYMOUS):
+            return super().remedy(student)
+        return (
+            "The download was anonymous. Turn off anonymous grading in Canvas, download the submissions "
+            "again, and grade them into the same folder. The marks stay."
+        )
+
     def refusal(self, row: Row) -> str:
         return "Left excused" if row[self.grade].upper() == "EX" else ""
 
-    def fill(self, row: Row, points: float, total: Total) -> list[str]:
+    def fill(self, row: Row, points: float, grade: StudentGrade) -> list[str]:
         self.write(row, points, like=self.possible[self.grade] if self.possible else "")
         return []
 

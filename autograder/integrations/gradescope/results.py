@@ -8,6 +8,7 @@ from autograder.course.config import Assignment
 from autograder.integrations.gradescope.visibility import Visibility
 from autograder.model.cells import Cell, CellError
 from autograder.model.counting import counted
+from autograder.model.pasted_images import without_images
 from autograder.model.results import CheckResult, Finding, Result, Status, TaskResult
 from autograder.report.wording import VERDICTS, points, rule
 
@@ -113,7 +114,7 @@ def _task(task: TaskResult, findings: Sequence[Finding], visibility: Visibility)
 def _written(task: TaskResult, visibility: Visibility) -> Json:
     """Its points belong to a manually graded question in Gradescope's outline."""
     lines = [f"A person marks this, out of {points(task.max_score)}."]
-    lines += [task.answer.text] if task.answer else ["No written answer was found."]
+    lines += [without_images(task.answer.text)] if task.answer else ["No written answer was found."]
     test = _test(_title(task), lines, task.skipped or bool(task.answer), visibility)
     return test | {"score": 0, "max_score": 0}
 

@@ -30,6 +30,7 @@ from autograder.model.results import INTEGRITY, Result, Status
 DEFAULT_CELL_SECONDS = 120
 _log = logging.getLogger(__name__)
 _Catalogue = TypeAdapter(list[Report])
+_PLACEHOLDER = re.compile(r"(?m)(^|[ =])\.\.\.\s*$|Type your answer here")
 _NO_MODULE = re.compile(r"No module named '(\w+)'")
 
 
@@ -74,7 +75,12 @@ class OtterGrader:
         return self._jobs.files
 
     def suitability(self, notebook: NotebookNode) -> Suitability:
-        return Suitability.FOREIGN if self.rejection(notebook) else Suitability.WORKED
+        """The zip does not hold the handout. It shows by answer cells that are unfilled and never ran."""
+        if self.rejection(notebook):
+            return Suitability.FOREIGN
+        answers = [cell for cell in notebook.cells if "otter_answer_cell" in cell.metadata.get("tags", ())]
+        unfilled = [cell for cell in answers if _PLACEHOLDER.search(cell.source) and not cell.get("outputs")]
+        return Suitability.UNTOUCHED if answers and unfilled == answers else Suitability.WORKED
 
     def rejection(self, notebook: NotebookNode) -> Result | None:
         wanted = self._archive.config.assignment_name

@@ -7,12 +7,16 @@ from datetime import datetime
 
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.database import GRADER
-from autograder.intake.choice import Choice, choose
+from autograder.intake.choice import Choice, choose, notebook_in
 from autograder.intake.identity import Identity
 from autograder.intake.layout import Layout
 from autograder.intake.platform import Delivery
-from autograder.integrations.canvas.download import canvas_name
+from autograder.integrations.canvas.download import CanvasName, remember_upload, reveal_anonymous, upload_by
+from autograder.model.notebook import Unreadable, read_notebook
 from autograder.workflows.grading.grader import Grader
+from autograder.workflows.grading.recognition import objection
+
+_REFUSED = "Refused"
 
 
 @dataclass
@@ -20,52 +24,94 @@ class Received:
     new: int = 0
     unchanged: int = 0
     ignored: list[str] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)
+    """A line for each file that was not allowed to replace earlier work."""
 
 
 def receive(book: Gradebook, grader: Grader, layout: Layout) -> Received:
     """Holds one student's file in memory at a time."""
     received = Received(ignored=layout.ignored)
+    reveal_anonymous(book, layout.deliveries)
     students = book.students.enrol([delivery.person for delivery in layout.deliveries])
     for student, delivery in zip(students, layout.deliveries, strict=True):
-        if _store(book, student, delivery, choose(delivery.entries, grader.assignment, grader.suitability)):
+        choice = choose(delivery.entries, grader.assignment, grader.suitability)
+        if upload := upload_by(delivery.person.aliases, choice.filename):
+            remember_upload(book, student, choice.filename)
+        refusal = _refusal(book, grader, student, choice)
+        is_new = not _is_stored(book, student, delivery, choice, upload)
+        if is_new:
+            _store(book, student, delivery, choice, upload, refusal)
+        if refusal:
+            received.refused.append(f"{student}: {refusal}")
+        elif is_new:
             received.new += 1
         else:
             received.unchanged += 1
+    book.students.replace_members_by_teams()
     return received
 
 
-def _store(book: Gradebook, student: str, delivery: Delivery, choice: Choice) -> bool:
-    uploaded = canvas_name(choice.filename) if "canvas" in delivery.person.ids else None
-    late = uploaded.late if uploaded else None
-    sha256 = hashlib.sha256(choice.data).hexdigest()
+def _refusal(book: Gradebook, grader: Grader, student: str, choice: Choice) -> str:
+    """A first file is always taken, so that every student has a result."""
+    counted = book.attempts.counted(student)
+    if counted is None or counted.refusal or counted.sha256 == hashlib.sha256(choice.data).hexdigest():
+        return ""
+    try:
+        if not (reason := objection(grader, read_notebook(choice.data))):
+            return ""
+        name = counted.filename if counted.origin == "upload" else "stored.ipynb"
+        earlier = notebook_in(name, book.attempts.notebook(counted), grader.assignment, grader.suitability)
+    except Unreadable:
+        return ""
+    if objection(grader, earlier) and not counted.accepted:
+        return ""
+    return f"{_REFUSED} {choice.filename}, so attempt {counted.number} still counts. {reason}"
+
+
+def _is_stored(
+    book: Gradebook, student: str, delivery: Delivery, choice: Choice, upload: CanvasName | None
+) -> bool:
+    sha256, counted = hashlib.sha256(choice.data).hexdigest(), book.students.get(student).counted
     earlier = [attempt for attempt in book.attempts.of(student) if attempt.origin == "intake"]
     for attempt in earlier:
         if (attempt.sha256, attempt.refusal) != (sha256, choice.refusal):
             continue
         if (delivery.submitted_at and delivery.submitted_at == attempt.submitted_at) or (
-            uploaded and attempt.filename == choice.filename
+            upload and attempt.filename == choice.filename
         ):
-            return False
+            return True
         # Where nothing dates a file, going back to an earlier one is a change like any other.
-        if attempt is earlier[-1]:
+        if attempt is earlier[-1] or attempt.id == counted:
             # Handing the same notebook in again cannot make it late.
-            if not attempt.submitted_at and attempt.late is not False and (uploaded or delivery.submitted_at):
-                book.attempts.set_time(attempt, delivery.submitted_at, late, who=GRADER)
-            return False
+            if not attempt.submitted_at and attempt.late is not False and (upload or delivery.submitted_at):
+                book.attempts.set_time(
+                    attempt, delivery.submitted_at, upload.late if upload else None, who=GRADER
+                )
+            return True
+    return False
+
+
+def _store(
+    book: Gradebook, student: str, delivery: Delivery, choice: Choice, upload: CanvasName | None, refusal: str
+) -> None:
+    """A refused file is kept as an attempt that does not count, in case a person decides otherwise."""
     counted = book.attempts.counted(student)
-    newest = canvas_name(counted.filename) if counted and counted.origin == "intake" else None
+    newest = (
+        upload_by(delivery.person.aliases, counted.filename)
+        if counted and counted.origin == "intake"
+        else None
+    )
     book.attempts.add(
         student,
         choice.filename,
         choice.data,
         delivery.submitted_at,
         origin="intake",
-        late=late,
-        note=choice.note,
+        late=upload.late if upload else None,
+        note=refusal or choice.note,
         refusal=choice.refusal,
-        superseded=bool(uploaded and newest and 0 < uploaded.attachment < newest.attachment),
+        superseded=bool(refusal or (upload and newest and 0 < upload.attachment < newest.attachment)),
     )
-    return True
 
 
 def set_times(book: Gradebook, times: Sequence[tuple[Identity, datetime]], *, who: str) -> list[str]:
@@ -73,13 +119,17 @@ def set_times(book: Gradebook, times: Sequence[tuple[Identity, datetime]], *, wh
     latest: dict[str, datetime] = {}
     strangers = []
     with book.transaction():
-        matches = book.students.aliases.match([person for person, _ in times])
+        matches = book.students.graded_as([person for person, _ in times])
         for (person, moment), student in zip(times, matches, strict=True):
-            if student := person.key if book.students.has(person.key) else student:
+            if student := person.key if book.students.has(person.key) and not person.team else student:
                 latest[student] = max(moment, latest.get(student, moment))
             else:
                 strangers.append(person.name or person.key)
         for student, moment in latest.items():
-            if attempt := book.attempts.counted(student):
+            if not (attempt := book.attempts.counted(student)):
+                continue
+            # The LMS gives the time of its last file. If that was refused, it cannot make the work later.
+            last = book.attempts.of(student)[-1]
+            if not (attempt.submitted_at and last.id != attempt.id and last.note.startswith(_REFUSED)):
                 book.attempts.set_time(attempt, moment, attempt.late, who=who)
     return strangers

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from nbformat import NotebookNode
 
@@ -17,6 +17,23 @@ from autograder.model.results import Result, Status
 
 _FEWEST_SIGNS = 4
 _RESEMBLES, _MATCHES = 0.25, 0.5
+
+
+class Recognises(Protocol):
+    """A `Recogniser`, or any `Grader`."""
+
+    def suitability(self, notebook: NotebookNode) -> Suitability: ...
+
+    def rejection(self, notebook: NotebookNode) -> Result | None: ...
+
+
+def objection(recogniser: Recognises, notebook: NotebookNode) -> str:
+    """Why the notebook cannot be work on this assignment, in words for the student. Empty if it can."""
+    if rejection := recogniser.rejection(notebook):
+        return rejection.reason
+    if recogniser.suitability(notebook) is Suitability.UNTOUCHED:
+        return "This is the handout as it was released, with no work in it."
+    return ""
 
 
 class Traits(NamedTuple):
@@ -101,4 +118,5 @@ class Recogniser:
 
 
 def _cells(notebook: NotebookNode) -> set[str]:
-    return {"".join(cell.source.split()) for cell in notebook.cells} - {""}
+    """Without spaces, and without the shell and magic lines that set up Colab."""
+    return {"".join(re.sub(r"(?m)^[!%].*", "", cell.source).split()) for cell in notebook.cells} - {""}
