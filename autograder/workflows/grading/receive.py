@@ -7,6 +7,7 @@ from datetime import datetime
 
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.database import GRADER
+from autograder.gradebook.integrity import Damaged
 from autograder.intake.choice import Choice, choose, notebook_in
 from autograder.intake.identity import Identity
 from autograder.intake.layout import Layout
@@ -37,6 +38,7 @@ def receive(book: Gradebook, grader: Grader, layout: Layout) -> Received:
         choice = choose(delivery.entries, grader.assignment, grader.suitability)
         if upload := upload_by(delivery.person.aliases, choice.filename):
             remember_upload(book, student, choice.filename)
+        book.attempts.restore(choice.data)
         refusal = _refusal(book, grader, student, choice)
         is_new = not _is_stored(book, student, delivery, choice, upload)
         if is_new:
@@ -56,16 +58,20 @@ def _refusal(book: Gradebook, grader: Grader, student: str, choice: Choice) -> s
     counted = book.attempts.counted(student)
     if counted is None or counted.refusal or counted.sha256 == hashlib.sha256(choice.data).hexdigest():
         return ""
+    reason = ""
     try:
-        if not (reason := objection(grader, read_notebook(choice.data))):
-            return ""
-        name = counted.filename if counted.origin == "upload" else "stored.ipynb"
-        earlier = notebook_in(name, book.attempts.notebook(counted), grader.assignment, grader.suitability)
+        reason = objection(grader, read_notebook(choice.data))
+        if reason and not counted.accepted:
+            name = counted.filename if counted.origin == "upload" else "stored.ipynb"
+            earlier = notebook_in(
+                name, book.attempts.notebook(counted), grader.assignment, grader.suitability
+            )
+            reason = "" if objection(grader, earlier) else reason
     except Unreadable:
         return ""
-    if objection(grader, earlier) and not counted.accepted:
-        return ""
-    return f"{_REFUSED} {choice.filename}, so attempt {counted.number} still counts. {reason}"
+    except Damaged:
+        pass  # What cannot be checked may be work.
+    return reason and f"{_REFUSED} {choice.filename}, so attempt {counted.number} still counts. {reason}"
 
 
 def _is_stored(
