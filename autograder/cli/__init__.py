@@ -1,6 +1,7 @@
 """The command line. Each module here holds the `commands` of one role and imports the rest lazily."""
 
 import importlib
+import io
 import pkgutil
 import sys
 from pathlib import Path
@@ -41,6 +42,8 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Piped on Windows, it cannot hold every character.
     try:
         build_app()(prog_name="autograder")
     except AutograderError as error:

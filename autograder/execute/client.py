@@ -72,6 +72,9 @@ class StreamClient:
     def interrupt(self) -> None:
         self._sender.submit(write_frame, self._process.writer, Kind.INTERRUPT)
 
+    def resume(self, checkpoint: int) -> None:
+        self._sender.submit(write_frame, self._process.writer, Kind.RESUME, str(checkpoint).encode())
+
     def is_alive(self) -> bool:
         """Always true: the channels report the kernel's end, once its last messages are read."""
         return True

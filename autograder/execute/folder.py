@@ -3,10 +3,12 @@
 import math
 import os
 import shutil
+import stat
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from autograder.model.errors import CourseError
@@ -30,29 +32,28 @@ def create_folder(parent: Path, files: Mapping[str, Path]) -> Path:
 
 def folder_size(folder: Path) -> float:
     """Its size in bytes: infinite if it has too many files or was made so that it cannot be listed."""
-    size = count = 0
-    pending = [str(folder)]
-    while pending:
-        try:
-            with os.scandir(pending.pop()) as entries:
-                for entry in entries:
-                    if (count := count + 1) > MAX_FILES:
-                        return math.inf
-                    size += _entry_size(entry)
-                    if entry.is_dir(follow_symlinks=False):
-                        pending.append(entry.path)
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except OSError:
-            return math.inf
-    return size
-
-
-def _entry_size(entry: os.DirEntry[str]) -> int:
     try:
-        return max(entry.stat(follow_symlinks=False).st_size, _BLOCK)
-    except FileNotFoundError:
-        return 0
+        return sum(max(status.st_size, _BLOCK) for _, status in _entries(folder))
+    except OSError:
+        return math.inf
+
+
+def file_versions(folder: Path) -> set[tuple[str, int, int]]:
+    """The path, size and time of each file. Raises `OSError` where the size would be infinite."""
+    return {(path, s.st_size, s.st_mtime_ns) for path, s in _entries(folder) if not stat.S_ISDIR(s.st_mode)}
+
+
+def _entries(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
+    count, pending = 0, [str(folder)]
+    while pending:
+        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(pending.pop()) as entries:
+            for entry in entries:
+                if (count := count + 1) > MAX_FILES:
+                    raise OSError("too many files")
+                with suppress(FileNotFoundError):
+                    yield entry.path, entry.stat(follow_symlinks=False)
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(entry.path)
 
 
 def remove_folder(folder: Path) -> None:

@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,7 +47,7 @@ runpy.run_module(module, run_name="__main__")
 
 
 class SandboxError(AutograderError):
-    """Kernels cannot be started or confined. It is never the student's fault."""
+    """Kernels cannot be started or confined, or the machine ended one. It is never the student's fault."""
 
 
 @dataclass(frozen=True)
@@ -83,17 +83,21 @@ def started_by(pid: int) -> list[psutil.Process]:
         with suppress(psutil.Error):
             found = psutil.Process(pid).children(recursive=True)
     else:
+        group = pid
+        with suppress(OSError):
+            group = os.getpgid(pid)  # Its leader is another process if Python was started through one.
         for other in psutil.pids():
             with suppress(OSError, psutil.Error):
-                if other != pid and os.getpgid(other) == pid:
+                if other not in (pid, group) and os.getpgid(other) == group:
                     found.append(psutil.Process(other))
     return found
 
 
-def kill_started_by(pid: int) -> None:
+def kill_started_by(pid: int, spared: Collection[int] = ()) -> None:
     for process in started_by(pid):
-        with suppress(psutil.Error):
-            process.kill()
+        if process.pid not in spared:
+            with suppress(psutil.Error):
+                process.kill()
 
 
 class PlainLauncher:

@@ -3,6 +3,7 @@
 import re
 import sys
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -37,8 +38,11 @@ class Meter:
         self._folder = folder
         self._limits = limits
         self._processes = [self._kernel]
+        self.checkpoints: set[int] = set()
+        """The process ids of the kernel's checkpoints. They count against the limits like any other."""
+        self._threads_at_start = self._threads()
         self._disk_at_start = folder_size(folder)
-        self._memory_at_start = self._resident()
+        self._memory_at_start = _resident(self._processes)
         self._cpu = self._cpu_seconds()
         self._sampled = time.monotonic()
 
@@ -54,14 +58,27 @@ class Meter:
             return max(used, elapsed)
         return max(used, elapsed / WALL_BACKSTOP)
 
-    def kernel_has_ended(self) -> bool:
-        try:
-            return self._kernel.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
+    def has_ended(self, pid: int) -> bool:
+        """Whether the kernel, or a process that it had at the last sample, is gone."""
+        return not any(process.pid == pid and _is_alive(process) for process in self._processes)
+
+    def kernel_is_alone(self) -> bool:
+        """Whether the notebook has no thread or process of its own, which a fork would lack."""
+        with suppress(psutil.Error):
+            others = [p for p in self._processes[1:] if p.pid not in self.checkpoints and _is_alive(p)]
+            return not others and self._kernel.num_threads() <= self._threads_at_start
+        return False
+
+    def drop_checkpoints(self, pids: Collection[int]) -> None:
+        for process in [process for process in self._processes[1:] if process.pid in pids]:
+            self._processes.remove(process)
+            with suppress(psutil.Error):
+                process.kill()
+        self.checkpoints.difference_update(pids)
 
     def memory_is_scarce(self) -> bool:
-        return self._resident() - self._memory_at_start > self._limits.memory_mb * _MB / 2
+        own = [process for process in self._processes if process.pid not in self.checkpoints]
+        return _resident(own) - self._memory_at_start > self._limits.memory_mb * _MB / 2
 
     def breach(self) -> str | None:
         """The limit that was passed at the last sample, in words that follow "it"."""
@@ -69,7 +86,7 @@ class Meter:
         if self._threads() > limits.processes:
             return f"started more than {limits.processes} processes and threads"
         memory = self._memory_at_start + _LIBRARY_PAGES + limits.memory_mb * _MB
-        if self._resident() > memory and self._proportional() > memory:
+        if _resident(self._processes) > memory and self._proportional() > memory:
             return f"used more than {limits.memory_mb} MB of memory"
         if folder_size(self._folder) + self._unlinked() - self._disk_at_start > limits.disk_mb * _MB:
             return f"wrote more than {limits.disk_mb} MB, or too many files, to disk"
@@ -87,13 +104,6 @@ class Meter:
         for process in self._processes:
             with suppress(psutil.Error):
                 total += process.num_threads()
-        return total
-
-    def _resident(self) -> int:
-        total = 0
-        for process in self._processes:
-            with suppress(psutil.Error):
-                total += process.memory_info().rss
         return total
 
     def _proportional(self) -> int:
@@ -129,3 +139,18 @@ class Meter:
                     if state in (b"R", b"D"):
                         return True
         return False
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def _resident(processes: list[psutil.Process]) -> int:
+    total = 0
+    for process in processes:
+        with suppress(psutil.Error):
+            total += process.memory_info().rss
+    return total

@@ -17,6 +17,8 @@ class Kind(IntEnum):
     EVIDENCE = 2
     INTERRUPT = 3
     STORE = 4
+    RESUME = 5
+    """The kernel passes all later frames on to the checkpoint with this process id."""
 
 
 _KINDS = frozenset(Kind)

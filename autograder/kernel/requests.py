@@ -14,6 +14,7 @@ from traitlets.config import Config
 from autograder.kernel import fit_cache, recorder
 from autograder.kernel.display import Display
 from autograder.kernel.fit_cache_channel import FitCacheChannel
+from autograder.kernel.own_kill import exit_in_place_of_own_kill
 from autograder.kernel.public import load_public_checks, run_public_check
 from autograder.kernel.recorder.patching import when_imported
 from autograder.kernel.seeds import seed_generators
@@ -45,6 +46,9 @@ class Requests:
     def serve(self, incoming: int, outgoing: int) -> NoReturn:
         self._stream = self._display.stream = GraderStream(incoming, outgoing)
         self._display.capture_printing()
+        self._answer_requests()
+
+    def _answer_requests(self) -> NoReturn:
         while True:
             self._request = self._stream.next_request()
             header = self._request["header"]
@@ -69,7 +73,7 @@ class Requests:
         packages: list[str],
         reuse: dict[str, bool],
     ) -> Reply:
-        """Replies with those of `packages` that are not installed."""
+        """Replies with its process id, and those of `packages` that are not installed."""
         self._work = Path.cwd()
         self._display.characters = characters
         self._loop = asyncio.new_event_loop()
@@ -82,7 +86,9 @@ class Requests:
         seed_generators(seed)
         recorder.start(self._stream.send_evidence, generation)
         fit_cache.start(FitCacheChannel(self._stream) if reuse["asks"] else None, reuse["offers"])
-        return {"names": absent}
+        self._generation = generation
+        exit_in_place_of_own_kill()
+        return {"names": absent, "pid": os.getpid()}
 
     def execute(self, code: str, number: int) -> Reply:
         self._display.open_cell(self._request["header"]["msg_id"])
@@ -98,8 +104,19 @@ class Requests:
         reply: Reply = self._failure(self._error) if self._error is not None else {}
         return reply | {"notes": self._shell.notes[:20]}
 
-    def snapshot(self, questions: dict[str, Any]) -> None:
-        recorder.snapshot(questions, self._shell.user_ns)
+    def snapshot(self, names: list[str]) -> None:
+        recorder.snapshot({"names": names}, self._shell.user_ns)
+
+    def checkpoint(self) -> Reply:
+        """Keeps the notebook's present state in a fork, which answers requests once it is resumed."""
+        if not (pid := self._stream.fork_checkpoint()):
+            self._answer_requests()
+        return {"pid": pid}
+
+    def ask(self, asks: dict[str, Any]) -> None:
+        """The answers go in a record of their own."""
+        recorder.start(self._stream.send_evidence, self._generation)
+        recorder.snapshot({"asks": asks}, self._shell.user_ns)
 
     def check(self, task: str) -> None:
         for check in self._public_checks.get(task, []):

@@ -4,13 +4,15 @@ import json
 import mmap
 import os
 import queue
+import random
 import signal
 import sys
 import threading
+import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import FrameType
-from typing import Any
+from typing import IO, Any
 
 from autograder.kernel.frames import MAX_PAYLOAD, Kind, read_frame, write_frame
 
@@ -20,8 +22,14 @@ _UNINTERRUPTIBLE = (__name__, "autograder.kernel.recorder.core")
 
 class GraderStream:
     def __init__(self, incoming: int, outgoing: int) -> None:
-        self._reader = open(incoming, "rb")  # noqa: SIM115 (open for the life of the process)
-        self._writer = open(outgoing, "wb")  # noqa: SIM115
+        self._readers: list[IO[bytes]] = []
+        self._writer = os.fdopen(outgoing, "wb")
+        self._start(os.fdopen(incoming, "rb"))
+
+    def _start(self, reader: IO[bytes]) -> None:
+        # A checkpoint keeps the kernel's reader, as closing it would wait for a thread that is not there.
+        self._readers.append(reader)
+        self._checkpoints: dict[int, IO[bytes]] = {}
         self._pid = os.getpid()
         self._lock = threading.RLock()
         self._requests: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
@@ -35,6 +43,24 @@ class GraderStream:
 
     def next_request(self) -> dict[str, Any]:
         return self._requests.get()
+
+    def fork_checkpoint(self) -> int:
+        """Returns the checkpoint's process id. In the checkpoint it returns 0, once that is resumed."""
+        incoming, outgoing = os.pipe()
+        reader, writer = os.fdopen(incoming, "rb"), os.fdopen(outgoing, "wb")
+        state = random.getstate()  # Python seeds it anew in a fork.
+        with warnings.catch_warnings(action="ignore"):  # The thread that Python warns of is the listener.
+            pid = os.fork()
+        if pid:
+            reader.close()
+            self._checkpoints[pid] = writer
+            return pid
+        random.setstate(state)
+        for pipe in (writer, *self._checkpoints.values()):
+            pipe.close()
+        reader.peek(1)
+        self._start(reader)
+        return 0
 
     @property
     def in_forked_child(self) -> bool:
@@ -70,10 +96,17 @@ class GraderStream:
             self.send_evidence(self._left_by_child[1 : 1 + length])
 
     def _listen(self) -> None:
+        resumed: IO[bytes] | None = None
         try:
-            while frame := read_frame(self._reader):
+            while frame := read_frame(self._readers[-1]):
                 kind, payload = frame
-                if kind == Kind.INTERRUPT:
+                if kind == Kind.RESUME:
+                    self._lock.acquire()  # For good: the checkpoint now writes in this process's place.
+                    resumed = self._checkpoints[int(payload)]
+                elif resumed:
+                    with suppress(OSError):  # The grader sees for itself that a checkpoint has ended.
+                        write_frame(resumed, kind, payload)
+                elif kind == Kind.INTERRUPT:
                     self._interrupt()
                 elif kind == Kind.STORE:
                     self.store_replies.put(payload)

@@ -9,6 +9,7 @@ from pydantic import JsonValue
 
 from autograder.model.cells import Cell
 from autograder.model.events import Event
+from autograder.model.probe import Probe
 from autograder.model.questions import Questions
 from autograder.model.record import Record
 
@@ -47,6 +48,10 @@ class Log(Record):
     """What the runner did on the student's behalf, such as skipping an install line."""
     absent_packages: list[str] = []
     """Packages that a task `requires` and the runtime lacks."""
+    met_limit: bool = False
+    """Whether a limit stopped work other than a cell, such as an ask or a public check."""
+    probe: Probe | None = None
+    """What came of running the notebook again on changed test rows."""
     stats: dict[str, float] = {}
 
 

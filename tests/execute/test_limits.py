@@ -4,6 +4,7 @@ import itertools
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -11,6 +12,7 @@ import pytest
 from autograder.checks import ask
 from autograder.course.config import Limits
 from autograder.execute import connection
+from autograder.execute.launcher import SandboxError
 from autograder.execute.meter import WALL_BACKSTOP, Meter
 from autograder.execute.run import MAX_RESTARTS
 from tests.execute.notebooks import FIT, events, job, printed, snapshots, statuses
@@ -119,10 +121,21 @@ def test_exhausted_memory_leaves_room_for_later_cells(executor, greedy, restarts
     assert (printed(evidence), evidence.log.stats["restarts"], events(evidence, "gap")) == ("1", restarts, [])
 
 
-def test_a_kernel_that_the_machine_killed_goes_to_a_person(executor, monkeypatch):
+def test_a_cell_that_fails_while_the_machine_is_out_of_memory_is_not_the_students_fault(
+    executor, monkeypatch
+):
     monkeypatch.setattr(connection, "machine_oom_kills", itertools.count().__next__)
-    (gap,) = events(executor.run(job("import os\nos.kill(os.getpid(), 9)")), "gap")
-    assert "machine ran out of memory" in gap.reason and not gap.tampering
+    assert statuses(executor.run(job("x = 1"))) == ["ok"]
+    with pytest.raises(SandboxError, match="ran out of memory"):
+        executor.run(job("raise RuntimeError('A worker was terminated abruptly')"))
+
+
+def test_a_full_machine_disk_is_not_the_students_fault(executor, monkeypatch):
+    full = job("raise OSError(28, 'No space left on device')")
+    assert statuses(executor.run(full)) == ["error"]
+    monkeypatch.setattr(connection.shutil, "disk_usage", lambda folder: SimpleNamespace(free=0))
+    with pytest.raises(SandboxError, match="is full"):
+        executor.run(full)
 
 
 @pytest.mark.parametrize(

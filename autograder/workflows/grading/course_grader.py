@@ -23,6 +23,7 @@ from autograder.judge.judge import Judge
 from autograder.kernel import fit_cache_entries
 from autograder.model import digests, evidence_file
 from autograder.model.errors import CourseError
+from autograder.model.events import Snapshot
 from autograder.model.evidence import Evidence
 from autograder.model.questions import answered
 from autograder.model.results import Result
@@ -125,7 +126,12 @@ class CourseGrader:
 
     def run_key(self, evidence: Evidence) -> str:
         """The limits count only for a run that could have met one."""
-        stopped = any(cell.error for cell in evidence.log.cells)
+        log = evidence.log
+        stopped = (
+            log.met_limit
+            or any(cell.error or (cell.kind == "code" and cell.status == "not_run") for cell in log.cells)
+            or any(isinstance(event, Snapshot) and event.errors for event in log.events)
+        )
         limits = self.assignment.limits.model_dump(exclude={"upload_mb", "attempts"})
         return digests.digest(self._conditions, limits if stopped else None)
 

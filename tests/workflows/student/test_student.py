@@ -1,7 +1,12 @@
+import os
 import shutil
+import signal
+import subprocess
+import sys
 import zipfile
 
 import nbformat
+import psutil
 import pytest
 
 from autograder.authoring.folder import released_files
@@ -9,6 +14,7 @@ from autograder.authoring.handout import write_handout
 from autograder.authoring.solution import worked_notebook
 from autograder.model.errors import AutograderError
 from autograder.workflows.student.progress import open_work, unanswered
+from tests.execute.test_isolation import wait_for_sleep
 from tests.support.command import autograder
 from tests.support.course import make_course
 
@@ -46,6 +52,24 @@ def test_check_shows_a_leak_an_error_and_a_gap(solved):
     for words in ("Broken: No leakage", "ValueError: [/red]", "Unanswered: no written answer", "3 things"):
         assert words in said
     assert "\x1b" not in said
+
+
+def test_check_works_when_its_output_is_cp1252(solved):
+    save(solved.replace(".mean())", ".mean()); raise ValueError('R' + chr(0x2248) + chr(0xE9))"))
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run([sys.executable, "-m", "autograder", "check"], capture_output=True, env=environment)
+    assert (done.returncode, done.stderr) == (1, b"")
+    assert b"ValueError: R\\u2248\xe9" in done.stdout and b"graded checks remain" in done.stdout
+
+
+def test_ctrl_c_in_a_running_cell_prints_no_traceback(solved):
+    save(solved.replace(".mean())", ".mean()); __import__('subprocess').run(['sleep', '60'])"))
+    with subprocess.Popen([sys.executable, "-m", "autograder", "check"], stderr=subprocess.PIPE) as check:
+        started = wait_for_sleep(psutil.Process(check.pid))
+        check.send_signal(signal.SIGINT)
+        said = check.communicate()[1].decode()
+    assert check.returncode == 130 and "Traceback" not in said and "DeadKernelError" not in said
+    assert all(process.status() == psutil.STATUS_ZOMBIE for process in psutil.wait_procs(started, 3)[1])
 
 
 def test_unanswered_tasks(solved):
