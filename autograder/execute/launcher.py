@@ -1,5 +1,6 @@
 """What a sandbox provides: a way to start kernels. `PlainLauncher` is the one that confines nothing."""
 
+import importlib.util
 import json
 import os
 import subprocess
@@ -29,6 +30,8 @@ KERNEL_ENVIRONMENT = dict.fromkeys(_THREAD_SETTINGS.split(), "1") | {
     "PIP_NO_INDEX": "1",
     "PIP_DRY_RUN": "1",
 }
+if not importlib.util.find_spec("tensorflow"):
+    KERNEL_ENVIRONMENT["KERAS_BACKEND"] = "torch"  # The student's own choice is in their home folder.
 
 # The folder above the package may be a checkout that holds solutions, so it does not stay on the path.
 _BOOTSTRAP = """

@@ -6,8 +6,7 @@ from typing import Any
 
 from autograder.kernel.allowance import KINDS, Allowance
 from autograder.model.cells import Output
-
-MAX_OUTPUTS = 500
+from autograder.model.notebook import MAX_OUTPUTS
 
 _BASE64 = re.compile(r"[A-Za-z0-9+/]+={0,2}")
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")

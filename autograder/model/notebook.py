@@ -2,14 +2,19 @@
 
 import json
 import re
+from itertools import groupby
 from typing import Any
 
 from nbformat import NotebookNode, from_dict
 
+from autograder.model import pasted_images
 from autograder.model.errors import AutograderError
 
 MAX_CELLS = 5000
 MAX_SOURCE_CHARACTERS = 20_000_000
+MAX_OUTPUTS = 500
+"""Of one cell, once neighbouring texts are joined."""
+_MAX_SAVED_OUTPUTS = 20_000
 
 _SAVE_AGAIN = "Save it again from Jupyter or Colab as an .ipynb file."
 _OTHER_FILES = {
@@ -46,6 +51,17 @@ def read_notebook(data: bytes) -> NotebookNode:
         raise Unreadable("The notebook has no cells.")
     if sum(len(cell["source"]) for cell in cells) > MAX_SOURCE_CHARACTERS:
         raise Unreadable(f"The notebook's cells hold over {MAX_SOURCE_CHARACTERS:,} characters, the limit.")
+    room, outputs_left = pasted_images.MAX_CHARACTERS, _MAX_SAVED_OUTPUTS
+    for cell, saved in zip(cells, _dicts(document["cells"]), strict=True):
+        if cell["cell_type"] == "markdown":
+            typed, cell["source"] = (
+                cell["source"],
+                pasted_images.with_attachments(saved, cell["source"], room),
+            )
+            room -= len(cell["source"]) - len(typed)
+        elif cell["cell_type"] == "code":
+            cell["outputs"] = _saved_outputs(saved.get("outputs"), min(MAX_OUTPUTS, outputs_left))
+            outputs_left -= len(cell["outputs"])
     notebook: NotebookNode = from_dict(
         {"nbformat": 4, "nbformat_minor": 5, "metadata": _metadata(document), "cells": cells}
     )
@@ -60,7 +76,7 @@ def _parse(data: bytes) -> dict[str, Any]:
         if start.startswith(signature):
             raise Unreadable(f"The file is {kind}, not a notebook. {_SAVE_AGAIN}")
     try:
-        document = json.loads(data, strict=False)
+        document = json.loads(data, strict=False, object_hook=_printed_as_text)
     except UnicodeDecodeError as error:
         raise Unreadable(f"The file is not UTF-8 text (byte {error.start:,}). {_SAVE_AGAIN}") from error
     except json.JSONDecodeError as error:
@@ -70,6 +86,11 @@ def _parse(data: bytes) -> dict[str, Any]:
     if not isinstance(document, dict):
         raise Unreadable(f"The file is JSON but no notebook. {_SAVE_AGAIN}")
     return document
+
+
+def _printed_as_text(item: dict[str, Any]) -> dict[str, Any] | str:
+    """A loop that prints can save an output a line. As a dict, each takes ten times its size in the file."""
+    return _text(item.get("text")) if item.get("output_type") == "stream" else item
 
 
 def _damage(error: json.JSONDecodeError) -> str:
@@ -124,12 +145,19 @@ def _cell(cell: dict[str, Any], position: int) -> dict[str, Any]:
     source = _text(cell.get("source", cell.get("input")))
     common = {"id": f"cell-{position}", "metadata": _metadata(cell), "source": source}
     if kind == "code":
-        outputs = [_saved_output(output) for output in _dicts(cell.get("outputs"))]
-        return common | {"cell_type": "code", "execution_count": None, "outputs": outputs}
+        return common | {"cell_type": "code", "execution_count": None}
     if kind == "heading":
         level = cell["level"] if cell.get("level") in range(1, 7) else 1
         common["source"] = f"{'#' * int(level)} {source}"
     return common | {"cell_type": "raw" if kind == "raw" else "markdown"}
+
+
+def _saved_outputs(saved: Any, most: int) -> list[dict[str, Any]]:
+    outputs: list[dict[str, Any]] = []
+    for kind, run in groupby(saved if isinstance(saved, list) else [], type):
+        found = [{"text": "".join(run)}] if kind is str else _dicts(list(run))
+        outputs += map(_saved_output, found[: most - len(outputs)])
+    return outputs
 
 
 def _saved_output(output: dict[str, Any]) -> dict[str, Any]:

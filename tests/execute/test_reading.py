@@ -1,5 +1,6 @@
 import contextlib
 import json
+import tracemalloc
 
 import nbformat
 import pytest
@@ -118,3 +119,25 @@ def test_any_cells_give_a_valid_notebook_or_a_reason(cells):
         nbformat.validate(notebook)
         assert nbformat.writes(notebook).encode()
         assert len(split_into_parts(notebook, None)) == len(notebook.cells)
+
+
+@pytest.mark.parametrize(
+    ("output", "kept"),
+    [
+        ({"output_type": "stream", "name": "stdout", "text": ["step\n"]}, 1),
+        ({"data": {"text/html": "x"}}, 500),
+    ],
+)
+def test_a_flood_of_saved_outputs_takes_little_memory(output, kept):
+    data = json.dumps(
+        {"cells": [{"cell_type": "code", "source": "1", "outputs": [output] * 20_000}]}
+    ).encode()
+    tracemalloc.start()
+    try:
+        (cell,) = read_notebook(data).cells
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert len(cell.outputs) == kept
+    if kept == 1:
+        assert cell.outputs[0].data["text/plain"] == "step\n" * 20_000 and peak < 4 * len(data)

@@ -1,8 +1,9 @@
 """Grades notebooks of one of a course's assignments, against its solution's own run."""
 
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from nbformat import NotebookNode
 from pydantic import BaseModel
 
 from autograder import __version__
-from autograder.authoring.solution import solution_notebook, student_notebook
+from autograder.authoring.marked_files import student_files
+from autograder.authoring.solution import handout_sources, solution_notebook
 from autograder.course.checks import questions_for
 from autograder.course.config import Assignment
 from autograder.course.loader import Course
@@ -49,9 +51,10 @@ class CourseGrader:
         self.checks = course.checks(assignment)
         self.questions = questions_for(assignment, self.checks)
         self._files = course.files(assignment)
+        self._student_files = student_files(course, assignment)
         self._public_checks = course.public_checks(assignment)
         self._solution_notebook = solution_notebook(course, assignment)
-        self._handout = [cell.source for cell in student_notebook(course, assignment).cells]
+        self._handout = handout_sources(course, assignment)
         self._recogniser = Recogniser(course, assignment)
         self._preparing = threading.Lock()
         self._judge: Judge | None = None
@@ -64,9 +67,9 @@ class CourseGrader:
         self.score_key = self._basis.model_dump_json()
         self._fits = self._open_fits() if reuse else None
 
-    def grade(self, notebook: NotebookNode, student: str) -> tuple[Result, Evidence]:
+    def grade(self, notebook: NotebookNode, student: str, solved: bool = False) -> tuple[Result, Evidence]:
         self.prepare()
-        evidence = self.run(notebook, student)
+        evidence = self.run(notebook, student, solved)
         return self.judge(evidence), evidence
 
     def prepare(self) -> Judge:
@@ -95,7 +98,7 @@ class CourseGrader:
         with suppress(evidence_file.EvidenceError):
             if self.suffices(evidence := evidence_file.load(cached)):
                 return evidence
-        evidence = self._fits.fill() if self._fits else self._run(self._solution_notebook, "solution", None)
+        evidence = self._fits.fill() if self._fits else self._run_solution(None)
         if not any(cell.error for cell in evidence.log.cells):
             # A home folder that cannot be written costs only time.
             with suppress(OSError):
@@ -109,15 +112,26 @@ class CourseGrader:
     def rejection(self, notebook: NotebookNode) -> Result | None:
         return self._recogniser.rejection(notebook)
 
-    def run(self, notebook: NotebookNode, student: str) -> Evidence:
-        return self._run(notebook, student, self._fits.store() if self._fits else None)
+    def run(self, notebook: NotebookNode, student: str, solved: bool = False) -> Evidence:
+        """A `solved` notebook is made from the solution, and gets the released files with their solutions."""
+        files = self._files if solved else self._student_files
+        return self._run(notebook, student, files, self._fits.store() if self._fits else None)
 
-    def _run(self, notebook: NotebookNode, student: str, fits: FitCache | FitCacheBuilder | None) -> Evidence:
+    def _run_solution(self, fits: FitCacheBuilder | None) -> Evidence:
+        return self._run(self._solution_notebook, "solution", self._files, fits)
+
+    def _run(
+        self,
+        notebook: NotebookNode,
+        student: str,
+        files: Mapping[str, Path],
+        fits: FitCache | FitCacheBuilder | None,
+    ) -> Evidence:
         job = Job(
             notebook=notebook,
             assignment=self.assignment,
             questions=self.questions,
-            files=self._files,
+            files=files,
             public_checks=self._public_checks,
             seed=digests.seed_for(student, notebook),
             store=fits,
@@ -155,7 +169,7 @@ class CourseGrader:
         label = digests.digest(
             self._conditions, self._solution_notebook, digests.source_digest("kernel", "execute/fit_cache")
         )
-        return SolutionFits(_cache() / name, label, partial(self._run, self._solution_notebook, "solution"))
+        return SolutionFits(_cache() / name, label, self._run_solution)
 
     def _result_basis(self) -> Basis:
         config = self.assignment.model_dump(mode="json", exclude={"deadline": True, "limits": {"attempts"}})

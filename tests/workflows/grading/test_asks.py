@@ -88,7 +88,7 @@ def test_what_an_ask_raises_waits_for_publication(tmp_path, runs):
         ("x = 1", "x", "x = 2\nimport time\ntime.sleep(600)"),
         ("x = 1", "x", "import os\nos._exit(0)"),
         (
-            "from concurrent.futures import ThreadPoolExecutor\npool = ThreadPoolExecutor(1)\npool.submit(int)",
+            "from concurrent import futures\npool = futures.ThreadPoolExecutor(1)\npool.submit(int)",
             "pool.submit(int, 1).result()",
             "pool.shutdown()",
         ),
