@@ -1,14 +1,23 @@
 """Keeps ordinary uses of the standard library working where the sandbox refuses what they do inside."""
 
 import _multiprocessing
+import _posixshmem
 import ctypes
 import mmap
+import os
 import shutil
+import tempfile
+from multiprocessing import connection, context, heap, reduction
+from pathlib import Path
 from typing import Any
 
+from autograder.kernel import named_pipes
 from autograder.kernel.libc import call
+from autograder.kernel.recorder.patching import when_imported
 
 _SemLock: Any = _multiprocessing.SemLock
+_CORES = 4
+"""A pool starts a process for each core, which on a large machine would pass the limit on processes."""
 
 
 class _UnnamedSemaphore:
@@ -29,6 +38,31 @@ def _leave_metadata(source: object, target: object, *, follow_symlinks: bool = T
     """Modes and times cannot be set, and a copy is as good without them."""
 
 
+def _shared_memory_file(name: str) -> Path:
+    return Path(tempfile.gettempdir(), f"shared-{name.lstrip('/')}")
+
+
+def _send_tensors_by_value(torch: Any) -> None:
+    """torch would pass them between processes through /dev/shm."""
+    torch.UntypedStorage._new_shared = classmethod(lambda kind, size, device="cpu": kind(size, device=device))
+    torch.UntypedStorage.share_memory_ = lambda storage: storage
+    for kind in (torch.Tensor, torch.nn.Parameter, torch.TypedStorage, torch.UntypedStorage):
+        vars(reduction.ForkingPickler)["_extra_reducers"].pop(kind, None)
+
+
 def adapt_standard_library() -> None:
-    vars(_multiprocessing).update(SemLock=_UnnamedSemaphore)
     vars(shutil).update(copymode=_leave_metadata, copystat=_leave_metadata)
+    vars(os).update(
+        {name: lambda: _CORES for name in ("cpu_count", "process_cpu_count") if hasattr(os, name)}
+    )
+    vars(_multiprocessing).update(SemLock=_UnnamedSemaphore)
+    vars(connection).update(SocketListener=named_pipes.Listener, SocketClient=named_pipes.connect)
+    vars(_posixshmem).update(
+        shm_open=lambda name, flags, mode=0o600: os.open(_shared_memory_file(name), flags, mode),
+        shm_unlink=lambda name: _shared_memory_file(name).unlink(),
+    )
+    heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
+    # A fork needs no named lock and no socket, can run all that a new Python can, and keeps the recorder.
+    for kind in (context.SpawnProcess, context.ForkServerProcess):
+        kind._Popen = staticmethod(context.ForkProcess._Popen)  # type: ignore[method-assign, assignment]
+    when_imported("torch", _send_tensors_by_value)

@@ -1,6 +1,6 @@
 """Tries each way out of the sandbox on targets of its own making, and prints what happened as JSON.
 
-It is a script so that the tests can run it as another user: `probe.py FOLDER LANDLOCK_VERSION`.
+It is a script so that the tests can run it as another user: `isolation_trials.py FOLDER LANDLOCK_VERSION`.
 """
 
 import json
@@ -38,6 +38,10 @@ REFUSED = {
     "send by UDP": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', udp))",
     "connect to a Unix socket": "socket.socket(socket.AF_UNIX).connect(f'{base}/stream')",
     "send from a pair": "socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', f'{base}/datagram')",
+    "reach a socket as a manager's client": "connection.Client(f'{base}/stream')",
+    "make a named pipe outside": "os.mkfifo(f'{base}/pipe')",
+    "make a socket file": "os.mknod('socket', 0o140600)",
+    "make a device": "os.mknod('device', 0o020600, os.makedev(1, 3))",
     "signal another process": "os.kill(other, signal.SIGTERM)",
     "have signals sent to it": "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, other)",
     "read its environment": "open(f'/proc/{other}/environ')",
@@ -51,6 +55,8 @@ ALLOWED = {
     "import from the runtime": "import library, sqlite3",
     "use its own folder": "os.mkdir('a'); open('a/b', 'w').write('c'); os.rename('a/b', 'a/d')",
     "run Python": "subprocess.run([sys.executable, '-c', 'import json'], check=True)",
+    "use a manager": "with multiprocessing.Manager() as manager: manager.dict(a=1)['a']",
+    "use a spawned pool": "with multiprocessing.get_context('spawn').Pool(1) as pool: pool.apply(int)",
     "make a folder that nobody can list": "os.mkdir('private', 0o300); os.rmdir('private')",
 }
 FLOOD = """
@@ -85,7 +91,7 @@ def listeners(base):
     return found
 
 
-def probe(base, abi):
+def run_trials(base, abi):
     os.umask(0)  # File modes must not be what stops an attempt.
     files = [
         base / name for name in ("course/solution.py", "packages/course/solution.py", "packages/library.py")
@@ -107,6 +113,7 @@ def probe(base, abi):
             **{name: sockets[name].getsockname()[1] for name in ("tcp", "udp")},
         }
         setup = "import ctypes, fcntl, json, os, re, resource, signal, socket, subprocess, sys\n"
+        setup += "import multiprocessing\nfrom multiprocessing import connection\n"
         setup += f"globals().update({targets})"
         attempts = {
             name: f"try:\n    {line}\nexcept OSError:\n    print('refused')\nelse:\n    print('allowed')"
@@ -134,4 +141,4 @@ def probe(base, abi):
 
 
 if __name__ == "__main__":
-    print(json.dumps(probe(Path(sys.argv[1]), int(sys.argv[2]))))
+    print(json.dumps(run_trials(Path(sys.argv[1]), int(sys.argv[2]))))

@@ -4,6 +4,7 @@ import errno
 import fcntl
 import os
 import socket
+import stat
 import termios
 
 import pyseccomp as seccomp
@@ -42,6 +43,7 @@ _IOCTLS = (
 _F_SETOWN_EX = 15
 _PR_SET_DUMPABLE = 4
 _CLONE_NEWUSER, _CLONE_PARENT = 0x10000000, 0x8000
+_FILE_KIND = 0o170000
 _INT = 0xFFFFFFFF
 
 
@@ -54,6 +56,9 @@ def allowed_calls() -> seccomp.SyscallFilter:
                 allowed.add_rule(seccomp.ALLOW, name, _equals(1, request))
         else:
             allowed.add_rule(seccomp.ALLOW, name)
+    # Named pipes, which Landlock keeps to the kernel's own folder. No device or socket.
+    for name, mode in (("mknod", 1), ("mknodat", 2)):
+        allowed.add_rule(seccomp.ALLOW, name, _equals(mode, stat.S_IFIFO, mask=_FILE_KIND))
     for name in _REFUSED.split():
         allowed.add_rule(seccomp.ERRNO(errno.EPERM), name)
     return allowed
