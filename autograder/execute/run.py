@@ -221,6 +221,7 @@ class NotebookRun:
             characters=self._limits.output_kb * 1024,
             public_checks=self._job.public_checks,
             prelude=self._job.prelude,
+            data=[f"data/{name}" for name in self._job.assignment.data] if self._job.assignment else [],
             packages=sorted({package for task in self._tasks for package in task.requires}),
         ).names
         if self._job.wall_seconds is not None:

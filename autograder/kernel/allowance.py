@@ -1,5 +1,6 @@
 """Cuts outputs to their cap: in the kernel to keep a flood cheap, and again on arrival to be sure."""
 
+import base64
 from collections.abc import Mapping
 from typing import Any
 
@@ -35,6 +36,8 @@ class Allowance:
         """The richest form of a display that fits, or nothing."""
         for mime in KINDS:
             value = data.get(mime)
+            if mime == "image/png" and isinstance(value, bytes):  # As `_repr_png_` gives it.
+                value = base64.b64encode(value).decode()
             if not isinstance(value, str) or _WIDGET in data:
                 continue
             if mime == "text/plain":

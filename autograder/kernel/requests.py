@@ -12,6 +12,8 @@ from typing import Any, NoReturn
 from traitlets.config import Config
 
 from autograder.kernel import fit_cache, recorder
+from autograder.kernel.data_path_calls import DataPathCalls
+from autograder.kernel.data_paths import DataPaths
 from autograder.kernel.display import Display
 from autograder.kernel.fit_cache_channel import FitCacheChannel
 from autograder.kernel.own_kill import exit_in_place_of_own_kill
@@ -71,6 +73,7 @@ class Requests:
         public_checks: str,
         prelude: str,
         packages: list[str],
+        data: list[str],
         reuse: dict[str, bool],
     ) -> Reply:
         """Replies with its process id, and those of `packages` that are not installed."""
@@ -81,6 +84,10 @@ class Requests:
         self._public_checks = load_public_checks(public_checks)
         absent = [name for name in packages if not importlib.util.find_spec(name.partition(".")[0])]
         sys.path.insert(0, "")
+        if data:
+            paths = DataPaths(self._work, data, self._shell.notes.append)
+            paths.install()
+            self._shell.ast_transformers.append(DataPathCalls(paths))
         sys.argv = ["notebook"]
         exec(compile(prelude, "prelude", "exec"), {"__name__": "prelude"})
         seed_generators(seed)
@@ -102,7 +109,7 @@ class Requests:
             pass
         self._return_to_folder()
         reply: Reply = self._failure(self._error) if self._error is not None else {}
-        return reply | {"notes": self._shell.notes[:20]}
+        return reply | {"notes": list(dict.fromkeys(self._shell.notes))[:20]}
 
     def snapshot(self, names: list[str]) -> None:
         recorder.snapshot({"names": names}, self._shell.user_ns)

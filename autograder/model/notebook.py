@@ -155,7 +155,8 @@ def _cell(cell: dict[str, Any], position: int) -> dict[str, Any]:
 def _saved_outputs(saved: Any, most: int) -> list[dict[str, Any]]:
     outputs: list[dict[str, Any]] = []
     for kind, run in groupby(saved if isinstance(saved, list) else [], type):
-        found = [{"text": "".join(run)}] if kind is str else _dicts(list(run))
+        items = list(run)
+        found = [{"text": "".join(items)}] if kind is str else _dicts(items)
         outputs += map(_saved_output, found[: most - len(outputs)])
     return outputs
 
