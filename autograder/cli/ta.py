@@ -44,8 +44,10 @@ def grade(
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="The folder for the gradebook, scores and feedback.")
     ],
-    roster: Annotated[Path | None, typer.Option(help="A CSV of the class, to join names to ids.")] = None,
-    times: Annotated[Path | None, typer.Option(help="A CSV of when each student handed in.")] = None,
+    roster: Annotated[
+        Path | None, typer.Option(help="A CSV or .xlsx of the class, to join names to ids.")
+    ] = None,
+    times: Annotated[Path | None, typer.Option(help="A CSV or .xlsx of when each student handed in.")] = None,
     timezone: Zone = None,
     workers: Workers = None,
     sandbox: Sandbox = None,
@@ -164,16 +166,24 @@ def status(
 def roster(
     folder: Folder,
     sheet: Annotated[
-        Path, typer.Argument(metavar="CSV", help="Names with ids or addresses, or an LMS's sheet.")
+        Path, typer.Argument(metavar="SHEET", help="Names with ids or addresses, or an LMS's sheet.")
     ],
     assignment: Annotated[
         str | None, typer.Option(metavar="ID", help="Start this assignment's gradebook, if DIR has none.")
     ] = None,
+    remove_unlisted: Annotated[
+        bool,
+        typer.Option(
+            "--remove-unlisted", help="Show those whom the sheet leaves out, and ask to remove them."
+        ),
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Remove them without asking.")] = False,
     course: CourseOption = None,
     who: Who = None,
 ) -> None:
-    """Set the class list, and show who is missing."""
+    """Add people to the class list or update them, and show who is missing."""
     from autograder.gradebook.book import Gradebook, Setup
+    from autograder.gradebook.totals import some
     from autograder.integrations.lms import read_roster
     from autograder.report import terminal
     from autograder.workflows.grading.opening import find_assignment, read_assignment
@@ -184,15 +194,25 @@ def roster(
         setup = Setup(source=source)
         Gradebook.create(folder, read_assignment(setup, assignment), setup).close()
     with changing(folder) as book:
-        book.students.set_roster(people, who=signature(who))
+        book.students.add_to_roster(people, who=signature(who))
+        unlisted = {s.id: f"{s.name} ({s.id})" if s.name else s.id for s in book.students.not_listed(people)}
+    if unlisted and remove_unlisted:
+        terminal.say(f"Not in {sheet.name}:", *(f"  {name}" for name in unlisted.values()))
+        if not yes:
+            typer.confirm("Remove them from the roster? They keep their work and marks.", abort=True)
+        with changing(folder) as book:
+            book.students.remove_from_roster(list(unlisted), who=signature(who))
     with opened(folder) as book:
         terminal.show_class(book)
+    if unlisted and not remove_unlisted:
+        kept = some(list(unlisted.values()))
+        terminal.say(f"Not in {sheet.name}, and kept on the roster: {kept}. --remove-unlisted removes them.")
 
 
 @commands.command(rich_help_panel=_PANEL)
 def times(
     folder: Folder,
-    sheet: Annotated[Path, typer.Argument(metavar="CSV", help="Students, and when each handed in.")],
+    sheet: Annotated[Path, typer.Argument(metavar="SHEET", help="Students, and when each handed in.")],
     timezone: Zone = None,
     who: Who = None,
 ) -> None:
@@ -214,7 +234,7 @@ def export(
     folder: Folder,
     sheet: Annotated[
         Path | None,
-        typer.Argument(metavar="[CSV]", help="Your Canvas gradebook or Moodle worksheet, to fill in."),
+        typer.Argument(metavar="[SHEET]", help="Your Canvas gradebook or Moodle worksheet, to fill in."),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="The folder to write to. Default: DIR.")] = None,
     column: Annotated[str | None, typer.Option(help="The sheet's column for the grade.")] = None,

@@ -19,14 +19,16 @@ commands.add_typer(marks, name="marks", rich_help_panel=_PANEL)
 @marks.command("export")
 def export_marks(
     folder: Folder,
-    sheet: Annotated[Path, typer.Argument(metavar="CSV", help="The sheet to write. It must not exist yet.")],
+    sheet: Annotated[
+        Path, typer.Argument(metavar="SHEET", help="The .csv or .xlsx to write. It must not exist yet.")
+    ],
     task: Annotated[str | None, typer.Option(help="Only this task.")] = None,
 ) -> None:
     """Write a sheet with a row for each written answer."""
-    from autograder.workflows.marks_sheet import marks_csv
+    from autograder.workflows.marks_sheet import marks_csv, marks_workbook
 
     with opened(folder, to_read=True) as book:
-        data = marks_csv(book, task)
+        data = (marks_workbook if sheet.suffix.lower() == ".xlsx" else marks_csv)(book, task)
     try:
         with sheet.open("xb") as file:
             file.write(data)
@@ -42,7 +44,7 @@ def export_marks(
 @marks.command("import")
 def import_marks(
     folder: Folder,
-    sheet: Annotated[Path, typer.Argument(metavar="CSV", help="The filled sheet.")],
+    sheet: Annotated[Path, typer.Argument(metavar="SHEET", help="The filled sheet.")],
     who: Who = None,
 ) -> None:
     """Read a sheet's scores and comments back. If any row has a fault, nothing is saved."""

@@ -14,8 +14,6 @@ from autograder.gradebook.students import Student
 from autograder.model.counting import counted
 from autograder.model.results import Finding, Result, TaskResult, charge
 
-OverriddenResult = Result  # TRANSITION
-
 
 @dataclass(frozen=True)
 class ClassSettings:
@@ -100,16 +98,6 @@ class StudentGrade:
         flagged = task in self.flags and task not in self.overrides
         return flagged or any(scored.id == task and scored.score is None for scored in tasks)
 
-    # TRANSITION
-    @property
-    def holds(self) -> list[str]:
-        return self.blockers
-
-    @property
-    def terms(self) -> ClassSettings:
-        return self.settings
-
-    # END
     @property
     def first_cause(self) -> str:
         """What went wrong first in the notebook, from which other failures may follow."""

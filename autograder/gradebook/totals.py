@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.grade import StudentGrade
@@ -23,12 +23,6 @@ class Total:
     def points(self) -> float | None:
         """None leaves the student's cell in the LMS as it is."""
         return None if self.withheld else self.grade.total
-
-    # TRANSITION
-    def __getattr__(self, name: str) -> Any:
-        return self.grade.student.id if name == "student" else getattr(self.grade, name)
-
-    # END
 
 
 def class_totals(book: Gradebook, unfinished: Unfinished = "refuse") -> dict[str, Total]:

@@ -14,7 +14,6 @@ from autograder.gradebook.grade import StudentGrade
 from autograder.intake.sheets import csv_bytes
 from autograder.model.errors import AutograderError
 from autograder.model.files import write_whole
-from autograder.model.results import Result
 from autograder.report.feedback import render_feedback
 
 SCORES, RESULT, FEEDBACK = "scores.csv", "result.json", "feedback.html"
@@ -54,7 +53,7 @@ def _write_student(book: Gradebook, grade: StudentGrade, latest: Outcome | None 
         current = student.written >= student.changes and (folder / FEEDBACK).exists()
         if current and (folder / RESULT).read_bytes() == result:
             return
-    _write(folder / FEEDBACK, feedback_page(book, grade, latest=latest))
+    _write(folder / FEEDBACK, feedback_page(book, grade, latest))
     _write(folder / RESULT, result)
     book.mark_written(student)
 
@@ -81,9 +80,7 @@ def result_json(grade: StudentGrade) -> bytes:
     return to_json(dict(grade.result or {}) | total, indent=1)
 
 
-def feedback_page(
-    book: Gradebook, grade: StudentGrade, result: Result | None = None, latest: Outcome | None = None
-) -> bytes:
+def feedback_page(book: Gradebook, grade: StudentGrade, latest: Outcome | None = None) -> bytes:
     fresh = latest and grade.attempt and latest.evidence == grade.attempt.evidence and latest.cells
     return render_feedback(grade, fresh or book.attempts.cells(grade.attempt)).encode(errors="replace")
 

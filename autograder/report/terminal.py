@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from rich.box import Box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -16,7 +15,6 @@ from autograder.gradebook.totals import some
 from autograder.model.counting import counted
 from autograder.report.wording import points
 
-_HEADER_RULE = Box("    \n    \n -  \n" + "    \n" * 5, ascii=True)
 _UNLIMITED = 1_000_000
 
 
@@ -31,7 +29,7 @@ def say(*lines: object) -> None:
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], numbers: range = range(0)) -> None:
     """The columns in `numbers` are aligned right. Nothing is cut, however narrow the terminal."""
-    grid = Table(box=_HEADER_RULE, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
+    grid = Table(box=None, pad_edge=False)
     for n, heading in enumerate(header):
         grid.add_column(Text(heading), justify="right" if n in numbers else "left")
     for row in rows:

@@ -77,10 +77,13 @@ class PageRequest:
 
     @contextmanager
     def saved_sheet(self, name: str) -> Iterator[Path | None]:
-        """For the readers of CSV files, which take a path."""
+        """For the readers of sheets, which take a path."""
         with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, f"{name}.csv")
-            if upload := self.file(name):
+            upload = self.file(name)
+            path = Path(
+                folder, name + (".xlsx" if upload and upload[0].lower().endswith(".xlsx") else ".csv")
+            )
+            if upload:
                 path.write_bytes(upload[1])
             yield path if upload else None
 

@@ -46,7 +46,7 @@ def test_a_table_cuts_nothing_and_shows_text_as_it_is(capsys, monkeypatch):
     terminal.table(
         ["Student", "Score", "Note"], [["学生", 7, long], ["a\x1b[31m", 10.5, ""]], numbers=range(1, 2)
     )
-    assert capsys.readouterr().out.splitlines()[2:] == [
+    assert capsys.readouterr().out.splitlines()[1:] == [
         f"学生         7  {long}",
         "a?[31m    10.5",
     ]

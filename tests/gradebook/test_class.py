@@ -53,9 +53,9 @@ def names(book):
 )
 def test_the_roster_joins_a_submission_and_shows_who_is_missing(book, person, roster_first):
     if roster_first:
-        book.students.set_roster(ROSTER, who="ta-1")
+        book.students.add_to_roster(ROSTER, who="ta-1")
     hand_in(book, person)
-    book.students.set_roster(ROSTER, who="ta-1")
+    book.students.add_to_roster(ROSTER, who="ta-1")
     assert names(book) == {"Student Öne": "graded", "Student Two": "missing"}
     assert "Missing: Student Two (502)" in cli("status", book.folder)
 
@@ -63,7 +63,7 @@ def test_the_roster_joins_a_submission_and_shows_who_is_missing(book, person, ro
 def test_namesakes_are_joined_by_id_and_never_by_guess(book):
     hand_in(book, canvas("onestudent_101"))
     twins = [Identity(sid, "Student One", ids={"sid": sid}) for sid in ("501", "502")]
-    book.students.set_roster(twins, who="ta-1")
+    book.students.add_to_roster(twins, who="ta-1")
     assert [(s.id, s.on_roster) for s in book.students.all()] == [
         ("501", True),
         ("502", True),
@@ -71,7 +71,7 @@ def test_namesakes_are_joined_by_id_and_never_by_guess(book):
     ]
 
     twins[1] = Identity("502", "Student One", ids={"sid": "502", "canvas": "101"})
-    book.students.set_roster(twins, who="ta-1")
+    book.students.add_to_roster(twins, who="ta-1")
     assert [(s.id, s.on_roster) for s in book.students.all()] == [("501", True), ("onestudent_101", True)]
     assert book.students.named("502").id == "onestudent_101"
 
@@ -111,7 +111,7 @@ def test_the_attempt_handed_in_last_counts_until_a_person_chooses(book):
 
 
 def test_an_upload_is_pending_for_the_next_process(book):
-    book.students.set_roster(ROSTER, who="ta-1")
+    book.students.add_to_roster(ROSTER, who="ta-1")
     receipt = book.attempts.add("501", "tiny.ipynb", b"{}", datetime.now(UTC))
     with Gradebook.open(book.folder) as other:
         assert other.attempts.outstanding() == [receipt.id]
@@ -120,7 +120,7 @@ def test_an_upload_is_pending_for_the_next_process(book):
 
 
 def test_the_whole_class_is_read_across_pages(book):
-    book.students.set_roster([Identity(f"{n:03}", ids={"sid": str(n)}) for n in range(120)], who="ta-1")
+    book.students.add_to_roster([Identity(f"{n:03}", ids={"sid": str(n)}) for n in range(120)], who="ta-1")
     assert [grade.student.id for grade in book.grades()] == [f"{n:03}" for n in range(120)]
 
 

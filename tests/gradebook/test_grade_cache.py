@@ -30,8 +30,8 @@ def test_the_kept_grades_follow_every_kind_of_change(tmp_path, monkeypatch, wort
         lambda: book.configure(tiny(CONFIG + DEADLINE), book.setup, "other checks"),
         lambda: book.attempts.add("student-02", "again.ipynb", b"{}"),
         lambda: hand_in(book, "student-00"),
-        lambda: book.students.set_roster([Identity("student-09", "Student Nine")], who="ta-1"),
-        lambda: book.students.set_roster([], who="ta-1"),
+        lambda: book.students.add_to_roster([Identity("student-09", "Student Nine")], who="ta-1"),
+        lambda: book.students.remove_from_roster(["student-09"], who="ta-1"),
     ]:
         before = shown(kept.grades())
         change()

@@ -125,9 +125,9 @@ def test_a_session_ends_on_signing_out_and_with_age(site, book, staff, student):
 
 
 def test_leaving_the_roster_with_no_work_ends_a_link(site, book):
-    book.students.set_roster([Identity("student-09", "Student Nine")], who="test")
+    book.students.add_to_roster([Identity("student-09", "Student Nine")], who="test")
     dropped = Person.of(site, "student", "student-09")
-    book.students.set_roster([], who="test")
+    book.students.remove_from_roster(["student-09"], who="test")
     assert dropped.upload(bare_notebook("1")).status_code == 403
 
 

@@ -52,7 +52,7 @@ def add_student(staff, name="Student One"):
     """Returns their link."""
     staff.get_by_role("link", name="People").click()
     hand_over(staff, "A roster", "class.csv", f"id,name\nstudent-01,{name}\n".encode())
-    staff.get_by_role("button", name="Set the roster").click()
+    staff.get_by_role("button", name="Add to the roster").click()
     staff.get_by_role("button", name="Make a link").click()
     return staff.get_by_label("The new link").input_value()
 

@@ -22,7 +22,7 @@ from tests.support.web import Person, eventually, serving
 def enrol(book, count):
     """Each student's link, by id."""
     students = [f"student-{number:03}" for number in range(count)]
-    book.students.set_roster(list(map(Identity, students)), who="test")
+    book.students.add_to_roster(list(map(Identity, students)), who="test")
     access = Access(book)
     return {student: f"/link/{access.issue('student', student, who='test')}" for student in students}
 

@@ -70,7 +70,7 @@ def test_grading_in_progress_shows(book, staff, student):
 
 
 def test_any_id_and_any_status_has_a_page(book, staff):
-    book.students.set_roster([Identity("a/../b?c=<i>#d", "Student <b>Odd</b>")], who="test")
+    book.students.add_to_roster([Identity("a/../b?c=<i>#d", "Student <b>Odd</b>")], who="test")
     hand_in(book, "student-03", Result(status="wrong_assignment", reason="Another lab.", max_score=12))
     book.attempts.add("student-02", "late.ipynb", b"{}")
     addresses = re.findall(r'href="(/staff/student\?[^"]+)"', staff.get("/staff").text)

@@ -66,10 +66,10 @@ def student_links(request: SignedIn) -> Response:
 
 
 @router.post("/roster")
-def set_roster(request: SignedIn) -> Response:
+def add_to_roster(request: SignedIn) -> Response:
     with request.saved_sheet("roster") as path:
         if path is None:
-            raise AutograderError("Choose a CSV file first.")
+            raise AutograderError("Choose a CSV or .xlsx file first.")
         roster = read_roster(path)
-    request.book.students.set_roster(roster, who=request.who)
-    return request.done("/staff/people", f"The roster has {counted(len(roster), 'student')}.")
+    added = request.book.students.add_to_roster(roster, who=request.who)
+    return request.done("/staff/people", f"Read {counted(len(roster), 'student')}, and added {added}.")

@@ -74,8 +74,9 @@ def grade_class(
         )
         if received.ignored:
             summary.notes.append(f"Not taken as submissions: {some(received.ignored)}.")
+        summary.notes += received.refused
         if files.roster:
-            book.students.set_roster(files.roster, who=who)
+            book.students.add_to_roster(files.roster, who=who)
         summary.notes += date_attempts(book, files.times, who)
         lost = (attempt.id for attempt in book.attempts.all_counted() if attempt.evidence_damage(book.folder))
         attempts = sorted({*book.attempts.outstanding(retry=True), *lost})
