@@ -110,8 +110,8 @@ def _facts(message: str) -> set[str]:
 
 
 def _same_code(decision: Decision, finding: Finding, attempt: Attempt) -> bool | None:
-    """Whether the code up to the finding is what the person saw. None where version 1 did not record it."""
+    """Whether the code up to the finding is what the person saw. None for an attempt with no record of it."""
     if decision.sha256 == attempt.sha256:
         return True
     now = attempt.code_digest(finding.cell)
-    return now == decision.code_digest if now and decision.code_digest else None
+    return now == decision.code_digest if now else None

@@ -5,8 +5,9 @@ Where notebooks run, here or on a Dask cluster, is up to the grader's executor (
 
 import logging
 import sys
+import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,12 +86,11 @@ def grade_attempts(
             write_student(book, attempt.student, done.outcome)
         return Graded(attempt, done.ran, done.damage)
 
-    if attempts:
-        grader.prepare()
     assessor, workers = _Assessor(grader, book.folder), workers or cpu_count()
     left = dict.fromkeys(attempts)
     stored = [] if rerun else [one.id for one in map(book.attempts.get, attempts) if one.evidence]
     if may_fork and sys.platform == "linux" and workers > 1 and len(stored) >= WORTH_FORKING:
+        grader.prepare()
         for job, rescored in in_forks(assessor.rescore, jobs(stored), min(workers, cpu_count())):
             if rescored.outcome:
                 del left[job.attempt.id]
@@ -103,8 +103,12 @@ def grade_attempts(
 class _Assessor:
     grader: Grader
     folder: Path
+    preparing: threading.Lock = field(default_factory=threading.Lock)
 
     def grade(self, job: _Job) -> _Done:
+        # In a worker, so that the caller can be stopped while the solution runs.
+        with self.preparing:
+            self.grader.prepare()
         rescored = _Done(None) if job.rerun else self.rescore(job)
         if rescored.outcome:
             return rescored

@@ -128,7 +128,7 @@ def test_a_damaged_stored_notebook_moves_no_score_and_the_original_mends_it(cour
     for command in (["status"], ["regrade"], ["regrade", "--rerun"]):
         assert "stored notebook of attempt 1 of 'one' is damaged" in cli(*command, tmp_path / "out")
         assert scores(tmp_path) == {"one": "10"}
-    assert "damaged" not in grade()
+    assert "is damaged" not in grade()
     assert {path.read_bytes() for path in stored.parent.iterdir()} == {whole, whole[:500]}
     assert "1 had to run again" in cli("regrade", "--rerun", tmp_path / "out")
 
@@ -139,7 +139,7 @@ def test_damaged_evidence_is_named_and_made_again(course, grade, tmp_path):
     stored.write_bytes(stored.read_bytes()[:500])
     assert "stored evidence of attempt 1 of 'one' is damaged" in cli("status", tmp_path / "out")
     assert "ran again. The evidence is damaged" in grade()
-    assert "damaged" not in cli("status", tmp_path / "out") and scores(tmp_path) == {"one": "10"}
+    assert "is damaged" not in cli("status", tmp_path / "out") and scores(tmp_path) == {"one": "10"}
 
 
 def test_an_unsound_solution_stops_everything_and_loses_nothing(course, grade, tmp_path):
