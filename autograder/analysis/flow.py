@@ -9,6 +9,7 @@ import numpy as np
 
 from autograder.analysis.lineage import Lineages
 from autograder.analysis.steps import Fit, FittedStep, Lineage, Prediction, Split, Step
+from autograder.analysis.tracing.noise import noisy_copies
 from autograder.analysis.tracing.origins import Origin
 from autograder.analysis.tracing.rows import Rows, joined
 from autograder.analysis.tracing.tracer import Trace, Tracer, inherited
@@ -67,9 +68,25 @@ class Flow:
                 on_snapshot(event, Step(**_place(event, order), rows=None))
         return self
 
+    def trace(self, features: Array, target: Array | None) -> Trace | None:
+        """By their values, or else, for labelled rows, as known rows with added noise."""
+        if not (self.tracer and self._lineages):
+            return None
+        if (trace := self.tracer.trace(features, target)) or target is None:
+            return trace
+        if rows := noisy_copies(features, self.table, self._lineages.populations):
+            self.tracer.learn("noise", features, rows)
+        return Trace(rows, self.tracer.data_set) if rows else None
+
+    def ignore_adversaries(self, training: Rows, test: Rows) -> None:
+        """A model that tells training rows from test rows is no model of the target."""
+        for fit in self.fits:
+            of_the_target = self._target is not None and fit.sources.get(fit.width) == self._target
+            fit.reads_features &= of_the_target or not fit.tells_apart(training, test)
+
     def declare(self, features: Array, target: Array | None, at: Step) -> Rows | None:
         """Trace a table that the notebook holds in a variable."""
-        if not (self.tracer and self._lineages and (trace := self.tracer.trace(features, target))):
+        if not (self._lineages and (trace := self.trace(features, target))):
             return None
         self._lineages.add_population(trace.rows)
         self._lineages.add_whole((at.order, len(features)), replace(at, rows=trace.rows), features, target)
@@ -113,7 +130,8 @@ class Flow:
             return known
         if (table, target) not in self._traces:
             truth = self.evidence.table(target) if target else None
-            self._traces[table, target] = trace = self.tracer.trace(self.evidence.table(table), truth)
+            trace_of = self.tracer.trace if known else self.trace
+            self._traces[table, target] = trace = trace_of(self.evidence.table(table), truth)
             # Cleaned texts cannot be traced, but their vectors may be, beside the labels.
             if trace and (maker := self._untraced_makers.pop(table, None)):
                 maker.rows = maker.seen = trace.rows
@@ -143,6 +161,8 @@ class Flow:
             learns=not event.stateless and learns(model),
             sources={source.column: source.origin for source in trace.sources} if trace else {},
             updates=event.steps,
+            learned=event.learned,
+            own=event.own,
             before=self.by_id.get(event.continues or ""),
             reads_features=self._reads_features(event, trace),
         )

@@ -74,16 +74,16 @@ class Lineages:
         self._raw_columns = [data_set.column(at) for at in range(data_set.data_width)] if raw else []
         self._raw_values = data_set.raw_values
         self._outputs: dict[tuple[object, int], _StepOutput] = {}
-        self._populations: list[Rows] = [every_row(len(data_set.data))]
+        self.populations: list[Rows] = [every_row(len(data_set.data))]
         self._first_use: dict[tuple[int, str, str], Step] = {}
         self._recent: deque[Rows] = deque(maxlen=RECENT_TABLES)
 
     def add_population(self, rows: Rows) -> None:
         """Rows whose statistics a student might have used."""
-        if len(self._populations) < MAX_POPULATIONS and not any(
-            rows.same_as(known) for known in self._populations[1:]
+        if len(self.populations) < MAX_POPULATIONS and not any(
+            rows.same_as(known) for known in self.populations[1:]
         ):
-            self._populations.append(rows)
+            self.populations.append(rows)
 
     def add_output(self, name: object, step: FittedStep, given: Array | None, output: Array) -> None:
         known = self._outputs.pop((name, output.shape[1]), None) or _StepOutput(step)
@@ -155,7 +155,7 @@ class Lineages:
         scales = any(abs(source.scale - 1) > 1e-5 or abs(source.shift) > 1e-5 for source in measured)
         # A fold's validation rows are scaled by its training rows, which were seen just before.
         self._recent.append(trace.rows)
-        candidates = [*self._populations, *self._recent]
+        candidates = [*self.populations, *self._recent]
         steps = [_by_hand(SCALING if scales else FILLING, first, rows) for rows in candidates]
         groups = {tuple(group) for group in by_hand.statistics_used(trace, sources, candidates)}
         return [[steps[n] for n in group] for group in sorted(groups)]

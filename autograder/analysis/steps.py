@@ -52,21 +52,19 @@ def ancestors(lineage: Lineage) -> list[FittedStep]:
     return list(found)
 
 
-def first_leak(lineage: Lineage, leaks: Callable[[FittedStep], bool]) -> FittedStep | None:
-    """The earliest step that leaks, where no sound one explains the same values."""
-    verdicts: dict[FittedStep, FittedStep | None] = {}
+def leaking_steps(lineage: Lineage, leaks: Callable[[FittedStep], bool]) -> list[FittedStep]:
+    """The steps that leak, where no sound one explains the same values."""
+    verdicts: dict[FittedStep, list[FittedStep]] = {}
 
-    def leak(step: FittedStep) -> FittedStep | None:
+    def through(step: FittedStep) -> list[FittedStep]:
         if step not in verdicts:
-            own = step if step.learns and leaks(step) else None
-            verdicts[step] = search(step.inputs) or own
+            verdicts[step] = search(step.inputs) + ([step] if step.learns and leaks(step) else [])
         return verdicts[step]
 
-    def search(groups: Lineage) -> FittedStep | None:
-        if not groups:
-            return None
-        found = [leak(group[-1]) for group in groups if all(map(leak, group))]
-        return min(filter(None, found), key=lambda step: step.order, default=None)
+    def search(groups: Lineage) -> list[FittedStep]:
+        return list(
+            dict.fromkeys(step for group in groups if all(map(through, group)) for step in through(group[-1]))
+        )
 
     return search(lineage)
 
@@ -110,6 +108,10 @@ class Fit(FittedStep, OnTables):
     sources: dict[int, int] = field(default_factory=dict)
     """The data set's column behind each of its columns, where known. The target comes last."""
     updates: int = 0
+    learned: str | None = None
+    """A digest of its result, where the settings and rows do not fix that."""
+    own: bool = False
+    """Whether the class is the student's."""
     before: "Fit | None" = None
     """The state that this one trained on from."""
     seen: Rows | None = None
@@ -131,6 +133,16 @@ class Fit(FittedStep, OnTables):
     def configuration(self) -> Hashable:
         return configuration([*(step.model for step in self.steps), self.model])
 
+    def tells_apart(self, training: Rows, test: Rows) -> bool:
+        """Whether its labels only say which side of this split a row is on, as in adversarial validation."""
+        if not self.rows or self.role == "transformer" or (labels := self.y) is None:
+            return False
+        if labels.shape != (len(self.rows),) or len(values := np.unique(labels)) != 2:
+            return False
+        one, other = (self.rows.take(np.flatnonzero(labels == value)) for value in values)
+        sides = ((one, other), (other, one))
+        return any(a.within(training) and b.within(test) and b.beyond(training, test) for a, b in sides)
+
     def may_look_back_at(self, step: FittedStep) -> bool:
         """A test window starts among a series' training rows, which a step may see if it stops short."""
         if not isinstance(step, Fit) or step.rows is None or step.rows.possible[[0, -1]].all():
@@ -138,22 +150,38 @@ class Fit(FittedStep, OnTables):
         return is_windows(self.X) and not is_windows(step.X)
 
     @cached_property
+    def is_constant(self) -> bool:
+        """Whether it predicts the same for every row."""
+        outputs = [p.output for p in self.predictions if p.result and p.size > 1]
+        return bool(outputs) and all(output is not None and (output == output[0]).all() for output in outputs)
+
+    @property
+    def training(self) -> int:
+        """Equal for the same settings on the same rows, in whatever order."""
+        return self._hashes[0]
+
+    @property
     def state(self) -> int:
-        """Equal for the same settings and seeds on the same rows, in whatever order."""
+        """Equal for the same training with the same seeds and, where that is known, the same result."""
+        return self._hashes[1]
+
+    @cached_property
+    def _hashes(self) -> tuple[int, int]:
         history, fit = [], self.before
-        while fit and "state" not in vars(fit):
+        while fit and "_hashes" not in vars(fit):
             history.append(fit)
             fit = fit.before
         for earlier in reversed(history):  # oldest first, since a chain is too long to recurse along
-            vars(earlier)["state"] = earlier.state
+            vars(earlier)["_hashes"] = earlier._hashes
         if (table := self.X) is None:
-            return hash(self.id)
+            return hash(self.id), hash(self.id)
         if self.y is not None and len(self.y) == len(table):
             table = np.column_stack([table, self.y])
-        chain = configuration([*(step.model for step in self.steps), self.model], seeds=True)
-        return hash(
-            (chain, np.sort(row_hashes(table)).tobytes(), self.updates, self.before and self.before.state)
-        )
+        rows, chain = np.sort(row_hashes(table)).tobytes(), [*self.steps, self]
+        training = hash((self.configuration, rows, self.updates, self.before and self.before.training))
+        seeded = configuration([step.model for step in chain], seeds=True)
+        learned = tuple(step.learned for step in chain)
+        return training, hash((training, seeded, learned, self.before and self.before.state))
 
 
 @dataclass(eq=False, kw_only=True)
@@ -169,10 +197,6 @@ class Prediction(Step, OnTables):
     @property
     def output(self) -> Array | None:
         return self._vector(self.result)
-
-    @property
-    def state(self) -> Hashable:
-        return self.fit.state if self.fit else self.name
 
     @cached_property
     def on_a_grid(self) -> bool:

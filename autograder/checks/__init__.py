@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -28,6 +28,7 @@ __all__ = [
     "ask",
     "close",
     "configuration",
+    "credit",
     "errors_of",
     "graded",
     "is_cross_validation",
@@ -87,6 +88,16 @@ def ask(expression: str, /, **inputs: Any) -> Ask:
         inputs={k: v.tolist() if isinstance(v, np.ndarray | np.generic) else v for k, v in inputs.items()},
         arrays={k: str(v.dtype) for k, v in inputs.items() if isinstance(v, np.ndarray)},
     )
+
+
+class Credit(NamedTuple):
+    share: float
+    message: str
+
+
+def credit(share: float, message: str = "") -> Credit:
+    """What a check returns to earn a share of its weight, from 0 to 1. The message is feedback."""
+    return Credit(share, message)
 
 
 def close(got: Any, wanted: Any, rel: float = 1e-3, margin: float = 1e-6) -> bool:

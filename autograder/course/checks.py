@@ -24,6 +24,10 @@ class Check:
     function: Callable[..., Any]
 
     @property
+    def file(self) -> str:
+        return inspect.unwrap(self.function).__code__.co_filename  # type: ignore[no-any-return]
+
+    @property
     def variables(self) -> list[str]:
         return [name for name in self.parameters if name not in PROVIDED and name not in self.asks]
 

@@ -123,6 +123,11 @@ class Assignment(Section):
         return [task.id for task in self.tasks]
 
     @property
+    def first_task(self) -> str:
+        """The task that pays for work above all tasks: the first that must be done."""
+        return next((task for task in self.tasks if not task.optional), self.tasks[0]).id
+
+    @property
     def max_score(self) -> float:
         return round(sum(task.points for task in self.tasks if not task.optional), 6)
 

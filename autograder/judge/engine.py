@@ -18,6 +18,8 @@ class Fault:
     advice: str = ""
     certain: bool = True
     """False where a person must decide."""
+    topic: str = ""
+    """Faults of one cell with the same topic are one mistake, as in each fold of a loop."""
 
 
 def apply_rules(run: RecordedRun) -> list[Finding]:
@@ -27,21 +29,24 @@ def apply_rules(run: RecordedRun) -> list[Finding]:
 
 
 def report(run: RecordedRun, rule: str, faults: Iterable[Fault]) -> list[Finding]:
-    """The worst fault of the run, or of each cell where there is no assignment."""
+    """A finding for each task, or with no assignment each cell, that tells of every mistake in it."""
     settings = getattr(run.assignment.invariants, rule)
-    worst: dict[int | None, Fault] = {}
+    places: dict[str | int, dict[tuple[int, str], Fault]] = {}
     for fault in sorted(faults, key=lambda fault: not fault.certain):
         if fault.at.task not in settings.exempt:
-            worst.setdefault(fault.at.cell if run.inferred else None, fault)
-    return [
+            mistakes = places.setdefault(run.task_of(fault.at) or fault.at.cell, {})
+            mistakes.setdefault((fault.at.cell, fault.topic or fault.message), fault)
+    findings = [
         Finding(
             id=rule,
-            status="fail" if fault.certain else "review",
-            message=fault.message,
-            cell=fault.at.cell,
-            task=run.task_of(fault.at),
+            status="fail" if first.certain else "review",
+            message=" ".join(fault.message for fault in (first, *others)),
+            cell=first.at.cell,
+            task=run.task_of(first.at),
             cost=settings.cost,
-            advice=fault.advice,
+            first_only=True,
+            advice=" ".join(dict.fromkeys(fault.advice for fault in (first, *others) if fault.advice)),
         )
-        for fault in worst.values()
+        for first, *others in map(dict.values, places.values())
     ]
+    return sorted(findings, key=lambda finding: finding.cell or 0)

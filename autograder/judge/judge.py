@@ -9,7 +9,8 @@ from autograder.course.checks import Check
 from autograder.course.config import Assignment, Task
 from autograder.course.data import read_dataset
 from autograder.judge.answers import find_answer
-from autograder.judge.checking import run_checks
+from autograder.judge.causes import find_causes
+from autograder.judge.checking import Checker
 from autograder.judge.engine import apply_rules
 from autograder.judge.invariants import record_intact
 from autograder.judge.recorded_run import DataSet, RecordedRun
@@ -33,66 +34,73 @@ class Judge:
         handout: Collection[str] = (),
     ) -> None:
         """`handout` holds the sources of the released notebook's cells."""
-        self.assignment, self._checks, self._handout = assignment, checks, handout
+        self.assignment, self._handout = assignment, handout
         declared = assignment.dataset
         self._data = (
             DataSet.of(read_dataset(assignment, data_files), declared) if declared and declared.file else None
         )
-        self._solution = self._judged(solution)[0] if solution else None
+        solved = Run(run := self._recorded(solution), self._findings(run)) if solution else None
+        self._checkers = {
+            task: Checker([check for check in checks if check.task == task], solved)
+            for task in {check.task for check in checks}
+        }
 
     def __call__(self, evidence: Evidence) -> Result:
         """An exception here is the grader's fault, and must not become a score."""
-        student, findings = self._judged(evidence)
+        findings = self._findings(recorded := self._recorded(evidence))
+        student = Run(recorded, findings)
         tasks = [self._task(task, student) for task in self.assignment.tasks]
-        tries = [fit for fits in student.recorded.tries.values() for fit in fits]
+        earned = _earned(tasks)
+        findings = [self._unseen(f) if f.status == "not_run" and f.task in earned else f for f in findings]
         return Result(
+            causes=find_causes(self.assignment, evidence.log.cells, tasks),
             max_score=self.assignment.max_score,
             tasks=charge(tasks, findings),
             invariants=findings,
-            timeline=timeline(student.recorded, tries),
+            timeline=timeline(recorded, [fit for fits in recorded.tries.values() for fit in fits]),
             notes=evidence.log.notes,
         )
 
+    def findings(self, evidence: Evidence) -> list[Finding]:
+        """What the rules make of a run, with no checks or points."""
+        return self._findings(self._recorded(evidence))
+
     def rescore(self, evidence: Evidence, before: Result, unchanged: Collection[str]) -> Result:
         """What judging afresh gives, if only points, titles and the checks of other tasks differ."""
-        tasks = {task.id: task for task in before.tasks}
-        checked = {check.task for check in self._checks}
-        student: Run | None = None
-        for task in self.assignment.tasks:
-            if task.id in unchanged or not (task.id in checked or tasks[task.id].checks):
-                tasks[task.id] = self._repriced(task, tasks[task.id])
-                continue
-            if student is None:
-                student = Run(self._recorded(evidence), before.invariants)
-            tasks[task.id] = self._task(task, student)
-        charged = charge(list(tasks.values()), before.invariants)
-        return before.model_copy(update={"max_score": self.assignment.max_score, "tasks": charged})
-
-    def _repriced(self, task: Task, before: TaskResult) -> TaskResult:
-        weights = [check.weight for check in self._checks if check.task == task.id and before.checks]
-        worths = [task.points * weight / sum(weights) for weight in weights]
-        checks = [
-            check.model_copy(update={"score": worth * check.passed, "max_score": worth})
-            for check, worth in zip(before.checks, worths, strict=True)
-        ]
-        score = None if before.score is None else round(sum((check.score for check in checks), 0.0), 2)
+        tasks, student = [], None
+        for task, old in zip(self.assignment.tasks, before.tasks, strict=True):
+            if task.id in unchanged or not (task.id in self._checkers or old.checks):
+                tasks.append(self._repriced(task, old))
+            else:
+                student = student or Run(self._recorded(evidence), before.invariants)
+                tasks.append(self._task(task, student))
+        moved = _earned(tasks) ^ _earned(before.tasks)
+        if any(f.task in moved and f.status in ("not_run", "review") for f in before.invariants):
+            return self(evidence)
         changes = {
-            "title": task.title,
-            "max_score": task.points,
-            "checks": checks,
-            "score": score,
-            "penalty": 0.0,
+            "causes": find_causes(self.assignment, evidence.log.cells, tasks),
+            "max_score": self.assignment.max_score,
+            "tasks": charge(tasks, before.invariants),
         }
         return before.model_copy(update=changes)
+
+    def _repriced(self, task: Task, before: TaskResult) -> TaskResult:
+        checks = self._checkers[task.id].priced(before.checks, task.points) if before.checks else []
+        score = None if before.score is None else round(sum((check.score for check in checks), 0.0), 2)
+        changes = {"title": task.title, "max_score": task.points, "checks": checks, "score": score}
+        return before.model_copy(update={**changes, "penalty": 0.0})
 
     def _recorded(self, evidence: Evidence) -> RecordedRun:
         return RecordedRun(self.assignment, evidence, self._data, self._handout)
 
-    def _judged(self, evidence: Evidence) -> tuple[Run, list[Finding]]:
-        findings = apply_rules(recorded := self._recorded(evidence))
+    def _findings(self, run: RecordedRun) -> list[Finding]:
         follows_rows = any(rule and name != "figure_panels" for name, rule in self.assignment.invariants)
-        findings += record_intact.check(evidence, follows_rows)
-        return Run(recorded, findings), findings
+        return apply_rules(run) + record_intact.check(run.evidence, follows_rows, self.assignment.first_task)
+
+    def _unseen(self, finding: Finding) -> Finding:
+        """A task earned points, and yet its rule saw nothing of the work."""
+        cost = getattr(self.assignment.invariants, finding.id).cost
+        return finding.model_copy(update={"status": "review", "cost": cost})
 
     def _task(self, task: Task, student: Run) -> TaskResult:
         recorded, log = student.recorded, student.recorded.evidence.log
@@ -110,8 +118,8 @@ class Judge:
             result.answer = find_answer(task, log.cells, self._handout, list(_numbers(recorded)), written)
             result.score = None if result.answer else 0
             result.skipped = task.optional and result.answer is None
-        elif checks := [check for check in self._checks if check.task == task.id]:
-            result.checks = run_checks(checks, task.points, student, self._solution)
+        elif checker := self._checkers.get(task.id):
+            result.checks = checker(student, task.points)
             result.score = round(sum(check.score for check in result.checks), 2)
         if task.optional and not task.written and not result.score:
             result.skipped = not recorded.attempted(task.id) or bool(
@@ -121,6 +129,10 @@ class Judge:
             result.error = result.error_cell = None
             result.checks, result.public_checks = [], []
         return result
+
+
+def _earned(tasks: list[TaskResult]) -> set[str]:
+    return {task.id for task in tasks if task.score or task.penalty}
 
 
 def _numbers(recorded: RecordedRun) -> Iterator[float]:

@@ -1,6 +1,5 @@
 """One run's evidence, with what the rules and the checks ask of it worked out once."""
 
-import ast
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,12 +19,17 @@ from autograder.judge.holdouts.declared import DeclaredSplit, PartitionFinder
 from autograder.judge.holdouts.inferred import HoldOuts
 from autograder.judge.holdouts.scorings import Scorings
 from autograder.judge.paths import look_up
+from autograder.judge.source import does_something
 from autograder.kernel.recorder.matrix import to_matrix
 from autograder.model.events import Snapshot, Stamped
 from autograder.model.evidence import Array, Evidence
 from autograder.model.values import Values
 
 Kind = TypeVar("Kind", bound=Stamped)
+
+
+class AnalysisError(RuntimeError):
+    """A fault of the grader, which inside a check must not pass for the student's or the author's."""
 
 
 @dataclass
@@ -95,8 +99,8 @@ class RecordedRun:
         """Left until it is needed: many checks read only values."""
         try:
             return self._replay()
-        except Exception as error:  # inside a check, it would pass for a fault in the student's value
-            raise RuntimeError("Following the notebook's rows failed.") from error
+        except Exception as error:
+            raise AnalysisError("Following the notebook's rows failed.") from error
 
     def _replay(self) -> tuple[Flow, DeclaredSplit | None]:
         if self.inferred:
@@ -107,7 +111,9 @@ class RecordedRun:
         finder = PartitionFinder(declared, flow) if declared else None
         for fit in flow.replay(finder.see if finder else None).fits:
             fit.reads_features &= not self.data.is_another_column(fit.sources.get(fit.width))
-        return flow, finder.result() if finder else None
+        if (split := finder.result() if finder else None) and not split.untraced:
+            flow.ignore_adversaries(split.development, split.test)
+        return flow, split
 
     @property
     def flow(self) -> Flow:
@@ -176,7 +182,7 @@ class RecordedRun:
         """Whether any of the task's code is the student's own."""
         given = {source.strip() for source in self.handout}
         code = [cell.source for cell in self.evidence.log.cells if cell.task == task and cell.kind == "code"]
-        return any(source.strip() not in given and _does_something(source) for source in code)
+        return any(source.strip() not in given and does_something(source) for source in code)
 
     def task_holding(self, task: str) -> str:
         """The task whose cells hold this one's code: the one above, if its heading and labels are gone."""
@@ -185,11 +191,13 @@ class RecordedRun:
         return next((t for t in reversed(order[: order.index(task) + 1]) if t in with_code), task)
 
     def is_baseline(self, fit: Fit | None) -> bool:
-        return fit is not None and fit.model.is_a(*self.assignment.baseline)
+        """A mean or majority model written by hand stands for a declared `Dummy`."""
+        declared = self.assignment.baseline
+        by_hand = fit and fit.own and any(name.startswith("Dummy") for name in declared) and fit.is_constant
+        return bool(by_hand or (fit and fit.model.is_a(*declared)))
 
     def task_of(self, step: Step) -> str | None:
-        """Work above the first task is charged to the first."""
-        return None if self.inferred else step.task or self.assignment.task_ids[0]
+        return None if self.inferred else step.task or self.assignment.first_task
 
     def _built_data(self) -> DataSet | None:
         declared = self.assignment.dataset
@@ -200,17 +208,3 @@ class RecordedRun:
             if isinstance(table, pd.DataFrame | np.ndarray) and table.ndim == 2 and len(table) > 1:
                 return DataSet.of(pd.DataFrame(table).reset_index(drop=True), declared)
         return None
-
-
-def _does_something(source: str) -> bool:
-    """Whether a cell holds more than comments, placeholders and calls to the public checks."""
-    try:
-        statements = ast.parse(source).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return True
-    return any(
-        not isinstance(getattr(statement, "value", None), ast.Constant)
-        and not isinstance(statement, ast.Pass)
-        and not (ast.get_source_segment(source, statement) or "").startswith("grader.")
-        for statement in statements
-    )

@@ -8,7 +8,7 @@ import pandas as pd
 from autograder.analysis.steps import Fit, Prediction, Split
 from autograder.analysis.tracing.rows import Rows
 from autograder.judge.holdouts.declared import tables
-from autograder.judge.recorded_run import RecordedRun
+from autograder.judge.recorded_run import AnalysisError, RecordedRun
 from autograder.model.events import FigureEvent, ScoreEvent
 from autograder.model.evidence import Array
 from autograder.model.panels import Panel
@@ -33,12 +33,12 @@ class Run:
     def rows(self, features: Any, target: Any = None) -> Rows | None:
         """The data set's rows that a table holds, or None if they cannot be traced to it."""
         matrix, truth = tables(features, target)
-        if self.recorded.flow.tracer is None or matrix is None:
+        if matrix is None:
             return None
         try:
-            trace = self.recorded.flow.tracer.trace(matrix, truth)
-        except Exception as error:  # left as it is, it would pass for a fault in the student's value
-            raise RuntimeError("Tracing a table failed.") from error
+            trace = self.recorded.flow.trace(matrix, truth)
+        except Exception as error:
+            raise AnalysisError("Tracing a table failed.") from error
         return trace.rows if trace else None
 
     def partition(self, name: str) -> Rows | None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
+from autograder.analysis.states import fitted_states
 from autograder.analysis.steps import Fit
 from autograder.judge.recorded_run import RecordedRun
 from autograder.model.events import FigureEvent
@@ -29,14 +30,15 @@ def timeline(run: RecordedRun, first_tries: Iterable[Fit]) -> list[CellActivity]
         at(fit.cell, fit.task).new_configurations += 1
     states: dict[tuple[int, str | None], set[Hashable]] = defaultdict(set)
     for prediction in flow.predictions:
+        at(prediction.cell, prediction.task).predictions += 1
+    on_test = [
+        p for p in flow.predictions if (p.fit is None or p.fit.reads_features) and test_rows_in(p.rows)
+    ]
+    for prediction, state in fitted_states(on_test).items():
         activity = at(prediction.cell, prediction.task)
-        activity.predictions += 1
-        if (prediction.fit is None or prediction.fit.reads_features) and (
-            count := test_rows_in(prediction.rows)
-        ):
-            states[prediction.cell, prediction.task].add(prediction.state)
-            activity.models_on_test = len(states[prediction.cell, prediction.task])
-            activity.test_rows_predicted = max(activity.test_rows_predicted, count)
+        states[prediction.cell, prediction.task].add(state)
+        activity.models_on_test = len(states[prediction.cell, prediction.task])
+        activity.test_rows_predicted = max(activity.test_rows_predicted, test_rows_in(prediction.rows))
     figures = [event for event in flow.evidence.log.events if isinstance(event, FigureEvent) and event.panels]
     for cell, task, _ in {(f.cell, f.task, f.panels[0].id or id(f)) for f in figures}:
         at(cell, task).figures += 1

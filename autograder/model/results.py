@@ -93,9 +93,6 @@ class CellActivity(BaseModel):
     figures: int = 0
 
 
-Moment = CellActivity
-
-
 class Result(BaseModel):
     format: Literal[1] = 1
     status: Status = "graded"
@@ -118,23 +115,12 @@ class Result(BaseModel):
         scores = [task.score for task in self.tasks if task.score is not None]
         return round(sum(scores), 2) if scores else None
 
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def final(self) -> bool:
-        """Whether nothing awaits a person."""
-        return (
-            self.status == "graded"
-            and all(task.score is not None for task in self.tasks)
-            and all(finding.status != "review" for finding in self.invariants)
-        )
-
 
 def charge(tasks: list[TaskResult], findings: list[Finding]) -> list[TaskResult]:
     """Set each task's penalty from the failed findings. Where two rules broke, the dearer counts."""
     failed = [finding for finding in findings if finding.status == "fail"]
     costly = [f for at, f in enumerate(failed) if not (f.first_only and f.id in {e.id for e in failed[:at]})]
-    # Work above the first task is charged to the first that must be done.
-    first = next((task.id for task in tasks if task.max_score and not task.optional), None)
+    first = next((task.id for task in tasks if not task.optional), None)  # pays for a finding with no task
     charged = []
     for task in tasks:
         share = max((f.cost for f in costly if (f.task or first) == task.id), default=0)

@@ -1,5 +1,7 @@
 """Properties of tracing: rows keep their identity, and only test rows are ever called test rows."""
 
+import threading
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -112,3 +114,17 @@ def test_wide_sparse_and_text_rows_match_in_batches():
         to_matrix(np.array([["a", 1.5], ["b", np.nan]], object)),
         equal_nan=True,
     )
+
+
+def test_a_trace_that_another_thread_shares_meanwhile_is_not_taken_for_a_failed_search(monkeypatch):
+    matrix = np.random.default_rng(0).normal(size=(200, 4)).astype(np.float32)
+    data_set, table = Origin.of_data_set(matrix), matrix[:100]
+    tracer, other = Tracer(data_set), threading.Thread(target=Tracer(data_set).trace, args=[table])
+
+    def let_the_other_run(table):
+        other.start()
+        other.join(0.3)
+
+    monkeypatch.setattr(tracer, "_by_layout", let_the_other_run)
+    assert tracer.trace(table).rows.positions.tolist() == list(range(100))
+    other.join()

@@ -162,7 +162,7 @@ BROKEN = {
     ),
     "rows that cannot be traced": (
         {
-            "work": "n = np.random.default_rng(0).normal(0, 0.1, (240, 5)); Ridge().fit(X_dev + n[:, :4], y_dev + n[:, 4]).predict(X_dev)"
+            "work": "t = table[[*features, 'target']].sample(frac=1, random_state=0) + np.random.default_rng(0).normal(0, 0.1, (300, 5)); Ridge().fit(t[features], t.target).predict(X_dev)"
         },
         {"no_leakage review 2"},
     ),

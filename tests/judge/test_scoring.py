@@ -5,6 +5,7 @@ import pytest
 from autograder.course.checks import load_checks
 from autograder.judge.recorded_run import RecordedRun
 from autograder.judge.run import Run
+from autograder.model.errors import CourseError
 from autograder.model.results import Finding, TaskResult, charge
 from tests.support.method import SPLIT, TEST, judge_for, lab, run_lab
 
@@ -57,7 +58,7 @@ def scores(result):
 
 
 def test_right_work_gets_every_point(grade):
-    assert (scores(result := grade()), result.score, result.final) == ([10, 10, 10, 10], 40, True)
+    assert (scores(result := grade()), result.score) == ([10, 10, 10, 10], 40)
 
 
 def test_another_seed_costs_one_check_once(grade):
@@ -93,7 +94,7 @@ def test_typed_in_predictions_earn_nothing(grade):
     [
         ("", "`results` was not defined"),
         ("results = ...", "`results` was not defined"),
-        ("results = {}", "lacks 'rmse'"),
+        ("results = {}", "missing from `results`"),
         ("results = 3", "type or shape of `results`"),
         ("results = {'rmse': pd.Series([1])}", "type or shape of `results`"),
     ],
@@ -114,7 +115,7 @@ def test_an_error_in_the_students_function_is_named(grade):
 
 
 def test_a_fault_in_a_check_is_not_a_zero(grade):
-    with pytest.raises(NameError):
+    with pytest.raises(CourseError, match="share raised NameError in line 13"):
         grade(CHECKS.replace("return len(X_test)", "return size(X_test)"))
 
 

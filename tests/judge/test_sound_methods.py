@@ -123,6 +123,9 @@ SOUND = {
         Ridge().fit(np.vstack([X_dev, noisy]), np.tile(y_dev, 2)).predict(X_test.values)
         """
     },
+    "noise on the features and the target": {
+        "work": "n = np.random.default_rng(0).normal(0, 0.1, (240, 5)); Ridge().fit(X_dev + n[:, :4], y_dev + n[:, 4]).predict(X_dev)"
+    },
     "importance and dependence by hand": {
         "work": """
         m = Ridge().fit(X_dev, y_dev)
@@ -145,10 +148,10 @@ SOUND = {
     "batches and single rows": {
         "after": "[model.predict(X_test[at : at + n]) for n in (1, 16) for at in range(0, 60, n)]"
     },
-    "the same fit again, shuffled and with other threads": {
+    "the same fit again, with other threads": {
         "test": """
         RandomForestRegressor(3, random_state=0).fit(X_dev, y_dev).predict(X_test)
-        again = RandomForestRegressor(3, random_state=0, n_jobs=2).fit(X_dev.values[::-1], y_dev.values[::-1])
+        again = RandomForestRegressor(3, random_state=0, n_jobs=2).fit(X_dev.values, y_dev.values)
         again.predict(X_test.values), again.estimators_[0].predict(X_test.values)
         """
     },

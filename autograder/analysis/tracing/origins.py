@@ -1,5 +1,6 @@
 """Columns whose values are known row by row: the data set's own, and those that the notebook derived."""
 
+import threading
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -87,6 +88,8 @@ class Origin:
         self.data_width = width
         self._own_values: Column | None
         self.shared: dict[Hashable, Any] = {}
+        self.lock = threading.Lock()
+        """Held while tracing, since the threads that judge a class share a data set and its traces."""
         self.rows = np.arange(len(data))
         self.own = np.empty((len(data), 0), np.float32)
         self._forget()

@@ -42,12 +42,16 @@ class Tracer:
     def learn(self, name: Hashable, matrix: Array, rows: Rows) -> None:
         """Note derived columns. Tables learnt under one name are parts of one table."""
         self._pending.append(((name, matrix.shape[1]), matrix, rows))
+        if self._foreign:
+            self._foreign.difference_update(row_hashes(matrix).tolist())
 
     def trace(self, features: Array, target: Array | None = None) -> Trace | None:
         table = features if target is None or len(target) != len(features) else np.hstack([features, target])
         width = features.shape[1]
         content = (table.shape, hashlib.sha256(table.tobytes()).digest())
-        if (trace := self._shared.get(content) or self._traced(table, width, content)) is None:
+        with self.data_set.lock:
+            trace = self._shared.get(content) or self._traced(table, width, content)
+        if trace is None:
             return None
         self._remember(table.shape[1], trace.origin, trace.sources)
         if table is not features:

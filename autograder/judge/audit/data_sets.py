@@ -27,6 +27,8 @@ def data_sets(evidence: Evidence) -> list[Flow]:
 
     def keep(flow: Flow) -> None:
         flow.replay()
+        if first := next((split for split in flow.splits if split.parts), None):
+            flow.ignore_adversaries(first.parts[0], first.parts[-1])
         # A transformer keeps its rows in every data set, since the models of any may draw on it.
         models = (fit for fit in flow.fits if fit.role != "transformer")
         steps: list[Step] = [*models, *flow.predictions, *flow.splits]

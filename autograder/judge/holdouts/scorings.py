@@ -127,4 +127,4 @@ class Scorings:
 
 
 def is_baseline(fit: Fit) -> bool:
-    return fit.name.startswith("Dummy")
+    return fit.name.startswith("Dummy") or (fit.own and fit.is_constant)

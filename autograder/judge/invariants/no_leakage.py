@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
 
-from autograder.analysis.steps import Fit, FittedStep, Prediction, first_leak
+from autograder.analysis.steps import Fit, FittedStep, Prediction, leaking_steps
+from autograder.analysis.tracing.noise import share_nearest
 from autograder.analysis.tracing.rows import Rows
 from autograder.judge.engine import Fault, report
 from autograder.judge.holdouts.declared import DeclaredSplit
@@ -21,6 +23,10 @@ TEST_ADVICE = "Split first. Fit every step, scaling included, on the training ro
 FOLD_ADVICE = "Put the step in a Pipeline with the model, so that each fold fits it on its own training rows."
 REFIT_ADVICE = "Fit the step on the training rows alone, and only `transform` the held-out rows with it."
 SCORE_ADVICE = "Hold out some rows with train_test_split, or use cross-validation, and report that score."
+COPY_ADVICE = "Split first, and oversample only the rows that a model trains on: in each fold, that fold's."
+MODEL = "model"
+NEAREST_SHARE = 0.25
+"""Of the test rows' share: noise may carry this many training rows nearer to a test row than to their own."""
 SEEN_SHARE = 0.25
 """Of the held-out rows: a step that saw this many more of them than the model did has leaked."""
 
@@ -29,7 +35,9 @@ def check(run: RecordedRun) -> list[Finding]:
     scorings = _without_later_use(run, run.scorings_for(run.assignment.invariants.no_leakage))
     leaks = [*(_of_test_rows(run, run.split, scorings) if run.split else ()), *_of_scored_rows(run, scorings)]
     leaks.sort(key=lambda leak: leak.at.order)
-    others = _without_a_fair_score(run.inferred) if run.inferred else _untraced(run)
+    others = (
+        _without_a_fair_score(run.inferred) if run.inferred else [*_copies(run, scorings), *_untraced(run)]
+    )
     if found := report(run, ID, [*leaks, *others]):
         return found
     if not scorings:
@@ -54,12 +62,16 @@ def _without_later_use(run: RecordedRun, scorings: list[Prediction]) -> list[Pre
 def _of_test_rows(run: RecordedRun, split: DeclaredSplit, scorings: list[Prediction]) -> Iterator[Fault]:
     """Declared test rows are barred from every scored model, whichever rows it is scored on."""
     saw = cache(lambda step: split.test_rows_in(step.rows) > 0)
-    leaks: dict[Fit | None, FittedStep | None] = {}
+    leaks: dict[Fit | None, dict[tuple[int, str], FittedStep]] = {None: {}}
     for fit in run.flow.fits:
-        search = run.flow.by_id.get(fit.search or "")
-        leaks[fit] = leaks.get(fit.before) or leaks.get(search) or first_leak([[fit]], saw)
+        own = {(step.cell, _topic(step)): step for step in reversed(leaking_steps([[fit]], saw))}
+        leaks[fit] = leaks.get(run.flow.by_id.get(fit.search or "")) or own | leaks[fit.before]
+    fed: dict[FittedStep, Prediction] = {}
     for prediction in scorings:
-        if step := leaks[prediction.fit] or first_leak(prediction.inputs, saw):
+        for step in (*leaks[prediction.fit].values(), *leaking_steps(prediction.inputs, saw)):
+            fed.setdefault(step, prediction)
+    for step, prediction in fed.items():
+        if not (isinstance(step, Fit) and run.flow.by_id.get(step.search or "") in fed):
             yield _leak(step, prediction, split.test, split.test_rows_in(step.rows), of_test_rows=True)
 
 
@@ -73,20 +85,21 @@ def _of_scored_rows(run: RecordedRun, scorings: list[Prediction]) -> Iterator[Fa
         if not (fit and fit.seen and rows) or (inferred and not held):
             continue
         selection = inferred.selections.behind(fit) if inferred else []
-        step = first_leak([*fit.inputs, *prediction.inputs, *selection], partial(_saw, fit.seen, rows))
-        if not (step and step.rows) or (step, held) in told:
-            continue
-        if fit.may_look_back_at(step) if held else not prediction.held_out:
-            continue
-        told.add((step, held))
-        count = len(rows) if rows.within(step.rows) else step.rows.shared_with(rows)
-        spared = bool(inferred and held and inferred.has_rows_apart(held, step.rows))
-        fault = _leak(step, prediction, rows, count, of_test_rows=bool(held and not held.fold and not spared))
-        if any(step in group for group in selection):
-            fault.message += f" The columns given to {prediction.name} are the ones that it picked."
-        fault.message += " Other rows were kept out of it, and can still give a fair test." * spared
-        fault.certain = not spared
-        yield fault
+        for step in leaking_steps(
+            [*fit.inputs, *prediction.inputs, *selection], partial(_saw, fit.seen, rows)
+        ):
+            if not step.rows or (step, held) in told:
+                continue
+            if fit.may_look_back_at(step) if held else not prediction.held_out:
+                continue
+            told.add((step, held))
+            count = len(rows) if rows.within(step.rows) else step.rows.shared_with(rows)
+            spared = bool(inferred and held and inferred.has_rows_apart(held, step.rows))
+            fault = _leak(step, prediction, rows, count, bool(held and not held.fold and not spared))
+            if any(step in group for group in selection):
+                fault.message += f" The columns given to {prediction.name} are the ones that it picked."
+            fault.message += " Other rows were kept out of it, and can still give a fair test." * spared
+            yield replace(fault, certain=not spared)
 
 
 def _saw(trained: Rows, held_out: Rows, step: FittedStep) -> bool:
@@ -107,13 +120,19 @@ def _leak(step: FittedStep, prediction: Prediction, held_out: Rows, count: int, 
             f"{_describe(step)}. They include the {counted(count, 'validation row')} that cell "
             f"{prediction.cell} then scored {prediction.name} on, so that score has seen its own answers."
         )
-    elif isinstance(step, Fit) and step.role != "transformer":
-        return Fault(step, f"{_describe(step)}, {count:,} of them test rows.", TEST_ADVICE)
     else:
-        fed = f"That fed the {prediction.name} scored in cell {prediction.cell}."
-        message = f"{_describe(step)}, {count:,} of them test rows. {fed}"
-    refitted = step.rows and step.rows.same_as(held_out)
-    return Fault(step, message, REFIT_ADVICE if refitted else TEST_ADVICE if of_test_rows else FOLD_ADVICE)
+        message = f"{_describe(step)}, {count:,} of them test rows."
+        message += f" That fed the {prediction.name} scored in cell {prediction.cell}." * (
+            _topic(step) != MODEL
+        )
+    refitted = step.rows and step.rows.same_as(held_out) and _topic(step) != MODEL
+    advice = REFIT_ADVICE if refitted else TEST_ADVICE if of_test_rows else FOLD_ADVICE
+    return Fault(step, message, advice, topic=_topic(step))
+
+
+def _topic(step: FittedStep) -> str:
+    """A cell that fits several models on the wrong rows has made one mistake."""
+    return MODEL if isinstance(step, Fit) and step.role != "transformer" else step.name
 
 
 def _describe(step: FittedStep) -> str:
@@ -129,7 +148,7 @@ def _without_a_fair_score(inferred: HoldOuts) -> Iterator[Fault]:
     for overlap in (overlap for overlap in found if overlap.whole):
         fault = _leak(overlap.fit, overlap.prediction, overlap.rows, len(overlap.rows), not overlap.spared)
         fault.message += " That is sound if no score was taken from them." * (not overlap.scored)
-        yield Fault(fault.at, fault.message, TEST_ADVICE, overlap.scored and not overlap.spared)
+        yield replace(fault, advice=TEST_ADVICE, certain=overlap.scored and not overlap.spared)
     for search in (search for search in searches_over_test_rows(inferred) if search.chose):
         message = f"{search}, and cell {search.tested.cell} then tested the winner on them."
         yield Fault(search.start, message, search.advice)
@@ -142,12 +161,36 @@ def _without_a_fair_score(inferred: HoldOuts) -> Iterator[Fault]:
         yield Fault(at, message.strip(), SCORE_ADVICE, not doubt)
     # A model written by hand, or with another library, leaves no record. The split before it does.
     for split in (split for split in inferred.flow.splits if split.rows and not inferred.scored):
-        if step := first_leak(split.inputs, partial(_saw, split.parts[0], split.parts[-1])):
+        for step in leaking_steps(split.inputs, partial(_saw, split.parts[0], split.parts[-1])):
             message = (
                 f"{_describe(step)}, before cell {split.cell} split them. "
                 "That is a leak if a model that the audit cannot see was then scored."
             )
-            yield Fault(step, message, TEST_ADVICE, certain=False)
+            yield Fault(step, message, TEST_ADVICE, certain=False, topic=step.name)
+
+
+def _copies(run: RecordedRun, scorings: list[Prediction]) -> Iterator[Fault]:
+    """Oversampling by copying leaves no fit to follow, but puts one row on both sides."""
+    split = run.split
+    if split and scorings and split.test.resampled and (count := split.test.shared_with(split.development)):
+        copies = counted(count, "test row")
+        message = f"Cell {split.at.cell} split oversampled rows, so copies of {copies} trained the model."
+        yield Fault(split.at, message, COPY_ADVICE)
+        return
+    divided = [step.rows for step in run.flow.splits if step.rows]
+    sizes = {len(rows) for rows in (*divided, *(split.rows.values() if split else ())) if not rows.resampled}
+    for p in scorings:
+        if not (p.fit and (seen := p.fit.seen) and p.rows and seen.resampled) or seen.within(p.rows):
+            continue
+        together = len(seen) + len(p.rows)
+        held_out = together in map(len, divided) or (p.rows.resampled and run.scorings.repeated(p) < p.size)
+        # A bootstrap is as large as the table that it is drawn from.
+        if held_out and together not in sizes and (shared := run.scorings.shared(p)):
+            message = (
+                f"Cell {p.cell} scored {p.name} on {counted(p.size, 'validation row')}, and it had trained "
+                f"on copies of at least {shared:,} of them. The rows were oversampled before the split."
+            )
+            yield Fault(p, message, COPY_ADVICE, topic="copies")
 
 
 def _untraced(run: RecordedRun) -> Iterator[Fault]:
@@ -156,11 +199,19 @@ def _untraced(run: RecordedRun) -> Iterator[Fault]:
             yield Fault(p, f"Cell {p.cell} used a {p.name} whose training the grader did not see.", "", False)
     untraced = [fit for fit in run.flow.fits if fit.role == "model" and not fit.rows and fit.predictions]
     for fit in {(fit.table, fit.task): fit for fit in untraced}.values():
-        if _seems_ours(run, fit):
+        if _seems_ours(run, fit) and not _is_near_training_rows(run, fit):
             rows = f"{counted(fit.size, 'row')} that seem to come from the data set"
-            yield Fault(
-                fit, f"Cell {fit.cell} fitted {fit.name} on {rows}, but cannot be traced to it.", "", False
-            )
+            message = f"Cell {fit.cell} fitted {fit.name} on {rows}, but cannot be traced to it."
+            yield Fault(fit, message, certain=False, topic="untraced")
+
+
+def _is_near_training_rows(run: RecordedRun, fit: Fit) -> bool:
+    """As rows with added noise are, however they were shuffled or sampled afterwards."""
+    if run.split is None or fit.X is None:
+        return False
+    development = run.split.development
+    strays = 1 - share_nearest(fit.X, run.flow.table, development)
+    return bool(strays <= NEAREST_SHARE * (1 - development.possible.mean()))
 
 
 def _seems_ours(run: RecordedRun, fit: Fit) -> bool:

@@ -8,19 +8,21 @@ COST = 1.0
 """Of the task in which it happened, and only if a person upholds the finding."""
 
 
-def check(evidence: Evidence, follows_rows: bool = True) -> list[Finding]:
-    """A gap that no rule depends on needs nobody's time."""
-    gaps = [
-        event for event in evidence.log.events if isinstance(event, Gap) and (event.tampering or follows_rows)
-    ]
+def check(evidence: Evidence, follows_rows: bool = True, first_task: str | None = None) -> list[Finding]:
+    """A gap that no rule depends on needs nobody's time. `first_task` answers for the cells above it."""
+    gaps = [e for e in evidence.log.events if isinstance(e, Gap) and (e.tampering or follows_rows)]
+    by_task: dict[str | None, list[Gap]] = {}
+    for gap in sorted(gaps, key=lambda gap: not gap.tampering):
+        by_task.setdefault(gap.task or first_task, []).append(gap)
     return [
         Finding(
             id=INTEGRITY,
             status="review",
-            message=f"In cell {gap.cell}: {gap.reason}",
-            cell=gap.cell,
-            task=gap.task,
+            message=" ".join(f"In cell {gap.cell}: {gap.reason}" for gap in found),
+            cell=found[0].cell,
+            task=task,
             cost=COST,
+            first_only=True,
         )
-        for gap in sorted(gaps, key=lambda gap: not gap.tampering)[:1]
+        for task, found in by_task.items()
     ]

@@ -49,7 +49,8 @@ def _faults(split: DeclaredSplit, data: DataSet, complete: bool) -> Iterator[Fau
             yield Fault(at, f"{after}, {counted(shared, 'row')} of the data set stood among {both}.", ADVICE)
         elif shared := _shared_groups(ours, theirs, data.groups):
             yield Fault(at, f"{after}, {counted(shared, 'group')} had rows among {both}.", GROUP_ADVICE)
-    if complete and (missing := _missing(split, data)):
+    # Drawing training rows with replacement misses a few.
+    if complete and not split.rows["train"].resampled and (missing := _missing(split, data)):
         if foreign := sum(rows.foreign for rows in split.rows.values()):
             message = f"{counted(foreign, 'row')} of the split could not be traced to the data set."
             yield Fault(at, message, certain=False)

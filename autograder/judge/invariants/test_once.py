@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from autograder.analysis.states import fitted_states
 from autograder.analysis.steps import Prediction
 from autograder.judge.engine import Fault, report
 from autograder.judge.holdouts.inferred import HoldOut, HoldOuts
@@ -12,6 +13,7 @@ from autograder.model.results import Finding
 
 ID = "test_once"
 ADVICE = "Compare and tune on validation rows. Then let the one model that you chose predict the test rows."
+SEED_ADVICE = "Fits of the same settings can predict differently. Fix the seed, and test only one of them."
 WATCH_ADVICE = "Watch the training on validation rows, and keep the test rows for the finished model."
 NESTED_ADVICE = "Hold out test rows before the search, or put the search inside an outer cross-validation."
 
@@ -24,22 +26,25 @@ def check(run: RecordedRun) -> list[Finding]:
         return [Finding(id=ID, status="not_run", message="There are no test rows to watch.")]
     unseen = [p for p in run.flow.predictions if p.fit is None and (p.method != "forward" or p.scored)]
     certain = [p for p in run.scorings_for(rule, unseen) if run.test_rows_in(p.rows) and not p.on_a_grid]
-    if found := report(run, ID, _openings(run, rule.opens, certain)):
-        return found
     # As many untraceable rows as the test set has, given to a model of this data set.
     possible = [
         p
         for p in run.flow.predictions
         if p.rows is None and p.size == len(run.split.test) and p.task not in rule.exempt
-        if p.fit and p.fit.role == "model" and p.fit.rows and not p.on_a_grid
+        if p.fit and p.fit.role == "model" and p.fit.reads_features and p.fit.rows and not p.on_a_grid
     ]
     everything = sorted([*certain, *possible], key=lambda prediction: prediction.order)
-    if possible and (fault := next(_openings(run, rule.opens, everything), None)):
+    faults = list(_openings(run, rule.opens, certain))
+    told = {fault.at.cell for fault in faults}
+    doubts = (f for f in _openings(run, rule.opens, everything if possible else []) if f.at.cell not in told)
+    if doubt := next(doubts, None):
         message = (
             f"Cell {possible[0].cell} predicted {counted(possible[0].size, 'row')} that cannot be traced. "
             "If they are the test rows, these were opened early or more than once."
         )
-        return report(run, ID, [Fault(fault.at, message, ADVICE, certain=False)])
+        faults.append(Fault(doubt.at, message, ADVICE, certain=False))
+    if found := report(run, ID, faults):
+        return found
     if not everything:
         return [Finding(id=ID, status="not_run", message="No model predicted the test rows.")]
     first = next((p for p in everything if not run.is_baseline(p.fit)), everything[0])
@@ -49,26 +54,34 @@ def check(run: RecordedRun) -> list[Finding]:
 
 def _openings(run: RecordedRun, opens: str, opened: list[Prediction]) -> Iterator[Fault]:
     """Declared test rows allow one model, so any other look is a fault whatever came of it."""
-    early, models = run.cells_before(opens), [p for p in opened if not run.is_baseline(p.fit)]
+    early, states = run.cells_before(opens), fitted_states(opened)
+    models = [p for p in opened if not run.is_baseline(p.fit)]
+    # An early look is one mistake: the model that comes in its proper place is not a second.
+    frozen = next((p for p in models if (p.cell, p.task) not in early and not p.watched), None)
+    first: dict[tuple[int, str], Prediction] = {}
     for p in opened:
+        if (p.cell, p.task) in early or p.watched:
+            first.setdefault((p.cell, "early" if (p.cell, p.task) in early else "watched"), p)
+        elif frozen and not run.is_baseline(p.fit) and states[p] != states[frozen]:
+            first.setdefault((p.cell, "second"), p)
+    for (cell, kind), p in first.items():
         rows = _test_rows(run, p)
-        if (p.cell, p.task) in early:
-            count = len({other.state for other in opened if other.cell == p.cell})
+        if kind == "early":
+            count = len({states[other] for other in opened if other.cell == cell})
             what = p.name if count == 1 else counted(count, "model")
-            yield Fault(p, f"Cell {p.cell} ran {what} on {rows} before task {opens} opened them.", ADVICE)
-        elif p.watched:
-            yield Fault(p, f"Cell {p.cell} scored {p.name} on {rows} at every round of its training.", ADVICE)
-        elif not run.is_baseline(p.fit) and p.state != (frozen := models[0]).state:
-            count = len({other.state for other in models})
-            aside = ", beside the baseline" * (len(models) < len(opened))
+            yield Fault(p, f"Cell {cell} ran {what} on {rows} before task {opens} opened them.", ADVICE)
+        elif kind == "watched":
+            yield Fault(p, f"Cell {cell} scored {p.name} on {rows} at every round of its training.", ADVICE)
+        elif frozen:
+            count, aside = len({states[other] for other in models}), len(models) < len(opened)
             message = (
-                f"Cell {p.cell} ran a second fitted model, {p.name}, on {rows}, after "
-                f"{frozen.name} in cell {frozen.cell}. In all, {count:,} models saw them{aside}."
+                f"Cell {cell} ran a second fitted model, {p.name}, on {rows}, after {frozen.name} in "
+                f"cell {frozen.cell}. In all, {count:,} models saw them{', beside the baseline' * aside}."
             )
-            yield Fault(p, message, ADVICE)
-        else:
-            continue
-        return
+            repeated = (
+                p.fit and frozen.fit and p.fit is not frozen.fit and p.fit.training == frozen.fit.training
+            )
+            yield Fault(p, message, SEED_ADVICE if repeated else ADVICE)
 
 
 def _test_rows(run: RecordedRun, prediction: Prediction) -> str:

@@ -27,21 +27,23 @@ def check(run: RecordedRun) -> list[Finding]:
 
 
 def _faults(run: RecordedRun, held_out: list[Prediction], times: Array) -> Iterator[Fault]:
+    faulty: list[Rows] = []
     for (earlier, past), (later, future) in pairwise(run.split.rows.items() if run.split else ()):
         if run.split and (count := _from_the_future(past, future, times)):
             late = counted(count, f"{'training' if earlier == 'train' else earlier} row")
             message = f"After cell {run.split.at.cell}, {late} came later than the first {later} row."
+            faulty.append(future)
             yield Fault(run.split.at, message, ADVICE)
     for prediction in held_out:
         fit, rows = prediction.fit, prediction.rows
-        if fit and fit.seen and rows:
+        if fit and fit.seen and rows and not any(map(rows.within, faulty)):
             unseen = rows.take(~rows.may_be(fit.seen)) if rows.distinctive else rows
             if count := _from_the_future(fit.seen, unseen, times):
                 message = (
                     f"Cell {fit.cell} trained {fit.name} on {counted(count, 'row')} later than the first row "
                     f"that cell {prediction.cell} scored it on."
                 )
-                yield Fault(fit, message, ADVICE)
+                yield Fault(fit, message, ADVICE, topic="training")
 
 
 def _from_the_future(training: Rows, scored: Rows, times: Array) -> int:

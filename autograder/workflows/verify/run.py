@@ -4,6 +4,9 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+from autograder.judge.checking import CheckError
+from autograder.model.evidence import Evidence
+from autograder.model.results import Result
 from autograder.workflows.grading.course_grader import CourseGrader
 from autograder.workflows.verify.outcome import Outcome
 from autograder.workflows.verify.trials import SOLUTION, Trial
@@ -22,10 +25,15 @@ def run_trials(
     """Raises `CourseError` if the solution itself is unsound, as nothing else can then be judged."""
 
     def run(trial: Trial) -> Verdict:
-        if trial.name == SOLUTION:
-            result, evidence = grader.judge(grader.solution), grader.solution
-        else:
-            result, evidence = grader.grade(trial.notebook, trial.name)
+        try:
+            if trial.name == SOLUTION:
+                result, evidence = grader.judge(grader.solution), grader.solution
+            else:
+                result, evidence = grader.grade(trial.notebook, trial.name, solved=trial.kind != "blank")
+        except CheckError as error:
+            cause = f" The error was: {error.__cause__}" if error.__cause__ else ""
+            result = Result(status="grader_error", reason=f"{error}{cause}", max_score=0)
+            evidence = Evidence()
         outcome = Outcome(result, [cell for cell in evidence.log.cells if cell.error], grader.checks)
         on_done()
         if result.status != "graded":

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.model.notebook import read_notebook
-from autograder.workflows.grading import batch
+from autograder.workflows.grading import scheduler
 from autograder.workflows.grading.check_keys import task_keys
 from autograder.workflows.grading.course_grader import CourseGrader
 from tests.support.classroom import cli, read_rows, submission, write_files
@@ -67,7 +67,7 @@ def test_the_short_way_agrees_with_the_long(course, runs, change):
 
 
 def test_a_regrade_in_worker_processes_survives_a_faulty_check(course, runs, tmp_path, monkeypatch):
-    monkeypatch.setattr(batch, "WORTH_FORKING", 2)
+    monkeypatch.setattr(scheduler, "WORTH_FORKING", 2)
     files = {"one.ipynb": submission(course), "two.ipynb": submission(course, ("model.coef_", "[0, 0]"))}
     cli(
         "grade",
