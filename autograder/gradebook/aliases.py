@@ -16,31 +16,28 @@ _LMS = ("canvas", "moodle")
 class Aliases:
     def __init__(self, database: Database, leaving_out: Collection[str] = ()) -> None:
         self._db, self._left_out = database, set(leaving_out)
-        renamed = database.rows("SELECT 1 FROM sqlite_master WHERE name = 'aliases'")
-        self._table = "aliases" if renamed else "handles"
 
     def of(self, student: str) -> set[tuple[str, str]]:
         return {
-            tuple(row)
-            for row in self._db.rows(f"SELECT kind, value FROM {self._table} WHERE student = ?", student)
+            tuple(row) for row in self._db.rows("SELECT kind, value FROM aliases WHERE student = ?", student)
         }
 
     def add(self, student: str, person: Identity) -> None:
         """Record other names for a student, so that later files find them."""
         if person.team:
-            self._db.rows(f"DELETE FROM {self._table} WHERE student = ? AND kind = 'team'", student)
+            self._db.rows("DELETE FROM aliases WHERE student = ? AND kind = 'team'", student)
         self.put(student, person.aliases - self.of(student))
 
     def put(self, student: str, aliases: Iterable[tuple[str, str]]) -> None:
         for kind, value in aliases:
-            self._db.put(self._table, kind=kind, value=value, student=student)
+            self._db.put("aliases", kind=kind, value=value, student=student)
 
     def forget(self, student: str) -> None:
-        self._db.rows(f"DELETE FROM {self._table} WHERE student = ?", student)
+        self._db.rows("DELETE FROM aliases WHERE student = ?", student)
 
     def teams(self) -> dict[str, str]:
         """Moodle's submissions by `team_key`, as any may be a team's. A name that two have is left out."""
-        query = f"""SELECT DISTINCT id, name FROM students JOIN {self._table} ON student = id
+        query = """SELECT DISTINCT id, name FROM students JOIN aliases ON student = id
             WHERE kind = 'moodle' AND counted IS NOT NULL AND name != ''"""
         keys = {student: team_key(name) for student, name in self._db.rows(query)}
         counts = Counter(keys.values())
@@ -114,7 +111,7 @@ class Aliases:
         return set()
 
     def _having(self, values: Iterable[str], kinds: Collection[str]) -> set[str]:
-        query = f"SELECT student, kind FROM {self._table} WHERE value = ?"
+        query = "SELECT student, kind FROM aliases WHERE value = ?"
         found = {row[0] for value in values for row in self._db.rows(query, value) if row[1] in kinds}
         return found - self._left_out
 

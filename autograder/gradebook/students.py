@@ -79,11 +79,6 @@ class Students:
             for person, own in zip(people, self.aliases.match(people), strict=True)
         ]
 
-    def set_roster(self, people: Sequence[Identity], *, who: str) -> None:
-        with self._db.transaction():
-            self.remove_from_roster([s.id for s in self.not_listed(people)], who=who)
-            self.add_to_roster(people, who=who)
-
     def add_to_roster(self, people: Sequence[Identity], *, who: str) -> int:
         """Add people and update those who are there. Nobody is removed. Returns how many are new."""
         with self._db.transaction():

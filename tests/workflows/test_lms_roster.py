@@ -1,9 +1,12 @@
 """A roster adds and updates. Removing people is a step of its own."""
 
 import pytest
+from typer.testing import CliRunner
 
+from autograder.cli import build_app
 from autograder.intake.identity import Identity
 from tests.support.classroom import hand_in, new_book
+from tests.support.workbook import save_workbook
 
 ONE, TWO, THREE = (
     Identity(sid, f"Student {name}", ids={"sid": sid})
@@ -58,3 +61,20 @@ def test_listing_one_of_two_namesakes_does_not_give_them_the_submission(book):
     hand_in(book, "student_one")
     book.students.add_to_roster([ONE], who="ta-1")
     assert "student_one" not in roster(book)
+
+
+@pytest.mark.parametrize(
+    ("options", "answer", "kept"),
+    [
+        ([], "", True),
+        (["--remove-unlisted"], "", True),
+        (["--remove-unlisted"], "n\n", True),
+        (["--remove-unlisted"], "y\n", False),
+        (["--remove-unlisted", "--yes"], "", False),
+    ],
+)
+def test_the_command_shows_who_is_left_out_and_asks_before_removing(book, tmp_path, options, answer, kept):
+    path = save_workbook(tmp_path / "class.xlsx", Class=[["name", "id"], ["Student Two", 502]])
+    done = CliRunner().invoke(build_app(), ["roster", str(book.folder), str(path), *options], input=answer)
+    assert "Student One (501)" in done.stdout.partition("Not in class.xlsx")[2]
+    assert list(roster(book)) == ["501"] * kept + ["502"]
