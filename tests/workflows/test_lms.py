@@ -29,6 +29,7 @@ from tests.support.classroom import (
     zipped,
 )
 from tests.support.course import make_course
+from tests.support.web import Person, new_site
 from tests.support.workbook import save_workbook
 
 CANVAS = """\
@@ -263,6 +264,19 @@ def test_an_lms_sheet_saved_as_a_workbook_is_filled_alike(book, download, work):
     assert (book.folder / "upload-canvas.csv").read_bytes() == from_csv
 
 
+def test_workbooks_in_the_browser(book, download, work, tmp_path):
+    download({"onestudent_101_9001_tiny.ipynb": work})
+    staff = Person.of(new_site(book), "staff", "ta-1")
+    file = (
+        "class.xlsx",
+        save_workbook(tmp_path / "a.xlsx", Grades=csv.reader(io.StringIO(CANVAS))).read_bytes(),
+    )
+    staff.post("/staff/people/roster", files={"roster": file})
+    assert [student.name for student in book.students.all()] == ["Two, Student", "One, Student"]
+    export = zipfile.ZipFile(io.BytesIO(staff.post("/staff/publish/export", files={"sheet": file}).content))
+    assert b"101,501,A,12.00" in export.read("upload-canvas.csv")
+
+
 class TestALaterFile:
     @pytest.fixture
     def wrong(self, course):
@@ -289,6 +303,11 @@ class TestALaterFile:
     def test_it_is_taken_when_there_is_no_work_to_lose(self, book, download, work, wrong):
         for number, files in enumerate([wrong["other"], wrong["handout"], {"one.ipynb": work}], 1):
             assert not download(files).refused and book.attempts.counted("one").number == number
+
+    def test_the_order_of_the_downloads_does_not_matter(self, book, download, work, wrong):
+        download({"one_101_9005_tiny.ipynb": wrong["handout"]["one.ipynb"]})
+        download({"one_101_9001_tiny.ipynb": work})
+        assert book.attempts.counted("one_101").number == 2
 
     def test_its_time_does_not_make_the_work_late(self, book, download, work, wrong):
         first, later = (datetime(2027, 3, day, tzinfo=UTC) for day in (1, 5))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.database import GRADER
 from autograder.gradebook.integrity import Damaged
@@ -42,7 +43,12 @@ def receive(book: Gradebook, grader: Grader, layout: Layout) -> Received:
         refusal = _refusal(book, grader, student, choice)
         is_new = not _is_stored(book, student, delivery, choice, upload)
         if is_new:
-            _store(book, student, delivery, choice, upload, refusal)
+            added = _store(book, student, delivery, choice, upload, refusal)
+            # The download with the work in it may be the older one, and be graded second.
+            counted = book.attempts.counted(student) or added
+            if counted != added and _is_work(book, grader, added) and not _is_work(book, grader, counted):
+                why = f"Attempt {counted.number} holds no work on this assignment."
+                book.attempts.choose(student, added.number, who=GRADER, why=why)
         if refusal:
             received.refused.append(f"{student}: {refusal}")
         elif is_new:
@@ -56,22 +62,27 @@ def receive(book: Gradebook, grader: Grader, layout: Layout) -> Received:
 def _refusal(book: Gradebook, grader: Grader, student: str, choice: Choice) -> str:
     """A first file is always taken, so that every student has a result."""
     counted = book.attempts.counted(student)
-    if counted is None or counted.refusal or counted.sha256 == hashlib.sha256(choice.data).hexdigest():
+    if counted is None or counted.sha256 == hashlib.sha256(choice.data).hexdigest():
         return ""
-    reason = ""
     try:
         reason = objection(grader, read_notebook(choice.data))
-        if reason and not counted.accepted:
-            name = counted.filename if counted.origin == "upload" else "stored.ipynb"
-            earlier = notebook_in(
-                name, book.attempts.notebook(counted), grader.assignment, grader.suitability
-            )
-            reason = "" if objection(grader, earlier) else reason
     except Unreadable:
+        return ""  # It holds up the export until a person chooses.
+    if not reason or not _is_work(book, grader, counted):
         return ""
+    return f"{_REFUSED} {choice.filename}, so attempt {counted.number} still counts. {reason}"
+
+
+def _is_work(book: Gradebook, grader: Grader, attempt: Attempt) -> bool:
+    # A browser upload is stored as it came, and may be a zip.
+    name = attempt.filename if attempt.origin == "upload" else "stored.ipynb"
+    try:
+        notebook = notebook_in(name, book.attempts.notebook(attempt), grader.assignment, grader.suitability)
+    except Unreadable:
+        return False
     except Damaged:
-        pass  # What cannot be checked may be work.
-    return reason and f"{_REFUSED} {choice.filename}, so attempt {counted.number} still counts. {reason}"
+        return True  # What cannot be checked may be work.
+    return attempt.accepted or not objection(grader, notebook)
 
 
 def _is_stored(
@@ -99,7 +110,7 @@ def _is_stored(
 
 def _store(
     book: Gradebook, student: str, delivery: Delivery, choice: Choice, upload: CanvasName | None, refusal: str
-) -> None:
+) -> Attempt:
     """A refused file is kept as an attempt that does not count, in case a person decides otherwise."""
     counted = book.attempts.counted(student)
     newest = (
@@ -107,7 +118,7 @@ def _store(
         if counted and counted.origin == "intake"
         else None
     )
-    book.attempts.add(
+    return book.attempts.add(
         student,
         choice.filename,
         choice.data,

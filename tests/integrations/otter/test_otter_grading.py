@@ -200,3 +200,13 @@ def test_a_test_file_runs_only_in_the_sandbox_and_its_fault_is_named(tmp_path):
     with pytest.raises(AutograderError, match="cannot load tests/q1.py: PermissionError"):
         cli("grade", archive, tmp_path, "--out", tmp_path / "out")
     assert not trace.exists()
+
+
+@pytest.mark.slow
+def test_the_unfilled_handout_does_not_displace_work(tmp_path):
+    archive = otter_zip(tmp_path / "hw-autograder.zip", {"q1": ok_file("q1", ">>> x\n7")})
+    for first, refused, score in [("x = 7", False, 1), ("x = ...", True, 1), ("x = 8", False, 0)]:
+        answers = [(source, {"tags": ["otter_answer_cell"]}) for source in (first, "y = ...")]
+        write_files(tmp_path / "class", {"one.ipynb": notebook(OPENING, *answers)})
+        said = cli("grade", archive, tmp_path / "class", "--out", tmp_path / "out")
+        assert ("This is the handout" in said, scores_of(tmp_path / "out", "one")) == (refused, {"q1": score})
