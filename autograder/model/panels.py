@@ -23,3 +23,5 @@ class Panel(Record):
     legend: bool = False
     series: list[Series] = []
     texts: list[str] = []
+    unread: str = ""
+    """What was drawn, such as `an image`, if its contents could not be read."""

@@ -14,6 +14,8 @@ from autograder.report.markup import as_text, clean_html, markdown
 LONGEST_HIGHLIGHTED = 20_000
 IMAGES = ("png", "svg")
 
+_SVG_TAG = '<svg xmlns="http://www.w3.org/2000/svg"'
+"""Jupyter shows an SVG without its namespace, but <img> does not."""
 _lexer = PythonLexer()
 _formatter = HtmlFormatter(nowrap=True, classprefix="py-")
 
@@ -26,11 +28,12 @@ def highlighted(source: str) -> Markup:
 
 def output_html(output: Output, cell: int | None) -> Markup:
     if output.kind in IMAGES:
+        svg = output.data if "xmlns=" in output.data else output.data.replace("<svg", _SVG_TAG, 1)
         # Inside <img>, an SVG can neither run script nor fetch anything.
         address = (
             f"data:image/png;base64,{output.data}"
             if output.kind == "png"
-            else f"data:image/svg+xml;base64,{b64encode(output.data.encode()).decode()}"
+            else f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
         )
         return Markup('<img class="plot" src="{}" alt="Figure from cell {}">').format(address, cell)
     if output.kind == "text":

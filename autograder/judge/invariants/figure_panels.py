@@ -6,9 +6,10 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from autograder.course.panels import RequiredPanel
-from autograder.judge.case import Case
 from autograder.judge.panel_data import Plotted
 from autograder.judge.panel_faults import Fault, Versions, faults, versions_of
+from autograder.judge.panel_unread import unread_figure
+from autograder.judge.recorded_run import RecordedRun
 from autograder.model.cells import Cell
 from autograder.model.events import FigureEvent
 from autograder.model.evidence import Array
@@ -50,49 +51,49 @@ class _Wanted:
         return self.match is not None and not self.match.faults
 
 
-def check(case: Case) -> list[Finding]:
-    if (rule := case.assignment.invariants.figure_panels) is None:
+def check(run: RecordedRun) -> list[Finding]:
+    if (rule := run.assignment.invariants.figure_panels) is None:
         return []
-    order = case.assignment.task_ids
+    order = run.assignment.task_ids
     tasks = [task for task in order if task not in rule.exempt and any(p.task == task for p in rule.panels)]
-    needs = {task: _needs(case, task, rule.panels) for task in tasks}
-    needs = {task: wanted for task, wanted in needs.items() if _was_reached(case, task, wanted)}
-    drawings = _drawings(case)
+    needs = {task: _needs(run, task, rule.panels) for task in tasks}
+    needs = {task: wanted for task, wanted in needs.items() if _was_reached(run, task, wanted)}
+    drawings = _drawings(run)
     for task, wanted in needs.items():
         _assign([need for need in wanted if all(need.data)], [d for d in drawings if d.task == task])
     for task, wanted in needs.items():
         taken = {n.match.drawing.panel.id for each in needs.values() for n in each if n.match and n.met}
-        _assign_unused(case, task, wanted, [d for d in drawings if d.panel.id not in taken])
-    return [_finding(case, task, needs.get(task), rule.cost) for task in tasks]
+        _assign_unused(run, task, wanted, [d for d in drawings if d.panel.id not in taken])
+    return [_finding(run, task, needs.get(task), rule.cost) for task in tasks]
 
 
-def _needs(case: Case, task: str, panels: list[RequiredPanel]) -> list[_Wanted]:
+def _needs(run: RecordedRun, task: str, panels: list[RequiredPanel]) -> list[_Wanted]:
     return [
         _Wanted(required, data)
         for required in panels
         if required.task == task
-        for data in [[versions_of(shown, case.values(task)) for shown in required.shows]]
+        for data in [[versions_of(shown, run.values(task)) for shown in required.shows]]
         for _ in range(required.count)
     ]
 
 
-def _was_reached(case: Case, task: str, needs: list[_Wanted]) -> bool:
+def _was_reached(run: RecordedRun, task: str, needs: list[_Wanted]) -> bool:
     """A task whose heading was deleted has no cells, but its variables show that the work was done."""
-    if cells := _code_cells(case, task):
-        return case.attempted(task) and any(cell.status != "not_run" for cell in cells)
-    return not case.assignment.task(task).optional and all(need.data and all(need.data) for need in needs)
+    if cells := _code_cells(run, task):
+        return run.attempted(task) and any(cell.status != "not_run" for cell in cells)
+    return not run.assignment.task(task).optional and all(need.data and all(need.data) for need in needs)
 
 
-def _drawings(case: Case) -> list[_Drawing]:
+def _drawings(run: RecordedRun) -> list[_Drawing]:
     """A picture that a task draws twice, or that an earlier task left in a figure, is nothing new."""
     seen: set[tuple[str | None, str]] = set()
     drawings = []
-    for figure in case.events(FigureEvent):
+    for figure in run.events(FigureEvent):
         for panel in figure.panels:
             content = panel.model_dump_json(exclude={"id"})
             keys = {(figure.task, content), (f"panel {panel.id}", content)}
-            if seen.isdisjoint(keys):
-                drawn = [_plotted(series, case.evidence.arrays) for series in panel.series]
+            if seen.isdisjoint(keys) and not panel.unread:
+                drawn = [_plotted(series, run.evidence.arrays) for series in panel.series]
                 drawings.append(_Drawing(panel, drawn, figure.cell, figure.task))
             seen |= keys
     return drawings
@@ -117,16 +118,16 @@ def _assign(needs: list[_Wanted], drawings: list[_Drawing], exact: bool = False)
             needs[row].match = table[row][column]
 
 
-def _assign_unused(case: Case, task: str, needs: list[_Wanted], unused: list[_Drawing]) -> None:
+def _assign_unused(run: RecordedRun, task: str, needs: list[_Wanted], unused: list[_Drawing]) -> None:
     """Another task's panel counts if its data proves what it is. An earlier one needs a deleted heading."""
-    if _code_cells(case, task):
-        order = case.assignment.task_ids
+    if _code_cells(run, task):
+        order = run.assignment.task_ids
         unused = [drawing for drawing in unused if drawing.task in order[order.index(task) + 1 :]]
     _assign([need for need in needs if need.data and all(need.data) and not need.met], unused, exact=True)
 
 
-def _code_cells(case: Case, task: str) -> list[Cell]:
-    return [cell for cell in case.evidence.log.cells if cell.task == task and cell.kind == "code"]
+def _code_cells(run: RecordedRun, task: str) -> list[Cell]:
+    return [cell for cell in run.evidence.log.cells if cell.task == task and cell.kind == "code"]
 
 
 def _closest_states(need: _Wanted, drawings: list[_Drawing]) -> list[_Match]:
@@ -139,13 +140,14 @@ def _closest_states(need: _Wanted, drawings: list[_Drawing]) -> list[_Match]:
     return list(best.values())
 
 
-def _finding(case: Case, task: str, needs: list[_Wanted] | None, cost: float) -> Finding:
+def _finding(run: RecordedRun, task: str, needs: list[_Wanted] | None, cost: float) -> Finding:
     def found(status: Verdict, message: str, cell: int | None = None) -> Finding:
-        return Finding(id=ID, status=status, message=message, cell=cell, task=task)
+        finding = Finding(id=ID, status=status, message=message, cell=cell, task=task)
+        return finding if status == "pass" else finding.model_copy(update={"cost": cost, "advice": ADVICE})
 
     if needs is None:
         return found("not_run", f"Task {task} was not reached, so its figure was not looked for.")
-    cells = _code_cells(case, task)
+    cells = _code_cells(run, task)
     if unmet := [need for need in needs if all(need.data) and not need.met]:
         stopped = next((cell.number for cell in cells if cell.status != "ok"), None)
         sentences = list(dict.fromkeys(_fault_sentence(need, needs) for need in unmet))
@@ -153,7 +155,13 @@ def _finding(case: Case, task: str, needs: list[_Wanted] | None, cost: float) ->
             sentences.append(f"Cell {stopped} did not run to its end.")
         last = next((cell.number for cell in reversed(cells)), None)
         cell = unmet[0].match.drawing.cell if unmet[0].match else stopped or last
-        return found("fail", " ".join(sentences), cell).model_copy(update={"cost": cost, "advice": ADVICE})
+        if unread := unread_figure(run, task):
+            names = " and the ".join(dict.fromkeys(need.required.name for need in unmet))
+            message = (
+                f"Cell {unread[0]} {unread[1]}, which the grader cannot read. A person checks the {names}."
+            )
+            return found("review", message, unread[0])
+        return found("fail", " ".join(sentences), cell)
     for need in needs:
         for shown, versions in zip(need.required.shows, need.data, strict=True):
             if not versions:

@@ -34,12 +34,19 @@ class DrawnPanel:
     series: list[DrawnSeries] = field(default_factory=list)
 
     def encoded(self) -> dict[str, Any]:
-        series = [vars(drawn) | {"x": _stored(drawn.x), "y": _stored(drawn.y)} for drawn in self.series]
+        series = [
+            {"kind": drawn.kind, "x": _stored(drawn.x), "y": _stored(drawn.y), "label": drawn.label}
+            for drawn in self.series
+        ]
         return {"id": self.id, "series": series, **self.fields}
 
 
 def new_panel_id() -> str:
     return f"{RECORDER.generation}-{next(_serial)}"
+
+
+def unread_panel(what: str) -> DrawnPanel:
+    return DrawnPanel(new_panel_id(), {"unread": what[:200]})
 
 
 def first_and_last(items: list[Any]) -> list[Any]:
