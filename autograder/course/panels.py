@@ -11,9 +11,11 @@ class Shown(Section):
     """Data of the student's own that a panel must show. `a.b` is attribute, key or column `b` of `a`."""
 
     values: str
-    """The variable whose numbers are drawn, along either axis and in any order."""
+    """The variable whose numbers are drawn, in any order."""
     against: str | None = None
     """The variable that they are paired with on the other axis."""
+    axis: Literal["x", "y"] | None = None
+    """The axis along which they must run. Default: either, but a ROC curve must be the right way round."""
 
 
 class RequiredPanel(Section):

@@ -57,13 +57,18 @@ def axes_showing(drawn: list[Plotted], values: Array, against: Array | None) -> 
             found.add(name)
         if against is None and values.shape[1:] == (2,) and _contains(pairs, values):
             found.add(name)
+    if against is None and not found and _shows_as_shares(drawn, values):
+        found.add("y")
     return found
 
 
 def quotes_all(texts: list[str], values: Array) -> bool:
     """Whether the words of a panel give each of `values`."""
     quoted = [number for text in texts for number in quoted_numbers(text)]
-    return all(any(number.matches(value) for number in quoted) for value in values[np.isfinite(values)])
+    return any(
+        all(any(number.matches(value) for number in quoted) for value in form[np.isfinite(form)])
+        for form in (values, *_shares(values))
+    )
 
 
 def is_identity(series: Plotted) -> bool:
@@ -82,6 +87,24 @@ def _forms(values: Array) -> Iterator[Array]:
             yield -form
         if not (np.abs(form) > 1).any():
             yield 100 * form
+
+
+def _shares(counts: Array) -> Iterator[Array]:
+    """A confusion matrix normalised by row, by column and by its total, and each of those in percent."""
+    is_square = counts.ndim == 2 and len(counts) == counts.shape[1]
+    if is_square and np.all((counts >= 0) & (counts == counts.round())):
+        for axis in (1, 0, None):
+            shares = counts / np.maximum(counts.sum(axis=axis, keepdims=True), 1)
+            yield from (shares, 100 * shares)
+
+
+def _shows_as_shares(drawn: list[Plotted], values: Array) -> bool:
+    """Whether a field is the matrix `values` normalised, or the counts of which `values` are the shares."""
+    fields = [series.y for series in drawn if series.kind == "field"]
+    counts = [cells.reshape(values.shape) for cells in fields if cells.size == values.size]
+    pairs = [(cells, shares) for cells in fields for shares in _shares(values)]
+    pairs += [(shares, values) for cells in counts for shares in _shares(cells)]
+    return any(_contains([cells.reshape(-1, 1)], wanted.reshape(-1, 1)) for cells, wanted in pairs)
 
 
 def _paired(values: Array, against: Array | None) -> Array | None:

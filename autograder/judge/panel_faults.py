@@ -6,6 +6,7 @@ from typing import Any
 
 from autograder.course.panels import RequiredPanel, Shown
 from autograder.judge.panel_data import Plotted, as_numbers, axes_showing, is_identity, quotes_all
+from autograder.judge.panel_roc import has_swapped_labels, roc_axis, same_curves
 from autograder.judge.paths import look_up
 from autograder.model.evidence import Array
 from autograder.model.panels import Panel
@@ -46,12 +47,28 @@ def faults(required: RequiredPanel, data: list[Versions], panel: Panel, drawn: l
     if required.kind != "any" and not any(series.kind == required.kind for series in drawn):
         found.append(Fault(f"has no {_KINDS[required.kind]}", 4))
     for shown, versions in zip(required.shows, data, strict=True):
-        axes = {axis for values, against in versions for axis in axes_showing(drawn, values, against)}
+        placed = [_placement(required, shown, drawn, values, against) for values, against in versions]
+        axes = {axis for on, _ in placed for axis in on}
         value_axes = (value_axes & axes) or value_axes
         if not axes:
             pairing = f" against `{shown.against}`" if shown.against else ""
             found.append(Fault(f"does not show your `{shown.values}`{pairing}", 6))
+        elif not any(on and wanted in (*on, None) for on, wanted in placed):
+            found.append(Fault(f"has its axes swapped: `{shown.values}` is on the {min(axes)} axis", 2))
+    if not found and has_swapped_labels(required, panel):
+        found.append(
+            Fault("has its axes swapped, or their labels: the false positive rate belongs on the x axis")
+        )
     return [*found, *_label_faults(required, panel, value_axes), *_drawing_faults(required, panel, drawn)]
+
+
+def _placement(
+    required: RequiredPanel, shown: Shown, drawn: list[Plotted], values: Array, against: Array | None
+) -> tuple[set[str], str | None]:
+    """The axes along which `values` are drawn, and the one on which they belong, if that matters."""
+    curves = [(values, against), *same_curves(values, against)]
+    axes = next(filter(None, (axes_showing(drawn, *curve) for curve in curves)), set())
+    return axes, shown.axis or roc_axis(required, shown, values, against)
 
 
 def _text_faults(required: RequiredPanel, data: list[Versions], panel: Panel) -> Iterator[Fault]:

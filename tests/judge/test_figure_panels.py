@@ -51,7 +51,9 @@ def findings(code, *panels, edit=lambda evidence: None):
         tasks=[{"id": n, "title": "Work", "points": 1, "optional": n == 3} for n in (1, 2, 3)],
         invariants={"figure_panels": {"panels": [{"task": 2, **panel} for panel in panels]}},
     )
-    asked = TaskQuestions(names=["truth", "pred", "importance", "sizes", "scores", "table", "points"])
+    asked = TaskQuestions(
+        names=["truth", "pred", "importance", "sizes", "scores", "table", "points", "tpr", "fpr", "cm"]
+    )
     evidence = record(SETUP + code, questions=dict.fromkeys("123", asked))
     edit(evidence)
     return Judge(assignment, {})(evidence).invariants
