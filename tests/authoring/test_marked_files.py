@@ -1,9 +1,12 @@
 import nbformat
 import pytest
 from nbformat import v4
+from typer.testing import CliRunner
 
 from autograder.authoring.folder import released_files
 from autograder.authoring.marked_files import student_files
+from autograder.authoring.solution import solution_notebook
+from autograder.cli import build_app
 from autograder.course.config import ANSWER_PLACEHOLDER
 from autograder.model.errors import CourseError
 from tests.support.course import CONFIG, DATA, PUBLIC_CHECKS, SOLUTION, make_course
@@ -127,3 +130,19 @@ def test_a_files_answer_is_looked_for_in_the_notebook(tmp_path):
     solution = f"{SOLUTION}\n# %%\ndef gap(left, right):\n    {ANSWER}\n"
     with pytest.raises(CourseError, match=r"also stands in tiny\.ipynb"):
         released_files(*course_with(tmp_path, {"a.py": HELPERS}, solution=solution))
+
+
+def test_the_solution_runs_with_the_full_file_and_a_student_without(tmp_path):
+    solution = SOLUTION.replace("import numpy as np", "import numpy as np\nfrom a import distance")
+    solution += "\n# %%\nassert distance([1], [3]) == 2  # SOLUTION\n"
+    course, tiny = course_with(tmp_path, {"a.py": HELPERS}, solution=solution)
+    notebook = solution_notebook(course, tiny)
+    notebook.cells.append(v4.new_code_cell("print(open('a.py').read().upper())"))
+    nbformat.write(notebook, tmp_path / "ann.ipynb")
+    where = ["--course", str(tmp_path)]
+    verified = CliRunner().invoke(build_app(), ["verify", "--only", "solution-in-handout", *where])
+    assert verified.exit_code == 0, verified.output
+    command = ["grade", "tiny", str(tmp_path / "ann.ipynb"), "--out", str(tmp_path / "out"), *where]
+    assert CliRunner().invoke(build_app(), command).exit_code == 0
+    feedback = (tmp_path / "out/ann/feedback.html").read_text(encoding="utf-8")
+    assert "DEF DISTANCE(LEFT, RIGHT):\n    ...  # TODO" in feedback and "ZIP(" not in feedback

@@ -1,3 +1,6 @@
+import base64
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,6 +9,8 @@ from autograder.course.config import ANSWER_PLACEHOLDER, Task
 from autograder.judge.answer_notes import count_sentences
 from autograder.judge.answers import find_answer
 from autograder.model.cells import Cell, Output
+from autograder.model.notebook import read_notebook
+from autograder.report.markup import markdown
 
 HEADING = "## Task 2: Explain"
 PROMPT = "Say which model you would use,\nand why an error of 35 is too large."
@@ -162,3 +167,52 @@ def test_a_result_matches_at_any_precision(value, digits):
 @given(st.text(st.sampled_from("0123456789.,e-%#'\"\\ \n\r\0a(²٣")), st.sampled_from([md, code]))
 def test_text_among_any_noise_is_found(noise, cell):
     assert TEXT in find_answer(task(), [ASKED, cell(f"{noise}\n# {TEXT}")], HANDOUT, []).text
+
+
+PIXELS = base64.b64encode(bytes(range(256)) * 1000).decode()
+ADDRESS = f"data:image/png;base64,{PIXELS}"
+
+
+def pasted(source, data=PIXELS):
+    attachments = {"my plot (1).png": {"image/png": data}}
+    cell = {"cell_type": "markdown", "source": source, "attachments": attachments}
+    return read_notebook(json.dumps({"cells": [cell]}).encode()).cells[0].source
+
+
+@pytest.mark.parametrize(
+    "image",
+    [
+        "![my plot (1).png](attachment:my%20plot%20(1).png)",
+        "![my plot (1).png](<attachment:my plot (1).png>)",
+        '<img src="attachment:my plot (1).png" width="400">',
+        f"![image.png]({ADDRESS})",
+        f"![Screenshot 2. Final][1]\n\n[1]: {ADDRESS}",
+    ],
+    ids=["jupyter", "in brackets", "html", "colab", "reference"],
+)
+@pytest.mark.parametrize(("words", "count"), [("", "0 sentences"), (f"{TEXT}\n\n", "1 sentence")])
+def test_a_pasted_image_is_an_answer_but_no_sentence(image, words, count):
+    cells = [ASKED, md(pasted(words + image), answer=True)]
+    answer = find_answer(task(sentences=(2, 4)), cells, HANDOUT, [])
+    assert answer.notes == [
+        f"{count}, fewer than the 2 to 4 asked for.",
+        "The answer holds an image, whose words are not counted.",
+    ]
+    assert f'<img src="{ADDRESS}"' in markdown(answer.text)
+
+
+def test_the_handouts_own_image_is_no_answer():
+    image = "![a](attachment:my%20plot%20(1).png)"
+    handout = [*HANDOUT, image, given := pasted(image)]
+    assert find_answer(task(), [ASKED, md(given), BLANK], handout, []) is None
+    assert find_answer(task(), [ASKED, md(given), md(pasted(image, PIXELS[4:]))], handout, [])
+
+
+def test_an_image_that_stayed_on_the_students_disk_is_named():
+    answer = find_answer(task(), [ASKED, md("![plot](C:/plots/a.png)", answer=True)], HANDOUT, [])
+    assert "cannot be shown" in answer.notes[-1]
+
+
+def test_one_image_cannot_be_multiplied_without_end():
+    assert len(pasted("![a](attachment:my%20plot%20(1).png)" * 1000)) < 20e6
+    assert len(markdown("![a][1]" * 1000 + f"\n\n[1]: {ADDRESS}")) < 2 * len(ADDRESS)
