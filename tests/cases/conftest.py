@@ -1,4 +1,5 @@
 import json
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from autograder.course.loader import load_course
 from tests.support.classroom import cli
 
 ROOT = Path(__file__).resolve().parents[2]
+HOMES = ROOT / "tests/cases/homes"
 
 
 @pytest.fixture(scope="session")
@@ -33,10 +35,17 @@ def available(course):
 @pytest.fixture(scope="session")
 def grade(available, tmp_path_factory):
     """Each student's `result.json`, after the command has graded a folder."""
+    return lambda name, folder: _grade(ROOT, available(name).id, folder, tmp_path_factory.mktemp("grades"))
 
-    def run(name, folder):
-        out = tmp_path_factory.mktemp("grades")
-        cli("grade", available(name).id, folder, "--out", out, "--course", ROOT)
-        return {path.parent.name: json.loads(path.read_bytes()) for path in out.glob("*/result.json")}
 
-    return run
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    """The same for a class of the course in homes/, by the name of its folder."""
+    return cache(
+        lambda name: _grade(HOMES / "course", "homes", HOMES / name, tmp_path_factory.mktemp("grades"))
+    )
+
+
+def _grade(course, assignment, folder, out):
+    cli("grade", assignment, folder, "--out", out, "--course", course)
+    return {path.parent.name: json.loads(path.read_bytes()) for path in out.glob("*/result.json")}

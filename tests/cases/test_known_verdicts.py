@@ -1,4 +1,4 @@
-"""Submissions to model-selection whose verdicts are known by construction."""
+"""Submissions whose verdicts are known by construction."""
 
 import json
 from functools import cache
@@ -36,7 +36,17 @@ def full_marks(result):
 
 @pytest.mark.parametrize(("folder", "name", "verdict"), CASES)
 def test_verdict(results, folder, name, verdict):
-    result = results(folder)[name]
+    assert_verdict(results(folder)[name], verdict)
+
+
+@pytest.mark.parametrize(("name", "verdict"), json.loads((HERE / "homes/ordinary.json").read_bytes()).items())
+def test_ordinary_work_keeps_its_points(homes, name, verdict):
+    result = homes("ordinary")[name]
+    assert_verdict(result, verdict)
+    assert any("was read in place of" in note for note in result["notes"]) == name.endswith("_path")
+
+
+def assert_verdict(result, verdict):
     assert result["status"] == verdict.get("status", "graded")
 
     full = full_marks(result)
@@ -48,7 +58,7 @@ def test_verdict(results, folder, name, verdict):
         assert {status for other, status in found if other == rule} - {"not_run"} == {"pass"}, rule
     if "breaks" in verdict:
         assert found & {(rule, "fail") for rule in verdict["breaks"]}
-        assert not full >= set("1234567")
+        assert not full >= set("1234567") & {task["id"] for task in result["tasks"]}
 
 
 @pytest.mark.parametrize(("name", "task"), ONLY_TASK_CHARGED.items())

@@ -34,7 +34,10 @@ def test_every_student_has_code_and_an_answer_of_their_own(folder):
 
 @pytest.mark.slow
 def test_each_mistake_costs_its_own_task(folder, grade):
-    results = grade("grouped-cv", folder)
+    assert_each_mistake_costs_its_own_task(grade("grouped-cv", folder))
+
+
+def assert_each_mistake_costs_its_own_task(results):
     assert results.pop("blank")["score"] == 0
     for student, result in results.items():
         charged = [task["id"] for task in result["tasks"] if task["score"] not in (None, task["max_score"])]
