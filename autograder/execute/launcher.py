@@ -88,7 +88,8 @@ def started_by(pid: int) -> list[psutil.Process]:
     else:
         group = pid
         with suppress(OSError):
-            group = os.getpgid(pid)  # Its leader is another process if Python was started through one.
+            if os.getpgid(pid) != os.getpgrp():
+                group = os.getpgid(pid)  # Its leader is another process if Python was started through one.
         for other in psutil.pids():
             with suppress(OSError, psutil.Error):
                 if other not in (pid, group) and os.getpgid(other) == group:

@@ -11,7 +11,7 @@ import pytest
 
 from autograder.checks import ask
 from autograder.course.config import Limits
-from autograder.execute import connection
+from autograder.execute import Executor, connection
 from autograder.execute.launcher import SandboxError
 from autograder.execute.meter import WALL_BACKSTOP, Meter
 from autograder.execute.run import MAX_RESTARTS
@@ -172,3 +172,19 @@ def test_waiting_for_a_core_is_not_charged_and_sleeping_is(tmp_path, monkeypatch
             charged.append(Meter(process.pid, tmp_path, Limits()).sample(may_be_asleep=True))
             process.kill()
     assert charged == [0.25 / WALL_BACKSTOP, 0.25]
+
+
+def test_a_timeout_spares_a_kernel_that_is_a_launchers_child(tmp_path, monkeypatch):
+    """So it is in a Windows venv."""
+    (launcher := tmp_path / "python").write_text(f'#!/bin/sh\n"{sys.executable}" "$@"\nexit $?\n')
+    launcher.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(launcher))
+    with Executor(sandbox="none") as executor:
+        evidence = executor.run(
+            job("x = 1\nimport os\nos.system('sleep 600')\nwhile True: pass", "x", limits=QUICK)
+        )
+    assert (statuses(evidence), printed(evidence), evidence.log.stats["restarts"]) == (
+        ["timeout", "ok"],
+        "1",
+        0,
+    )
