@@ -20,7 +20,7 @@ _START_HERE = """\
    (3.11 or later) that your Jupyter uses:
 
        {install}
-
+{on_macos}
 2. Work in `{id}.ipynb`. Replace each `...` marked TODO, and each answer placeholder.
 
 3. Save the notebook, then run it from the top as the grader will:
@@ -41,25 +41,37 @@ which you can leave in when you hand in:
 There, `grader.check` works as usual. To hand in, download the notebook as an .ipynb file.
 """
 
+_ON_MACOS = """
+   On macOS, {library} also needs the OpenMP library: `brew install libomp`.
+"""
+_NEED_LIBOMP = {"xgboost": "XGBoost", "lightgbm": "LightGBM"}
+
 _distributions = cache(importlib.metadata.packages_distributions)
 
 
 def write_handout(course: Course, assignment: Assignment, files: Mapping[str, bytes]) -> Path:
     wheel_name, wheel = build_wheel()
     install = " ".join(["python -m pip install", wheel_name, *extra_packages(course, assignment)])
-    guide = _START_HERE.format(title=assignment.title, id=assignment.id, install=install)
+    imported = _imported(course, assignment)
+    on_macos = "".join(
+        _ON_MACOS.format(library=name) for module, name in _NEED_LIBOMP.items() if module in imported
+    )
+    guide = _START_HERE.format(title=assignment.title, id=assignment.id, install=install, on_macos=on_macos)
     contents = {"START-HERE.md": guide.encode(), **files, wheel_name: wheel}
     path = course.dist_dir() / f"{assignment.id}.zip"
     path.write_bytes(zip_bytes({f"{assignment.id}/{name}": content for name, content in contents.items()}))
     return path
 
 
-def extra_packages(course: Course, assignment: Assignment) -> list[str]:
-    """What the solution imports that the grader does not bring, less the packages of optional tasks."""
+def _imported(course: Course, assignment: Assignment) -> set[str]:
     cells = solution_notebook(course, assignment).cells
     code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
-    imported = set(re.findall(r"(?m)^\s*(?:import|from(?= [\w.]+ import ))\s+(\w+)", code))
-    imported -= {name for task in assignment.tasks for name in task.requires}
+    return set(re.findall(r"(?m)^\s*(?:import|from(?= [\w.]+ import ))\s+(\w+)", code))
+
+
+def extra_packages(course: Course, assignment: Assignment) -> list[str]:
+    """What the solution imports that the grader does not bring, less the packages of optional tasks."""
+    imported = _imported(course, assignment) - {name for task in assignment.tasks for name in task.requires}
     imported -= {"autograder", "IPython", "mpl_toolkits", *sys.stdlib_module_names}
     brought = {
         re.split(r"[^\w.-]", requirement)[0].lower()

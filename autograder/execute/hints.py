@@ -20,6 +20,8 @@ _FILE_ERRORS = {"FileNotFoundError", "PermissionError", "NotADirectoryError", "O
 
 def hint_for(name: str, message: str, shadowed: list[str]) -> str:
     """`shadowed` holds the built-ins that the failing line calls and the notebook has rebound."""
+    if "libomp" in message:
+        return "On macOS this library needs OpenMP. Install it with `brew install libomp`."
     if name in _BY_NAME:
         return _BY_NAME[name]
     if name in ("ModuleNotFoundError", "ImportError") and (package := _PACKAGE.search(message)):

@@ -20,7 +20,7 @@ from autograder.kernel.own_kill import exit_in_place_of_own_kill
 from autograder.kernel.public import load_public_checks, run_public_check
 from autograder.kernel.recorder.patching import when_imported
 from autograder.kernel.seeds import seed_generators
-from autograder.kernel.shell import CellCompiler, Shell, format_error
+from autograder.kernel.shell import Shell, format_error
 from autograder.kernel.stand_ins import replace_otter
 from autograder.kernel.stream import GraderStream
 
@@ -176,9 +176,7 @@ def _ipython_kernel(session: Display) -> Any:
     from traitlets.log import get_logger
 
     config = Config({"HistoryManager": {"enabled": False}, "InteractiveShell": {"xmode": "Minimal"}})
-    return IPythonKernel.instance(
-        session=session, shell_class=Shell, compiler_class=CellCompiler, config=config, log=get_logger()
-    )
+    return IPythonKernel.instance(session=session, shell_class=Shell, config=config, log=get_logger())
 
 
 def _keep_backend(backend: str, *, force: bool = True) -> None:

@@ -34,7 +34,7 @@ class CellCompiler(XCachingCompiler):  # type: ignore[misc]
 
 class Shell(ZMQInteractiveShell):  # type: ignore[misc]
     def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings)
+        super().__init__(**settings | {"compiler_class": CellCompiler})
         self.notes: list[str] = []
         self.db: dict[str, Any] = {}  # `%cd` and `%store` would write to the shared profile folder.
         self.input_transformers_cleanup.append(self._without_colab)

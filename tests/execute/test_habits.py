@@ -67,6 +67,7 @@ def test_it_costs_nothing(executor, tmp_path, source, note):
         (r"open(r'C:\Users\one\t.csv')", r"C:\Users\one\t.csv is an absolute path"),
         (r"open('C:\Users\one\t.csv')", "absolute Windows path"),
         ("open('t.csv')", "folder data/"),
+        ("raise ValueError('Library not loaded: @rpath/libomp.dylib')", "brew install libomp"),
         ("sum = 3\nsum([1])", "hides Python's own sum()"),
     ],
 )

@@ -16,7 +16,7 @@ from autograder.model.errors import AutograderError
 from autograder.workflows.student.progress import open_work, unanswered
 from tests.execute.test_isolation import wait_for_sleep
 from tests.support.command import autograder
-from tests.support.course import make_course
+from tests.support.course import SOLUTION, make_course
 
 
 @pytest.fixture
@@ -70,6 +70,16 @@ def test_ctrl_c_in_a_running_cell_prints_no_traceback(solved):
         said = check.communicate()[1].decode()
     assert check.returncode == 130 and "Traceback" not in said and "DeadKernelError" not in said
     assert all(process.status() == psutil.STATUS_ZOMBIE for process in psutil.wait_procs(started, 3)[1])
+
+
+@pytest.mark.parametrize(("library", "is_named"), [("xgboost", True), ("pandas", False)])
+def test_the_handout_names_libomp_where_macos_needs_it(tmp_path, library, is_named):
+    course = make_course(
+        tmp_path, solution=SOLUTION.replace("import pandas", f"import {library}\nimport pandas")
+    )
+    tiny = course.assignment("tiny")
+    with zipfile.ZipFile(write_handout(course, tiny, released_files(course, tiny))) as handout:
+        assert (b"brew install libomp" in handout.read("tiny/START-HERE.md")) == is_named
 
 
 def test_unanswered_tasks(solved):
