@@ -124,3 +124,14 @@ def test_the_author_reads_the_error_that_the_solution_meets(judged, tmp_path):
     _, evidence = judged({2: ("results", "return results['ridge_alpha10'] > 0")})
     judge = judge_for(tmp_path, lab(), load_checks(tmp_path / "checks.py", lab()), evidence)
     assert "KeyError in line 10 of checks.py: 'ridge_alpha10'" in judge(evidence).tasks[1].checks[0].message
+
+
+def test_a_rule_that_saw_nothing_of_a_task_with_points_asks_a_person(judged, tmp_path):
+    assignment = lab(search_budget={"limit": 4, "own_limits": {2: 1}})
+    results, evidence = [], judged({})[1]
+    for body in ("return True", "return False"):
+        judged({2: ("", body)})
+        judge = judge_for(tmp_path, assignment, load_checks(tmp_path / "checks.py", assignment))
+        results.append(judge(evidence))
+    assert [next(f.status for f in r.invariants if f.task == "2") for r in results] == ["review", "not_run"]
+    assert judge.rescore(evidence, results[0], unchanged="134") == results[1]

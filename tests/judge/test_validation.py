@@ -1,3 +1,7 @@
+import ast
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +14,7 @@ from autograder.judge import validation
 from autograder.model.values import Described
 from tests.support.recording import record
 
+ROOT = Path(__file__).parents[2]
 DATA = """
 import numpy as np
 from sklearn.linear_model import Ridge
@@ -76,3 +81,14 @@ def test_predictions_in_batches_are_the_models_and_altered_ones_are_not():
     assert validation.predicted_by(fit, predicted, None)
     assert not validation.predicted_by(fit, np.r_[predicted[:9], y[29]], None)
     assert not validation.predicted_by(None, predicted, None)
+
+
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("solutions/*/checks.py")), ids=lambda path: path.parent.name
+)
+def test_shipped_checks_import_only_what_is_documented(path):
+    imports = [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.ImportFrom)]
+    ours = [node for node in imports if node.module.startswith("autograder")]
+    assert {node.module for node in ours} == {"autograder.checks"}
+    documented = re.findall(r"`(\w+)\(|@(\w+)\(", (ROOT / "docs/checks.md").read_text("utf-8"))
+    assert {alias.name for node in ours for alias in node.names} <= set(map("".join, documented))

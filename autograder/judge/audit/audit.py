@@ -31,10 +31,7 @@ ANY_NOTEBOOK = Assignment.model_validate(
         "invariants": {rule: {"cost": 0} for rule in KEPT} | {"test_once": {"cost": 0, "opens": 1}},
     }
 )
-NO_MODEL = (
-    "No supervised model was seen to be fitted. The audit sees scikit-learn, XGBoost and torch models, "
-    "and none that is written by hand or comes from another library."
-)
+NO_MODEL = "No supervised model was seen to be fitted. The audit cannot see one written as plain arithmetic."
 MOST_FINDINGS_A_RULE = 5
 
 

@@ -1,8 +1,11 @@
 """An audit in the terminal, as JSON and as a page."""
 
 import json
-import textwrap
 from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
 from autograder.judge.audit.audit import Audit
 from autograder.model.counting import counted
@@ -26,19 +29,14 @@ def write_page(audit: Audit, evidence: Evidence | None, out: Path) -> Path:
 
 
 def show(audit: Audit, page: Path) -> None:
-    say(audit.notebook)
+    table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
     for finding in audit.invariants:
-        status = (
-            finding.status.upper()
-            if finding.status in ("fail", "review")
-            else finding.status.replace("_", " ")
-        )
-        _paragraph(f"  {status:<8}{finding.id:<16}", finding.message)
-        if finding.advice:
-            _paragraph(" " * 26, f"To fix: {finding.advice}")
-    for note in audit.notes:
-        _paragraph("  Note: ", note)
-    say(f"  Timeline: {page}", "")
+        status = finding.status.upper() if finding.status in ("fail", "review") else finding.status
+        text = finding.message + f"\nTo fix: {finding.advice}" * bool(finding.advice)
+        table.add_row(status.replace("_", " "), finding.id, Text("\n".join(map(plain, text.split("\n")))))
+    say(audit.notebook)
+    Console(width=WIDTH).print(table)
+    say(*(f"  Note: {note}" for note in audit.notes), f"  Timeline: {page}", "")
 
 
 def show_tally(audits: list[Audit]) -> None:
@@ -59,7 +57,3 @@ def as_json(audits: list[Audit], of_folder: bool) -> str:
         {"notebook": audit["notebook"], **finding} for audit in dumped for finding in audit["invariants"]
     ]
     return json.dumps({"format": 1, "invariants": findings, "notebooks": dumped}, indent=2)
-
-
-def _paragraph(lead: str, text: str) -> None:
-    say(*textwrap.wrap(plain(text), WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead)))

@@ -94,3 +94,18 @@ def test_the_guide_leads_to_a_verified_release(tmp_path):
         code, said = autograder(*line.split()[1:], "--course", root)
         assert code == 0, said
     assert (root / "dist/wine-lab.zip").exists()
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("return 0.615", "The check odd returned a value of type float."),
+        ("return error < 1 or error", "arrays: It was not graded: The check odd returned a value of type"),
+        ("return {'rmse': error}['rsme'] < 1", "raised KeyError in line"),
+    ],
+)
+def test_an_error_in_a_check_is_named_as_the_authors(tmp_path, body, words):
+    checks = f'{CHECKS}\n\n@graded(3)\ndef odd(error):\n    """Odd"""\n    {body}\n'
+    make_course(tmp_path, checks=checks, variants=VARIANTS.replace(".to_numpy())", " * 9)"))
+    code, said = autograder("verify", "--only", "arrays", "--course", tmp_path)
+    assert code == 1 and words in said
