@@ -219,6 +219,7 @@ class TestCanvasFeedback:
         notebook = nbformat.reads(files["101", "9001"].decode(), 4)
         nbformat.validate(notebook)
         (cell,) = notebook.cells
+        assert 'id="task-4"' in cell.source
         assert "Costs &#36;1" in cell.source and "<script" not in cell.source and "\n" not in cell.source
         assert (
             zipfile.ZipFile(io.BytesIO(files["102", "9002"])).read("feedback.html").startswith(b"<!doctype")

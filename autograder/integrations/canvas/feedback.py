@@ -43,14 +43,21 @@ def feedback_file(name: str, user: str, upload: CanvasName | None, page: bytes) 
     return FeedbackFile(f"{start}_{upload.attachment}_feedback{suffix}", page)
 
 
-def _body(page: bytes, tags: set[str] | None = None) -> str:
+def _body(page: bytes, tags: set[str]) -> str:
+    """The page without its styles. The ids are kept for its links to cells and tasks."""
     return nh3.clean(
-        page.decode(), tags=tags, clean_content_tags={"title", "style"}, url_schemes={"data", "http", "https"}
+        page.decode(),
+        tags=tags,
+        attributes={**nh3.ALLOWED_ATTRIBUTES, "*": {"id"}},
+        clean_content_tags={"title", "style"},
+        url_schemes={"data", "http", "https"},
     )
 
 
 def _as_notebook(page: bytes) -> bytes:
     """One cell. As a single line with no `$` or backslash, none of it is read as Markdown or maths."""
-    body = _body(page).translate({ord(sign): f"&#{ord(sign)};" for sign in "\n\r$\\"})
+    body = _body(page, {*nh3.ALLOWED_TAGS, "section"}).translate(
+        {ord(sign): f"&#{ord(sign)};" for sign in "\n\r$\\"}
+    )
     cell = nbformat.v4.new_markdown_cell(f"<div>{body}</div>", id="feedback")
     return str(nbformat.writes(nbformat.v4.new_notebook(cells=[cell]))).encode()
