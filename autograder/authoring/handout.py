@@ -7,9 +7,12 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
+from packaging.requirements import Requirement
+
 from autograder.authoring.solution import solution_notebook
 from autograder.course.config import Assignment
 from autograder.course.loader import Course
+from autograder.execute.requirements import library
 from autograder.execute.wheel import build_wheel
 from autograder.model.archive import zip_bytes
 
@@ -73,14 +76,8 @@ def extra_packages(course: Course, assignment: Assignment) -> list[str]:
     """What the solution imports that the grader does not bring, less the packages of optional tasks."""
     imported = _imported(course, assignment) - {name for task in assignment.tasks for name in task.requires}
     imported -= {"autograder", "IPython", "mpl_toolkits", *sys.stdlib_module_names}
-    brought = {
-        re.split(r"[^\w.-]", requirement)[0].lower()
-        for requirement in importlib.metadata.requires("autograder") or []
-        if "extra ==" not in requirement
-    }
+    ours = map(Requirement, importlib.metadata.requires("autograder") or [])
+    brought = {library(requirement.name) for requirement in ours if "extra" not in str(requirement.marker)}
     # A build for one platform, such as a CPU-only one, would not install for every student.
-    packages = {
-        _distributions()[module][0].lower().removesuffix("-cpu")
-        for module in imported & _distributions().keys()
-    }
+    packages = {library(_distributions()[module][0]) for module in imported & _distributions().keys()}
     return sorted(packages - brought)

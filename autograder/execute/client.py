@@ -39,7 +39,7 @@ class StreamClient:
         process: KernelProcess,
         loop: asyncio.AbstractEventLoop,
         on_evidence: Callable[[bytes], None],
-        on_store_request: Callable[[bytes], bytes | None],
+        on_cache_request: Callable[[bytes], bytes | None],
     ) -> None:
         self.shell_channel = Channel()
         self.iopub_channel = Channel()
@@ -50,7 +50,7 @@ class StreamClient:
         self._process = process
         self._loop = loop
         self._on_evidence = on_evidence
-        self._on_store_request = on_store_request
+        self._on_cache_request = on_cache_request
         self._requests = 0
         self._awaited: str | None = None
         self._output_bytes = 0
@@ -95,7 +95,7 @@ class StreamClient:
                 kind, payload = frame
                 if kind == Kind.EVIDENCE:
                     self._on_evidence(payload)
-                elif kind == Kind.STORE:
+                elif kind == Kind.FIT_CACHE:
                     self._answer(payload)
                 else:
                     self._route(payload)
@@ -108,13 +108,13 @@ class StreamClient:
     def _answer(self, request: bytes) -> None:
         """Writes from this thread, so that a kernel which asks and never reads cannot pile up replies."""
         try:
-            reply = self._on_store_request(request)
+            reply = self._on_cache_request(request)
         except ValueError as error:
             raise BadFrame from error
         self.listening = True
         if reply:
             with suppress(OSError):
-                write_frame(self._process.writer, Kind.STORE, reply)
+                write_frame(self._process.writer, Kind.FIT_CACHE, reply)
 
     def _route(self, payload: bytes) -> None:
         try:

@@ -3,7 +3,7 @@
 import re
 import sys
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -42,7 +42,7 @@ class Meter:
         """The process ids of the kernel's checkpoints. They count against the limits like any other."""
         self._threads_at_start = self._threads()
         self._disk_at_start = folder_size(folder)
-        self._memory_at_start = _resident(self._processes)
+        self._memory_at_start = _resident(self._kernel)
         self._cpu = self._cpu_seconds()
         self._sampled = time.monotonic()
 
@@ -78,7 +78,7 @@ class Meter:
 
     def memory_is_scarce(self) -> bool:
         own = [process for process in self._processes if process.pid not in self.checkpoints]
-        return _resident(own) - self._memory_at_start > self._limits.memory_mb * _MB / 2
+        return _total(own, _resident) - self._memory_at_start > self._limits.memory_mb * _MB / 2
 
     def breach(self) -> str | None:
         """The limit that was passed at the last sample, in words that follow "it"."""
@@ -86,37 +86,17 @@ class Meter:
         if self._threads() > limits.processes:
             return f"started more than {limits.processes} processes and threads"
         memory = self._memory_at_start + _LIBRARY_PAGES + limits.memory_mb * _MB
-        if _resident(self._processes) > memory and self._proportional() > memory:
+        if all(_total(self._processes, measure) > memory for measure in (_resident, _proportional)):
             return f"used more than {limits.memory_mb} MB of memory"
         if folder_size(self._folder) + self._unlinked() - self._disk_at_start > limits.disk_mb * _MB:
             return f"wrote more than {limits.disk_mb} MB, or too many files, to disk"
         return None
 
     def _cpu_seconds(self) -> float:
-        total = 0.0
-        for process in self._processes:
-            with suppress(psutil.Error):
-                total += sum(process.cpu_times()[:4])
-        return total
+        return _total(self._processes, lambda process: sum(process.cpu_times()[:4]))
 
-    def _threads(self) -> int:
-        total = 0
-        for process in self._processes:
-            with suppress(psutil.Error):
-                total += process.num_threads()
-        return total
-
-    def _proportional(self) -> int:
-        """Slower than `_resident`, but pages that forked processes share count once."""
-        total = 0
-        for process in self._processes:
-            with suppress(psutil.Error):
-                try:
-                    memory = process.memory_full_info()
-                    total += getattr(memory, "pss", memory.rss)
-                except psutil.AccessDenied:
-                    total += process.memory_info().rss
-        return total
+    def _threads(self) -> float:
+        return _total(self._processes, psutil.Process.num_threads)
 
     def _unlinked(self) -> int:
         """Files that were deleted while open still fill the disk."""
@@ -148,9 +128,22 @@ def _is_alive(process: psutil.Process) -> bool:
         return False
 
 
-def _resident(processes: list[psutil.Process]) -> int:
-    total = 0
+def _total(processes: list[psutil.Process], measure: Callable[[psutil.Process], float]) -> float:
+    total = 0.0
     for process in processes:
         with suppress(psutil.Error):
-            total += process.memory_info().rss
+            total += measure(process)
     return total
+
+
+def _resident(process: psutil.Process) -> int:
+    return process.memory_info().rss
+
+
+def _proportional(process: psutil.Process) -> int:
+    """Slower than `_resident`, but pages that forked processes share count once."""
+    try:
+        memory = process.memory_full_info()
+    except psutil.AccessDenied:
+        return _resident(process)
+    return getattr(memory, "pss", memory.rss)

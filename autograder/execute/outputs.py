@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from autograder.kernel.allowance import KINDS, Allowance
+from autograder.kernel.output_budget import KINDS, OutputBudget
 from autograder.model.cells import Output
 from autograder.model.notebook import MAX_OUTPUTS
 
@@ -17,12 +17,12 @@ def plain(text: str) -> str:
     return _COLOURS.sub("", text).encode(errors="replace").decode()
 
 
-def kept_outputs(outputs: Iterable[Mapping[str, Any]], allowance: Allowance) -> list[Output]:
+def kept_outputs(outputs: Iterable[Mapping[str, Any]], budget: OutputBudget) -> list[Output]:
     """Notebook outputs as evidence, with neighbouring texts joined."""
     kept: list[Output] = []
     for output in outputs:
         is_stream = output["output_type"] == "stream"
-        for mime, value in allowance.bundle(
+        for mime, value in budget.bundle(
             {"text/plain": output["text"]} if is_stream else output.get("data", {})
         ).items():
             kind = KINDS[mime]

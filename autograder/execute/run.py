@@ -16,7 +16,7 @@ from autograder.execute.hints import hint_for
 from autograder.execute.job import Job
 from autograder.execute.outputs import kept_outputs, plain
 from autograder.execute.plan import TaskEnd, plan
-from autograder.kernel.allowance import MAX_IMAGE_BYTES, Allowance
+from autograder.kernel.output_budget import MAX_IMAGE_BYTES, OutputBudget
 from autograder.model.cells import Cell, CellError, Output
 from autograder.model.events import Gap, Snapshot
 from autograder.model.evidence import Evidence
@@ -284,7 +284,7 @@ class NotebookRun:
 
     def _kept(self, outputs: Sequence[Any]) -> list[Output]:
         characters = min(self._limits.output_kb * 1024, max(self._characters_left, 0))
-        kept = kept_outputs(outputs, Allowance(characters, min(MAX_IMAGE_BYTES, self._images_left)))
+        kept = kept_outputs(outputs, OutputBudget(characters, min(MAX_IMAGE_BYTES, self._images_left)))
         self._images_left -= sum(len(output.data) for output in kept if output.kind in ("png", "svg"))
         self._characters_left -= sum(len(output.data) for output in kept if output.kind not in ("png", "svg"))
         return kept

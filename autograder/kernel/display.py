@@ -7,7 +7,7 @@ from typing import Any
 
 from jupyter_client.session import Session
 
-from autograder.kernel.allowance import Allowance
+from autograder.kernel.output_budget import OutputBudget
 from autograder.kernel.stream import GraderStream
 
 _DISPLAYS = ("display_data", "update_display_data", "execute_result")
@@ -27,7 +27,7 @@ class Display(Session):
         sys.stdout, sys.stderr = self._streams = Printed(self, 1), Printed(self, 2)
 
     def open_cell(self, request: str) -> None:
-        self._renew_allowance()
+        self._renew_budget()
         self._text: list[str] = []
         self._flushes = 0
         self._flushed_at = 0.0
@@ -40,12 +40,12 @@ class Display(Session):
         self._request = None
 
     def print_text(self, text: str) -> None:
-        if self._request and (text := self._allowance.text(text)):
+        if self._request and (text := self._budget.text(text)):
             self._text.append(text)
             is_due = self._flushes < _PROMPT_FLUSHES or time.monotonic() - self._flushed_at > _FLUSH_SECONDS
             if is_due and "\n" in text:
                 self._flush_text()
-            if self._allowance.is_cut:
+            if self._budget.is_cut:
                 for stream in self._streams:
                     vars(stream)["write"] = len  # The rest of the flood runs no Python of ours.
 
@@ -55,17 +55,17 @@ class Display(Session):
             kind, content = msg_or_type["msg_type"], msg_or_type["content"]
         if not self._request:
             return
-        if kind in _DISPLAYS and (data := self._allowance.bundle(content["data"])):
+        if kind in _DISPLAYS and (data := self._budget.bundle(content["data"])):
             self._publish(kind, content | {"data": data, "metadata": {}})
         elif kind == "comm_msg" and "msg_id" in (state := content["data"].get("state", {})):
             # With no front end, an Output widget's content becomes the cell's, and must not clear the rest.
             (self._open_widgets.add if state["msg_id"] else self._open_widgets.discard)(content["comm_id"])
         elif kind == "clear_output" and not self._open_widgets:
             self._publish(kind, content)
-            self._renew_allowance()
+            self._renew_budget()
 
-    def _renew_allowance(self) -> None:
-        self._allowance = Allowance(self.characters)
+    def _renew_budget(self) -> None:
+        self._budget = OutputBudget(self.characters)
         for stream in self._streams:
             vars(stream).pop("write", None)
 

@@ -16,7 +16,7 @@ class Kind(IntEnum):
     MESSAGE = 1
     EVIDENCE = 2
     INTERRUPT = 3
-    STORE = 4
+    FIT_CACHE = 4
     RESUME = 5
     """The kernel passes all later frames on to the checkpoint with this process id."""
 

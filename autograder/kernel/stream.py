@@ -87,7 +87,7 @@ class GraderStream:
         if self.in_forked_child:
             return False
         with self._lock:
-            write_frame(self._writer, Kind.STORE, request)
+            write_frame(self._writer, Kind.FIT_CACHE, request)
         return True
 
     def forward_child_evidence(self) -> None:
@@ -108,7 +108,7 @@ class GraderStream:
                         write_frame(resumed, kind, payload)
                 elif kind == Kind.INTERRUPT:
                     self._interrupt()
-                elif kind == Kind.STORE:
+                elif kind == Kind.FIT_CACHE:
                     self.store_replies.put(payload)
                 else:
                     self._requests.put(json.loads(payload))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.kernel.allowance import CUT
+from autograder.kernel.output_budget import CUT
 from tests.execute.notebooks import events, job, printed, statuses
 
 HARMLESS = {

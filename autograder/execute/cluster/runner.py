@@ -16,7 +16,7 @@ import dask
 from distributed import Client, KilledWorker
 
 from autograder.execute import Job
-from autograder.execute.cluster.worker import LocalRunner, Parcel, Sandbox, Sweeper, run_job
+from autograder.execute.cluster.worker import LocalRunner, PluginRemover, Sandbox, SharedFile, run_job
 from autograder.execute.fit_cache.cache import FitCache, FitCacheBuilder
 from autograder.model import evidence_file
 from autograder.model.errors import AutograderError, CannotRun
@@ -32,7 +32,7 @@ class ClusterRunner:
     def __init__(self, address: str, make_runner: Callable[[], LocalRunner]) -> None:
         self._address, self._make_runner = address, make_runner
         self._name = f"autograder-{uuid.uuid4().hex}"
-        self._parcels: dict[Hashable, str] = {}
+        self._shared_files: dict[Hashable, str] = {}
         self._sending = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -42,7 +42,7 @@ class ClusterRunner:
                 logging.getLogger(name).setLevel(logging.CRITICAL)
             try:
                 self._client = cleanup.enter_context(Client(self._address, set_as_default=False))
-                self._client.register_plugin(Sweeper(self._name, self._client.id))
+                self._client.register_plugin(PluginRemover(self._name, self._client.id))
                 self._register(Sandbox(self._make_runner), self._name)
             except (OSError, ValueError, TypeError, RuntimeError, ImportError) as error:
                 raise AutograderError(
@@ -73,19 +73,19 @@ class ClusterRunner:
         return evidence_file.loads(evidence)
 
     def _submit(self, job: Job) -> Any:
-        files = {name: self._parcel(path, path.read_bytes) for name, path in job.files.items()}
-        fits = self._parcel(job.store, job.store.to_bytes) if isinstance(job.store, FitCache) else None
+        files = {name: self._share(path, path.read_bytes) for name, path in job.files.items()}
+        fits = self._share(job.store, job.store.to_bytes) if isinstance(job.store, FitCache) else None
         pickled = pickle.dumps(replace(job, files={}, store=None))
         work = partial(run_job, self._name, pickled, files, fits, isinstance(job.store, FitCacheBuilder))
         return self._client.submit(work, key=f"notebook-{uuid.uuid4().hex}", retries=RETRIES)
 
-    def _parcel(self, source: Hashable, read: Callable[[], bytes]) -> str:
+    def _share(self, source: Hashable, read: Callable[[], bytes]) -> str:
         with self._sending:
-            if source not in self._parcels:
-                name = f"{self._name}-{len(self._parcels)}"
-                self._register(Parcel(read(), is_store=isinstance(source, FitCache)), name)
-                self._parcels[source] = name
-            return self._parcels[source]
+            if source not in self._shared_files:
+                name = f"{self._name}-{len(self._shared_files)}"
+                self._register(SharedFile(read(), is_fit_cache=isinstance(source, FitCache)), name)
+                self._shared_files[source] = name
+            return self._shared_files[source]
 
     def _register(self, plugin: Any, name: str) -> None:
         """Registering fails as a whole if one worker dies meanwhile."""

@@ -36,24 +36,24 @@ class Sandbox(WorkerPlugin):  # type: ignore[misc]
         await asyncio.to_thread(self.runner.close)
 
 
-class Parcel(WorkerPlugin):  # type: ignore[misc]
+class SharedFile(WorkerPlugin):  # type: ignore[misc]
     """A file that each worker gets once, and keeps in a folder of its own."""
 
-    def __init__(self, content: bytes, is_store: bool) -> None:
-        self._content, self._is_store = content, is_store
+    def __init__(self, content: bytes, is_fit_cache: bool) -> None:
+        self._content, self._is_fit_cache = content, is_fit_cache
 
     def setup(self, worker: Any) -> None:
-        self.path = Path(tempfile.mkdtemp(dir=worker.local_directory)) / "parcel"
+        self.path = Path(tempfile.mkdtemp(dir=worker.local_directory)) / "file"
         self.path.write_bytes(self._content)
         self._content = b""
-        self.store = FitCache.open(self.path) if self._is_store else None
+        self.store = FitCache.open(self.path) if self._is_fit_cache else None
 
     def teardown(self, worker: Any) -> None:
         self.store = None
         shutil.rmtree(self.path.parent, ignore_errors=True)
 
 
-class Sweeper(SchedulerPlugin):  # type: ignore[misc]
+class PluginRemover(SchedulerPlugin):  # type: ignore[misc]
     """Takes a grader's plugins off the workers when it disconnects, even if it was killed."""
 
     def __init__(self, name: str, client: str) -> None:
@@ -61,9 +61,9 @@ class Sweeper(SchedulerPlugin):  # type: ignore[misc]
 
     def remove_client(self, scheduler: Any, client: str) -> None:
         if client == self._client:
-            self._sweeping = asyncio.create_task(self._sweep(scheduler))
+            self._removing = asyncio.create_task(self._remove_plugins(scheduler))
 
-    async def _sweep(self, scheduler: Any) -> None:
+    async def _remove_plugins(self, scheduler: Any) -> None:
         ours = [name for name in scheduler.worker_plugins if name.startswith(self.name)]
         # A worker that has gone cannot answer, and has nothing left to remove.
         removals = (scheduler.unregister_worker_plugin(None, name) for name in ours)
@@ -72,18 +72,18 @@ class Sweeper(SchedulerPlugin):  # type: ignore[misc]
 
 
 def run_job(
-    sandbox: str, pickled_job: bytes, files: dict[str, str], fits: str | None, fills_store: bool
+    sandbox: str, pickled_job: bytes, files: dict[str, str], fits: str | None, fills_cache: bool
 ) -> tuple[bytes, bytes]:
-    """The evidence, and the store if this run fills one. The strings name plugins.
+    """The evidence, and the fit cache if this run fills one. The strings name plugins.
 
     The job comes pickled, so that the scheduler has no notebook to unpack.
     """
     plugins = get_worker().plugins
-    draft = FitCacheBuilder() if fills_store else None
+    builder = FitCacheBuilder() if fills_cache else None
     job = replace(
         pickle.loads(pickled_job),
-        files={name: plugins[parcel].path for name, parcel in files.items()},
-        store=plugins[fits].store if fits else draft,
+        files={name: plugins[plugin].path for name, plugin in files.items()},
+        store=plugins[fits].store if fits else builder,
     )
     evidence = plugins[sandbox].runner.run(job)
-    return evidence_file.dumps(evidence), draft.finish().to_bytes() if draft else b""
+    return evidence_file.dumps(evidence), builder.finish().to_bytes() if builder else b""

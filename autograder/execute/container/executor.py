@@ -12,7 +12,7 @@ from autograder.course.config import Limits
 from autograder.execute import Job
 from autograder.execute.container.engine import Engine
 from autograder.execute.container.image import IMAGE_VARIABLE, ensure_image
-from autograder.execute.container.wire import Greeting, Order, receive, send
+from autograder.execute.container.wire import JobMessage, WorkerVersions, receive, send
 from autograder.execute.fit_cache.server import FitCacheServer
 from autograder.execute.launcher import SandboxError
 from autograder.execute.meter import WALL_BACKSTOP
@@ -42,8 +42,8 @@ class ContainerExecutor:
         self._engine = Engine.find()
         self._image = ensure_image(self._engine, self._packages)
         with self._container(Limits(), data_mb=0, seconds=_START_SECONDS) as (incoming, _):
-            greeting = Greeting.model_validate_json(_next(incoming)[1])
-        self._require_same_versions(greeting)
+            versions = WorkerVersions.model_validate_json(_next(incoming)[1])
+        self._require_same_versions(versions)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -59,12 +59,12 @@ class ContainerExecutor:
         seconds = _START_SECONDS + WALL_BACKSTOP * 4 * limits.notebook_seconds
         with self._container(limits, data_mb, seconds) as (incoming, outgoing):
             _next(incoming)
-            send(outgoing, Kind.MESSAGE, Order.of(job, self._preload).model_dump_json().encode())
+            send(outgoing, Kind.MESSAGE, JobMessage.of(job, self._preload).model_dump_json().encode())
             for path in job.files.values():
                 send(outgoing, Kind.MESSAGE, path.read_bytes())
-            while (message := _next(incoming))[0] == Kind.STORE:
+            while (message := _next(incoming))[0] == Kind.FIT_CACHE:
                 if reply := fit_cache.answer(message[1]):
-                    send(outgoing, Kind.STORE, reply)
+                    send(outgoing, Kind.FIT_CACHE, reply)
         return evidence_file.loads(message[1])
 
     @contextmanager
@@ -119,9 +119,9 @@ class ContainerExecutor:
             self._engine.remove(name)
             process.kill()
 
-    def _require_same_versions(self, theirs: Greeting) -> None:
+    def _require_same_versions(self, theirs: WorkerVersions) -> None:
         """Checks here recompute what notebooks computed there, and these versions key the stored runs."""
-        ours = Greeting.of_this_machine()
+        ours = WorkerVersions.of_this_machine()
         differences = [
             f"{name} {version} against {ours.versions[name]}"
             for name, version in theirs.versions.items()

@@ -18,7 +18,7 @@ from autograder.model.questions import Questions
 _COMPARED = ("numpy", "scipy", "pandas", "scikit-learn", "torch", "xgboost", "otter-grader")
 
 
-class Greeting(BaseModel):
+class WorkerVersions(BaseModel):
     """The worker's first message."""
 
     format: int = 1
@@ -30,7 +30,7 @@ class Greeting(BaseModel):
         return cls(versions={"autograder": __version__, **found})
 
 
-class Order(BaseModel):
+class JobMessage(BaseModel):
     """A job. Its files follow it, and the solution's fits stay with the grader."""
 
     notebook: dict[str, Any]

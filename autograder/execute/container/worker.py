@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from autograder.execute import Executor
-from autograder.execute.container.wire import Greeting, Order, receive, send
+from autograder.execute.container.wire import JobMessage, WorkerVersions, receive, send
 from autograder.execute.fit_cache.cache import FitCache, FitCacheBuilder
 from autograder.kernel.frames import Kind
 from autograder.model.errors import AutograderError
@@ -31,7 +31,7 @@ class Host:
         send(self._outgoing, kind, data)
 
     def fit(self, key: bytes) -> bytes:
-        self.send(Kind.STORE, key)
+        self.send(Kind.FIT_CACHE, key)
         return self.next()[len(key) :]
 
     def _listen(self) -> None:
@@ -61,7 +61,7 @@ class HostFitCacheBuilder(FitCacheBuilder):
         return self._host.fit(key)
 
     def add(self, key: bytes, entry: bytes) -> None:
-        self._host.send(Kind.STORE, key + entry)
+        self._host.send(Kind.FIT_CACHE, key + entry)
 
 
 def main() -> None:
@@ -70,18 +70,21 @@ def main() -> None:
     make_private()  # The notebook has the same user id, and must not reach these streams through /proc.
     host = Host(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)
-    host.send(Kind.MESSAGE, Greeting.of_this_machine().model_dump_json().encode())
-    order = Order.model_validate_json(host.next())
-    stores: dict[str, FitCache | FitCacheBuilder] = {
+    host.send(Kind.MESSAGE, WorkerVersions.of_this_machine().model_dump_json().encode())
+    message = JobMessage.model_validate_json(host.next())
+    caches: dict[str, FitCache | FitCacheBuilder] = {
         "read": HostFitCache(host),
         "fill": HostFitCacheBuilder(host),
     }
     try:
-        with Executor(preload=order.preload, alone=True) as executor, tempfile.TemporaryDirectory() as folder:
-            files = {name: Path(folder, str(position)) for position, name in enumerate(order.files)}
+        with (
+            Executor(preload=message.preload, alone=True) as executor,
+            tempfile.TemporaryDirectory() as folder,
+        ):
+            files = {name: Path(folder, str(position)) for position, name in enumerate(message.files)}
             for path in files.values():
                 path.write_bytes(host.next())
-            evidence = executor.run(order.job(files, stores.get(order.store)))
+            evidence = executor.run(message.job(files, caches.get(message.store)))
     except AutograderError as error:
         print(error, file=sys.stderr, flush=True)
         os._exit(1)

@@ -102,7 +102,7 @@ def test_a_killed_worker_costs_a_retry_and_no_score(cluster, tmp_path):
         said = grading.communicate()[1]
         assert grading.returncode == 0, said
 
-        wait_for(lambda: not any((tmp_path / "spared").rglob("parcel")))
+        wait_for(lambda: not any((tmp_path / "spared").rglob("file")))
         plugins = client.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.worker_plugins))
         assert not [name for name in plugins if name.startswith("autograder")]
 

@@ -17,7 +17,7 @@ KINDS: dict[str, Any] = {
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
-class Allowance:
+class OutputBudget:
     """What one cell may still show. Images have their own, so that a flood of text hides no figure."""
 
     def __init__(self, characters: int, image_bytes: int = MAX_IMAGE_BYTES) -> None:
