@@ -41,12 +41,15 @@ class DataPathCalls(ast.NodeTransformer):
         is_read_mode = "DMatrix" in name or all(
             ast.unparse(mode) in ("'r'", "'rb'", "'rt'") for mode in modes
         )
+        has_argument = node.args and not isinstance(node.args[0], ast.Starred)
         if _READS.match(name) or (_OPENS.match(name) and is_read_mode):
-            if node.args and not isinstance(node.args[0], ast.Starred):
-                node.args[0] = _for_reading(node.args[0])
+            if has_argument:
+                node.args[0] = _through("for_reading", node.args[0])
             for word in node.keywords:
                 if word.arg and _PATH_KEYWORD.search(word.arg):
-                    word.value = _for_reading(word.value)
+                    word.value = _through("for_reading", word.value)
+        elif name in ("sql", "query", "execute") and has_argument:
+            node.args[0] = _through("in_query", node.args[0])
         return node
 
     def visit_If(self, node: ast.If | ast.Try) -> list[ast.AST]:
@@ -81,6 +84,6 @@ class DataPathCalls(ast.NodeTransformer):
         )
 
 
-def _for_reading(argument: ast.expr) -> ast.expr:
-    function = ast.Attribute(ast.Name(_PATHS, ast.Load()), "for_reading", ast.Load())
+def _through(method: str, argument: ast.expr) -> ast.expr:
+    function = ast.Attribute(ast.Name(_PATHS, ast.Load()), method, ast.Load())
     return ast.fix_missing_locations(ast.copy_location(ast.Call(function, [argument], []), argument))

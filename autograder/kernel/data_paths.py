@@ -8,6 +8,7 @@ import builtins
 import functools
 import io
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path, PurePath
@@ -16,6 +17,7 @@ from typing import Any
 from IPython.core import interactiveshell
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+_QUERIED_FILE = re.compile(r"""((?:\bfrom|\bjoin|\bread_\w+\()\s*['"])([^'"]+)""", re.I)
 _access, _open = os.access, os.open
 
 
@@ -59,6 +61,12 @@ class DataPaths:
             f"`{name}` was read in place of `{os.fspath(path)[-100:]}`, which is not here, at no cost."
         )
         return file if isinstance(path, PurePath) else str(file)
+
+    def in_query(self, query: Any) -> Any:
+        """DuckDB reads the files that its SQL names."""
+        if not isinstance(query, str):
+            return query
+        return _QUERIED_FILE.sub(lambda found: found[1] + self.for_reading(found[2]), query)
 
     def keep_own(self, path: Callable[[], Any]) -> None:
         """Takes a path for a file that the notebook makes, which must be missing until it does."""

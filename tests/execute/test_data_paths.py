@@ -54,6 +54,7 @@ def test_any_path_with_the_files_name_reads_it_and_is_noted(run, path):
         "len(pd.read_csv(shutil.copy(path, 'homes.csv')))",
         "import polars as pl\nlen(pl.read_csv(os.path.join('/content', 'homes.csv')))",
         "from polars import scan_csv as lazy\nlen(lazy(source=[pathlib.Path(path)]).collect())",
+        "import polars as pl\nlen(pl.sql(f\"SELECT * FROM read_csv('{path}')\").collect())",
         "import xgboost\nxgboost.DMatrix(path + '?format=csv').num_row() - 1",
         "assert os.path.exists(path) and os.path.isfile(path)\nlen(pd.read_csv(path))",
         "assert pathlib.Path(path).is_file() and pathlib.Path(path).stat().st_size\nlen(pd.read_csv(path))",
