@@ -8,16 +8,16 @@ from pathlib import Path
 def write_whole(path: Path, data: bytes, *, durable: bool = False) -> None:
     """With `durable`, the file also survives a power cut once this returns."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    partial = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        with draft.open("wb") as file:
+        with partial.open("wb") as file:
             file.write(data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        draft.replace(path)
+        partial.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        partial.unlink(missing_ok=True)
     if durable and os.name == "posix":
         folder = os.open(path.parent, os.O_RDONLY)
         try:

@@ -24,11 +24,11 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser):
+def open_page(browser):
     """Opens an address in a fresh profile. No page may raise an error or break its own policy."""
     contexts, faults = [], []
 
-    def visit(address, **options):
+    def open_page(address, **options):
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE)
@@ -38,7 +38,7 @@ def visit(browser):
         page.goto(address)
         return page
 
-    yield visit
+    yield open_page
     for context in contexts:
         context.close()
     assert faults == []
@@ -70,11 +70,11 @@ def press_and_wait(page, *keys):
             page.keyboard.press(key)
 
 
-def test_a_student_goes_from_upload_to_feedback(course, book, visit):
+def test_a_student_goes_from_upload_to_feedback(course, book, open_page):
     notebook = submission(course, ("fit(X_train, y_train)", "fit(X, y)"), answer=r"It errs by $\frac{1}{2}$.")
     with serving(book.folder) as server:
-        staff = visit(server.staff_link)
-        student = visit(add_student(staff), viewport={"width": 390, "height": 800})
+        staff = open_page(server.staff_link)
+        student = open_page(add_student(staff), viewport={"width": 390, "height": 800})
         staff.get_by_role("link", name="Class").click()
         assert "/link/" not in student.url
         with student.expect_download() as download:
@@ -109,13 +109,13 @@ def test_a_student_goes_from_upload_to_feedback(course, book, visit):
     assert Result.model_validate_json((book.folder / "student-01/result.json").read_bytes()).score == 9
 
 
-def test_two_tas_mark_by_keyboard_and_review(tmp_path, visit):
+def test_two_tas_mark_by_keyboard_and_review(tmp_path, open_page):
     with new_book(tmp_path) as book:
         for number in (1, 2, 3):
             hand_in(book, f"student-0{number}", scored(f"Answer of number {number}.", [REVIEW]))
         secret = Access(book).issue("staff", "ta-2", who="test")
         with serving(book.folder) as server:
-            ta, other = visit(server.staff_link), visit(link_address(server.url, secret))
+            ta, other = open_page(server.staff_link), open_page(link_address(server.url, secret))
             ta.get_by_role("link", name="3 to mark in task 4").click()
             press_and_wait(ta, "Enter")
             expect(ta.get_by_role("alert")).to_contain_text("Tick a rubric item")
@@ -163,7 +163,7 @@ def test_two_tas_mark_by_keyboard_and_review(tmp_path, visit):
             expect(ta.locator(".history li", has_text="Marked task 4")).to_have_count(4)
 
 
-def test_students_markup_runs_on_no_page_even_without_the_policy(course, book, visit):
+def test_students_markup_runs_on_no_page_even_without_the_policy(course, book, open_page):
     markup = "<img src=x onerror=window.ran=1><script>window.ran=1</script><svg onload=window.ran=1></svg>"
     svg = "<svg xmlns='http://www.w3.org/2000/svg' onload='top.ran=1'><script>top.ran=1</script></svg>"
     code = (
@@ -172,8 +172,8 @@ def test_students_markup_runs_on_no_page_even_without_the_policy(course, book, v
     )
     notebook = submission(course, ("error =", code), answer=f"{markup} $\\text{{{markup}}}$")
     with serving(book.folder) as server:
-        staff = visit(server.staff_link, bypass_csp=True)
-        student = visit(add_student(staff, markup), bypass_csp=True)
+        staff = open_page(server.staff_link, bypass_csp=True)
+        student = open_page(add_student(staff, markup), bypass_csp=True)
         upload(student, "<img src=x onerror=window.ran=1>.ipynb", notebook)
         expect(student.locator("#outcome")).to_contain_text(markup)
         publish(book, who="test")
@@ -187,4 +187,4 @@ def test_students_markup_runs_on_no_page_even_without_the_policy(course, book, v
             assert "onerror=window.ran=1" in page.locator("body").inner_text(), address
             assert page.evaluate("window.ran") is None, address
             assert page.locator("[onerror], [onload], body script").count() == 0, address
-    assert visit((book.folder / "student-01/feedback.html").as_uri()).locator(".plot").count() == 1
+    assert open_page((book.folder / "student-01/feedback.html").as_uri()).locator(".plot").count() == 1

@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -138,7 +138,8 @@ def _open_otter_zip(setup: Setup, assignment_id: str, hidden: Sequence[Path]) ->
         if sandbox_of(setup) != "container":
             archive.requirements.require_installed(archive.path)
         for difference in archive.requirements.differences():
-            print(difference, file=sys.stderr)
+            with suppress(OSError):  # A closed pipe must not stop the grading.
+                print(difference, file=sys.stderr)
         return make_executor(setup, preload_for(archive), [archive.path, *hidden], archive.requirements.names)
 
     with closing(OnDemand(start)) as executor, open_otter(archive, setup, executor) as grader:
