@@ -19,6 +19,9 @@ PRELOADABLE = {
     "matplotlib": ["matplotlib.pyplot"],
     "seaborn": ["matplotlib.pyplot", "seaborn"],
     "xgboost": ["xgboost"],
+    "lightgbm": ["lightgbm"],
+    "statsmodels": ["statsmodels.api"],
+    "imblearn": ["imblearn"],
     "torch": ["torch", "torch._dynamo"],  # The first optimiser imports _dynamo, which takes over a second.
     "ipywidgets": ["ipywidgets"],
     "otter-grader": ["autograder.kernel.otter_tests"],  # No import spells this, so only an Otter zip asks.

@@ -9,6 +9,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 _LINUX = {"sys_platform": "linux", "extra": "course"}
+_BY_IMPORT = {"sklearn": "scikit-learn", "imblearn": "imbalanced-learn"}
 
 
 def installed_version(name: str) -> str | None:
@@ -22,7 +23,7 @@ def installed_version(name: str) -> str | None:
 
 def library(name: str) -> str:
     plain = canonicalize_name(name).removesuffix("-cpu")
-    return "scikit-learn" if plain == "sklearn" else plain
+    return _BY_IMPORT.get(plain, plain)
 
 
 def pinned_requirements(wanted: Collection[str]) -> str:
