@@ -84,6 +84,20 @@ def test_a_sampler_in_a_pipeline_is_sound(found):
     assert found(work=work, test="both.fit(X_dev, y_dev).predict(X_test)") == set()
 
 
+def test_rows_interpolated_by_hand_go_to_review_if_they_are_scored(found):
+    before = """
+    def interpolated(A, a):
+        one, other = (A[a == 1].sample(120, replace=True, random_state=seed) for seed in (0, 1))
+        return pd.concat([A, 0.3 * one + 0.7 * other.values]), np.r_[a, np.ones(120, int)]
+    """.replace("\n    ", "\n")
+    work = "A, a = interpolated(X_dev, y_dev)\n"
+    assert found(before + "X, y = interpolated(X, y)") == {"no_leakage review 1"}
+    assert found(before, work=work + "cross_val_score(tree, A, a)") == {"no_leakage review 2"}
+    assert (
+        found(before, work=work + "tree.fit(A, a).score(A, a), tree.score(X_dev, y_dev)", test=TEST) == set()
+    )
+
+
 def test_a_bootstrap_of_a_cross_validation_is_not_oversampling(found):
     assert found(work="cross_val_score(tree, *resample(X_dev, y_dev, random_state=0))") == set()
 

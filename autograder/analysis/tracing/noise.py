@@ -12,6 +12,8 @@ MIN_ROWS = 30
 MIN_CORRELATION = 0.7
 SAMPLE_ROWS = 2000
 NEAREST_SAMPLE = 200
+STRAY_SHARE = 0.25
+"""Noise carries a few rows nearer to another than to their own: this share of what all rows would give."""
 
 
 def noisy_copies(table: Array, data: Array, candidates: Iterable[Rows]) -> Rows | None:
@@ -38,8 +40,8 @@ def _follows(table: Array, source: Array) -> bool:
     return bool(min(found.any(axis=1).sum(), found.any(axis=0).sum()) >= max(2, 0.3 * min(found.shape)))
 
 
-def share_nearest(table: Array, data: Array, allowed: Rows) -> float:
-    """The share of a table's rows whose nearest row of the data set is among these, in whatever order."""
+def lies_near(table: Array, data: Array, allowed: Rows) -> bool:
+    """Whether the data set's nearest row to nearly each of the table's is among these, in whatever order."""
     quantiles = [np.nanquantile(values, [0.1, 0.3, 0.5, 0.7, 0.9], axis=0).T for values in (table, data)]
     with np.errstate(all="ignore"):
         apart = np.abs(quantiles[0][:, None] - quantiles[1]).mean(axis=2) / np.nanstd(data, axis=0)
@@ -49,13 +51,20 @@ def share_nearest(table: Array, data: Array, allowed: Rows) -> float:
         np.nan_to_num(apart, nan=np.inf).argmin(axis=1),
         *(np.arange(len(apart)) + at for at in starts[:3]),
     ]
-    sample, best = sample_rows(table, NEAREST_SAMPLE), 0.0
+    sample = sample_rows(table, NEAREST_SAMPLE)
     for columns in layouts:
         both = _standardised(np.vstack([sample, data[:, columns]]))
         ours, theirs = both[: len(sample)], both[len(sample) :]
-        distances = (theirs**2).sum(axis=1) - 2 * ours @ theirs.T
-        best = max(best, float((distances[:, allowed.possible].min(axis=1) <= distances.min(axis=1)).mean()))
-    return best
+        # Columns that tell few rows apart put every row near an allowed one, and so show nothing.
+        expected = _strays(sample_rows(theirs, NEAREST_SAMPLE), theirs, allowed)
+        if expected * len(sample) >= 10 and _strays(ours, theirs, allowed) < STRAY_SHARE * expected:
+            return True
+    return False
+
+
+def _strays(rows: Array, data: Array, allowed: Rows) -> float:
+    distances = (data**2).sum(axis=1) - 2 * rows @ data.T
+    return float((distances[:, allowed.possible].min(axis=1) > distances.min(axis=1) + 1e-9).mean())
 
 
 def _standardised(values: Array) -> Array:

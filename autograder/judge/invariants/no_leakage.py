@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from autograder.analysis.steps import Fit, FittedStep, Prediction, leaking_steps
-from autograder.analysis.tracing.noise import share_nearest
+from autograder.analysis.tracing.noise import lies_near
 from autograder.analysis.tracing.rows import Rows
 from autograder.judge.engine import Fault, report
 from autograder.judge.holdouts.declared import DeclaredSplit
@@ -25,8 +25,6 @@ REFIT_ADVICE = "Fit the step on the training rows alone, and only `transform` th
 SCORE_ADVICE = "Hold out some rows with train_test_split, or use cross-validation, and report that score."
 COPY_ADVICE = "Split first, and oversample only the rows that a model trains on: in each fold, that fold's."
 MODEL = "model"
-NEAREST_SHARE = 0.25
-"""Of the test rows' share: noise may carry this many training rows nearer to a test row than to their own."""
 SEEN_SHARE = 0.25
 """Of the held-out rows: a step that saw this many more of them than the model did has leaked."""
 
@@ -35,10 +33,11 @@ def check(run: RecordedRun) -> list[Finding]:
     scorings = _without_later_use(run, run.scorings_for(run.assignment.invariants.no_leakage))
     leaks = [*(_of_test_rows(run, run.split, scorings) if run.split else ()), *_of_scored_rows(run, scorings)]
     leaks.sort(key=lambda leak: leak.at.order)
-    others = (
-        _without_a_fair_score(run.inferred) if run.inferred else [*_copies(run, scorings), *_untraced(run)]
-    )
-    if found := report(run, ID, [*leaks, *others]):
+    if run.inferred:
+        leaks += _without_a_fair_score(run.inferred)
+    else:
+        leaks += [*_copies(run, scorings), *_added_rows(run, scorings), *_untraced(run)]
+    if found := report(run, ID, leaks):
         return found
     if not scorings:
         return [Finding(id=ID, status="not_run", message="No model was scored on this data set.")]
@@ -85,9 +84,8 @@ def _of_scored_rows(run: RecordedRun, scorings: list[Prediction]) -> Iterator[Fa
         if not (fit and fit.seen and rows) or (inferred and not held):
             continue
         selection = inferred.selections.behind(fit) if inferred else []
-        for step in leaking_steps(
-            [*fit.inputs, *prediction.inputs, *selection], partial(_saw, fit.seen, rows)
-        ):
+        lineage = [*fit.inputs, *prediction.inputs, *selection]
+        for step in leaking_steps(lineage, partial(_saw, fit.seen, rows)):
             if not step.rows or (step, held) in told:
                 continue
             if fit.may_look_back_at(step) if held else not prediction.held_out:
@@ -122,9 +120,8 @@ def _leak(step: FittedStep, prediction: Prediction, held_out: Rows, count: int, 
         )
     else:
         message = f"{_describe(step)}, {count:,} of them test rows."
-        message += f" That fed the {prediction.name} scored in cell {prediction.cell}." * (
-            _topic(step) != MODEL
-        )
+        if _topic(step) != MODEL:
+            message += f" That fed the {prediction.name} scored in cell {prediction.cell}."
     refitted = step.rows and step.rows.same_as(held_out) and _topic(step) != MODEL
     advice = REFIT_ADVICE if refitted else TEST_ADVICE if of_test_rows else FOLD_ADVICE
     return Fault(step, message, advice, topic=_topic(step))
@@ -193,33 +190,43 @@ def _copies(run: RecordedRun, scorings: list[Prediction]) -> Iterator[Fault]:
             yield Fault(p, message, COPY_ADVICE, topic="copies")
 
 
+def _added_rows(run: RecordedRun, scorings: list[Prediction]) -> Iterator[Fault]:
+    """Rows made by hand, as by interpolation or noise, may each derive from one across the split."""
+    for p in scorings if run.split else ():
+        if not (run.split and p.fit and (seen := p.fit.seen) and p.rows and seen.foreign and p.rows.foreign):
+            continue
+        by_a_sampler = any(step.model.is_a("SamplerMixin") for step in p.fit.steps)
+        # Rows that were cleaned beyond tracing do not lengthen the table.
+        on_test, others = run.test_rows_in(p.rows) > 0, len(run.split.test) - run.split.test.foreign
+        grown = len(seen) + p.size > len(run.flow.table) - (0 if on_test else others)
+        held_out = 2 * p.rows.may_be(seen).sum() < p.size - p.rows.foreign
+        if grown and held_out and not by_a_sampler and (run.split.test.foreign or not on_test):
+            message = (
+                f"Cell {p.cell} scored {p.name} on rows that had been added to the data set before a split. "
+                "That is a leak if they were made from the data set's own rows."
+            )
+            yield Fault(run.split.at if run.split.test.foreign else p, message, COPY_ADVICE, False, "added")
+
+
 def _untraced(run: RecordedRun) -> Iterator[Fault]:
     for p in run.flow.predictions:
         if p.fit is None and p.rows and p.method != "forward":
             yield Fault(p, f"Cell {p.cell} used a {p.name} whose training the grader did not see.", "", False)
     untraced = [fit for fit in run.flow.fits if fit.role == "model" and not fit.rows and fit.predictions]
     for fit in {(fit.table, fit.task): fit for fit in untraced}.values():
-        if _seems_ours(run, fit) and not _is_near_training_rows(run, fit):
+        if _seems_ours(run, fit):
             rows = f"{counted(fit.size, 'row')} that seem to come from the data set"
             message = f"Cell {fit.cell} fitted {fit.name} on {rows}, but cannot be traced to it."
             yield Fault(fit, message, certain=False, topic="untraced")
 
 
-def _is_near_training_rows(run: RecordedRun, fit: Fit) -> bool:
-    """As rows with added noise are, however they were shuffled or sampled afterwards."""
-    if run.split is None or fit.X is None:
-        return False
-    development = run.split.development
-    strays = 1 - share_nearest(fit.X, run.flow.table, development)
-    return bool(strays <= NEAREST_SHARE * (1 - development.possible.mean()))
-
-
 def _seems_ours(run: RecordedRun, fit: Fit) -> bool:
+    """Whether its rows seem to come from the data set, and not just from its training rows with noise."""
     if run.data is None or run.flow.tracer is None or fit.X is None or not fit.reads_features:
         return False
     sizes = {len(run.data.frame), *map(len, run.split.rows.values() if run.split else ())}
-    if fit.size in sizes and fit.y is not None and run.data.target is not None:
-        known = run.data.origin.column(run.data.target)
-        if known.locate(fit.y.ravel()).min() >= 0:
-            return True
-    return run.flow.tracer.resembles(fit.X)
+    target = None if run.data.target is None else run.data.origin.column(run.data.target)
+    labelled = target and fit.size in sizes and fit.y is not None and target.locate(fit.y.ravel()).min() >= 0
+    if not (labelled or run.flow.tracer.resembles(fit.X)):
+        return False
+    return not (run.split and lies_near(fit.X, run.flow.table, run.split.development))
