@@ -2,7 +2,7 @@
 
 import struct
 
-FORMAT = 1
+FORMAT = 2
 """Raise it whenever an entry made by older code could differ from a new one with the same key."""
 
 FIT, PREDICTION, SEARCH = b"f", b"p", b"s"

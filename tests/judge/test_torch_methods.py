@@ -102,6 +102,10 @@ def faults(tmp_path_factory):
         ),
         ("pass", "for _ in range(2): torch.manual_seed(1); accuracy(fit(), test)"),
         (
+            "torch.save(fit().state_dict(), f'{path}.pt')",
+            f"for model in fit(epochs=0), fit(): model.load_state_dict(torch.load(f'{{path}}.pt')); {ONCE}",
+        ),
+        (
             "pass",
             "for _ in range(2): torch.manual_seed(1); accuracy(fit(each=lambda m: accuracy(m, val)), test)",
         ),
@@ -116,6 +120,7 @@ def faults(tmp_path_factory):
         "scaled",
         "scaled, few rows",
         "repeated",
+        "saved and loaded",
         "repeated and watched",
     ],
 )
@@ -139,6 +144,7 @@ def test_sound_work_passes(faults, work, opening):
         ("prepare = scale_like(train[:][0]); model = fit(); accuracy(model, test)", ONCE, "test_once", "2"),
         ("pass", "fit(each=lambda m: accuracy(m, test))", "test_once", "3"),
         ("pass", "for n in (1, 2): accuracy(fit(epochs=n), test)", "test_once", "3"),
+        ("pass", "for _ in range(2): accuracy(fit(), test)", "test_once", "3"),
         (
             "for hidden in (2, 4, 8, 16): model = fit(hidden=hidden); accuracy(model, val)",
             ONCE,
@@ -155,6 +161,7 @@ def test_sound_work_passes(faults, work, opening):
         "scaled peek",
         "watched once open",
         "epochs tuned",
+        "other initial weights",
         "too many",
     ],
 )

@@ -9,11 +9,11 @@ from autograder.kernel.fit_cache.keys import NotReusable, key_of, require_quiet,
 from autograder.kernel.fit_cache.packing import pack, unpack
 from autograder.kernel.fit_cache.policies import ReusePolicy, draw_unused_seeds
 from autograder.kernel.fit_cache_entries import FIT
-from autograder.kernel.recorder.calls import FIT_ATTRIBUTE, current
+from autograder.kernel.recorder.calls import current
 
 _IMMUTABLE = (type(None), bool, int, float, str, tuple)
-_NOT_LEARNED = (FIT_ATTRIBUTE, "_parent_callback_ctx")
-"""A pipeline or a search sets the second for the length of the call. Callbacks are kept elsewhere."""
+_NOT_LEARNED = ("_parent_callback_ctx",)
+"""A pipeline or a search sets it for the length of the call. Callbacks are kept elsewhere."""
 
 
 class FitCall:
@@ -32,8 +32,9 @@ class FitCall:
         self.extra_attributes = vars(estimator).keys() - {*names, *_NOT_LEARNED}
         """What an earlier fit, or the student, left on the object."""
         self._shared = {name: value for name, value in self.settings.items() if type(value) not in _IMMUTABLE}
-        if state := current().fit:
-            self._shared[FIT_ATTRIBUTE] = state  # The recorder marks a model's members with it.
+        self._members = current().members
+        """The recorder's list of the models fitted inside this one. A reused fit must fill it too."""
+        self._earlier_members = len(self._members or ())
 
     def key(self) -> bytes:
         settings, policy = self.settings, self._policy
@@ -44,7 +45,7 @@ class FitCall:
             raise NotReusable("it may build on its last fit")
         if "eval_set" in self._kwargs and self._kwargs.get("verbose", True):
             raise NotReusable("it prints")
-        call = self._original.__qualname__, self._args, self._kwargs, FIT_ATTRIBUTE in self._shared
+        call = self._original.__qualname__, self._args, self._kwargs, self._members is None
         return key_of(
             FIT, type(self._estimator), with_one_job(settings) if policy.is_forest else settings, call
         )
@@ -55,15 +56,20 @@ class FitCall:
             for name, value in vars(self._estimator).items()
             if name not in _NOT_LEARNED and (name not in self.settings or value is not self.settings[name])
         }
-        return pack(learned, seconds, self._shared, [*self._args, *self._kwargs.values()])
+        members = [
+            model for model in (self._members or ())[self._earlier_members :] if model is not self._estimator
+        ]
+        return pack((learned, members), seconds, self._shared, [*self._args, *self._kwargs.values()])
 
     def restore(self, entry: bytes) -> None:
-        learned = unpack(entry, self._shared)
+        learned, members = unpack(entry, self._shared)
         if not self.extra_attributes <= learned.keys():
             raise NotReusable("the fit would not replace all that is on the object")
         draw_unused_seeds(self._policy.unused_seeds(self.settings))
         leave_warnings_as_a_call_would()
         vars(self._estimator).update(learned)
+        if self._members is not None:
+            self._members += [self._estimator, *members]
 
 
 @cache

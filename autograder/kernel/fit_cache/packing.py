@@ -12,7 +12,7 @@ import numpy as np
 from autograder.kernel.fit_cache.keys import NotReusable
 from autograder.kernel.fit_cache.unmodified import LIBRARIES
 from autograder.kernel.fit_cache_entries import COST
-from autograder.kernel.recorder.calls import FIT_ATTRIBUTE
+from autograder.kernel.recorder.states import STATES
 
 _PROTOCOL = 4  # Protocol 5 would give arrays that do not own their memory.
 _TRUSTED_BY_NAME = ("sklearn.", "numpy", "builtins", "functools", "_loss")
@@ -22,6 +22,7 @@ def pack(value: Any, seconds: float, shared: Mapping[str, Any], inputs: Sequence
     """`shared` are objects that the reader has too. They are stored by name, so it gets its own."""
     names = {id(item): name for name, item in shared.items()}
     arrays = [np.asarray(item) for item in inputs if hasattr(item, "__array__")]
+    states: dict[int, tuple[Any, str]] = {}
 
     class Packer(pickle.Pickler):
         def persistent_id(self, item: Any) -> str | None:
@@ -30,6 +31,8 @@ def pack(value: Any, seconds: float, shared: Mapping[str, Any], inputs: Sequence
                     raise NotReusable("it is a view of the input")
             elif item is np.random.mtrand._rand:
                 raise NotReusable("it keeps the global generator")
+            elif (state := STATES.known(item)) and id(item) not in names:
+                states[id(item)] = item, state
             return names.get(id(item))
 
         def reducer_override(self, item: Any) -> Any:
@@ -43,7 +46,9 @@ def pack(value: Any, seconds: float, shared: Mapping[str, Any], inputs: Sequence
             return np.ndarray, (item.shape, item.dtype, whole, offset, item.strides)
 
     buffer = io.BytesIO()
-    Packer(buffer, _PROTOCOL).dump(value)
+    packer = Packer(buffer, _PROTOCOL)
+    packer.dump(value)
+    packer.dump(list(states.values()))  # a search's models have their fitted states already
     return COST.pack(seconds) + zlib.compress(buffer.getvalue(), 1)
 
 
@@ -52,7 +57,11 @@ def unpack(entry: bytes, shared: Mapping[str, Any]) -> Any:
         def persistent_load(self, name: str) -> Any:
             return shared[name]
 
-    return Unpacker(io.BytesIO(zlib.decompress(entry[COST.size :]))).load()
+    unpacker = Unpacker(io.BytesIO(zlib.decompress(entry[COST.size :])))
+    value = unpacker.load()
+    for model, state in unpacker.load():
+        STATES.set(model, state)
+    return value
 
 
 def contents(estimator: Any) -> bytes:
@@ -72,6 +81,5 @@ def contents(estimator: Any) -> bytes:
     buffer = io.BytesIO()
     describer = Describer(buffer)
     describer.fast = True  # No memo, so equal contents give equal bytes whichever objects are shared.
-    state = {name: value for name, value in vars(estimator).items() if name != FIT_ATTRIBUTE}
-    describer.dump((type(estimator), state))
+    describer.dump((type(estimator), vars(estimator)))
     return buffer.getvalue()

@@ -4,8 +4,6 @@ If any part of one is not reusable it runs, and its fits are asked for one by on
 """
 
 import gc
-import inspect
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -18,7 +16,8 @@ from autograder.kernel.fit_cache.packing import contents, pack, unpack
 from autograder.kernel.fit_cache.policies import draw_unused_seeds
 from autograder.kernel.fit_cache.recorder_calls import captured_calls
 from autograder.kernel.fit_cache_entries import FIT_COUNT, MAX_ENTRY_BYTES
-from autograder.kernel.recorder.calls import FIT_ATTRIBUTE, Call, current, recording
+from autograder.kernel.recorder.calls import Call, current, recording
+from autograder.kernel.recorder.states import STATES
 
 
 def fit_search(original: Any, search: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -29,8 +28,7 @@ def fit_search(original: Any, search: Any, /, *args: Any, **kwargs: Any) -> Any:
         now = vars(search).items()
         return {name: value for name, value in now if name not in before or value is not before[name]}
 
-    settings = {name: value for name, value in before.items() if name != FIT_ATTRIBUTE}
-    vars(search).update(_reuse(learn, type(search), settings, args, kwargs))
+    vars(search).update(_reuse(learn, type(search), before, args, kwargs))
     return search
 
 
@@ -43,7 +41,7 @@ def permutation_importance(original: Any, /, *args: Any, **kwargs: Any) -> Any:
     if not CLIENT.channel:
         return run()
     try:
-        model = contents(args[0]), vars(args[0]).get(FIT_ATTRIBUTE)
+        model = contents(args[0]), STATES.get(args[0])
     except Exception:
         return run()
     return _reuse(run, original, kwargs, (model, *args[1:]), {})
@@ -63,7 +61,6 @@ def _reuse(
 
     try:
         key, shared = describe()
-        shared |= _metrics()
     except Exception:
         return run()
     if CLIENT.offers:
@@ -100,9 +97,3 @@ def _run_and_offer(
             if len(entry) <= MAX_ENTRY_BYTES:
                 channel.offer(key, entry + FIT_COUNT.pack(added("fits")))
     return result
-
-
-def _metrics() -> dict[str, Any]:
-    """A search keeps its scorer, whose function is not the recorder's wrapper that now has that name."""
-    names = vars(sys.modules["sklearn.metrics._scorer"]).items()
-    return {name: value for name, value in names if inspect.isfunction(value)}

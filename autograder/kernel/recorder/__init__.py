@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any
 
-from autograder.kernel.recorder import integrity, libraries, snapshots
+from autograder.kernel.recorder import integrity, libraries, snapshots, states
 from autograder.kernel.recorder.core import CELL_END_HOOKS, RECORDER
 
 
@@ -25,6 +25,7 @@ def prepare() -> None:
 def start(send: Callable[[bytes], None] | None, generation: int = 0) -> None:
     """Record to `send`, or stop with None. `generation` counts the kernel's restarts."""
     prepare()
+    states.forget_everything()
     RECORDER.start(send, generation)
 
 

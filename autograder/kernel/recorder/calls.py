@@ -4,19 +4,17 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 from autograder.kernel.recorder.core import RECORDER
-
-FIT_ATTRIBUTE = "_autograder_fit"
-"""Holds a model's fitted state on the model itself, so that it survives copying and pickling."""
 
 
 @dataclass(slots=True)
 class Call:
     opaque: bool = False
     """What happens inside is the library's own business, like a forest's trees."""
-    fit: str | None = None
-    """The state that an opaque call is fitting."""
+    members: list[Any] | None = None
+    """Inside a fit, the models fitted for it. Each will answer for the whole, as a tree for its forest."""
     rows: str | None = None
     """The rows that entered a pipeline. Inner steps are reported on these."""
     target: str | None = None
@@ -29,6 +27,18 @@ class Call:
     """The models already reported for this inspection."""
     outputs: list[str | None] | None = None
     """Inside a scoring, the predictions made for it."""
+    own: "OwnCall | None" = None
+
+
+@dataclass(slots=True)
+class OwnCall:
+    """A call of the student's own estimator, which may use other estimators."""
+
+    kind: type
+    is_nested: bool
+    predicted: dict[str, None] = field(default_factory=dict)
+    """The states of the student's other models that predicted for it, in order."""
+    ran_network: bool = False
 
 
 _OUTSIDE = Call()
@@ -47,6 +57,11 @@ def current() -> Call:
 
 def recording() -> bool:
     return RECORDER.active and not _state.call.opaque
+
+
+def note_member(model: Any) -> None:
+    if (members := _state.call.members) is not None:
+        members.append(model)
 
 
 @contextmanager

@@ -29,6 +29,10 @@ def digest(*parts: object) -> str:
     return hasher.hexdigest()[:16]
 
 
+class _Held(threading.local):
+    events: list[dict[str, Any]] | None = None
+
+
 class Recorder:
     def __init__(self) -> None:
         self.start(None, 0)
@@ -41,8 +45,11 @@ class Recorder:
         self.chain = 0
         self.pending: list[bytes] = []
         self.sent: set[str] = set()
+        self.lengths: dict[str, int] = {}
+        """How many rows each table has."""
         self.pools: dict[int, tuple[str, dict[bytes, int]]] = {}
         self.pauses = 0
+        self.held = _Held()
         self.events = self.table_bytes = self.output_bytes = self.cell_output_bytes = 0
 
     @property
@@ -53,7 +60,10 @@ class Recorder:
         return self.table_bytes < MAX_TABLE_BYTES // 4
 
     def emit(self, kind: str, /, **fields: Any) -> None:
-        """Send an event of `evidence/events.py`."""
+        """Send an event of `model/events.py`."""
+        if self.held.events is not None and kind in (*_REPEATING, "selection"):
+            self.held.events.append({"kind": kind, **fields})
+            return
         self.events += 1
         if self.events > MAX_EVENTS and kind in _REPEATING:
             self.gap(
@@ -110,6 +120,16 @@ class Recorder:
             self.pauses -= 1
 
     @contextmanager
+    def holding(self) -> Iterator[list[dict[str, Any]]]:
+        """Keeps this thread's library calls back, for a caller that decides later what they amount to."""
+        outer = self.held.events
+        self.held.events = []
+        try:
+            yield self.held.events
+        finally:
+            self.held.events = outer
+
+    @contextmanager
     def guarded(self) -> Iterator[None]:
         """A fault in recording must not reach the student's code, nor pass in silence."""
         try:
@@ -158,6 +178,7 @@ class Recorder:
                 {"type": "table", "key": key, "pool": pool, "index": index, "columns": column_names(data)}
             )
             self.sent.add(key)
+            self.lengths[key] = len(matrix)
         return key
 
     def _intern(self, matrix: Matrix) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""Describes a live value as plain data. `evidence/values.py` reads it back."""
+"""Describes a live value as plain data. `model/values.py` reads it back."""
 
 import inspect
 import itertools
@@ -6,13 +6,15 @@ import math
 import numbers
 import sys
 from collections.abc import Callable, Mapping, MappingView, Set
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
-from autograder.kernel.recorder.calls import FIT_ATTRIBUTE
 from autograder.kernel.recorder.core import RECORDER, digest
+from autograder.kernel.recorder.matrix import from_polars
+from autograder.kernel.recorder.states import STATES
+from autograder.kernel.recorder.student_code import is_own
 
 MAX_DEPTH = 14
 MAX_ITEMS = 200_000
@@ -29,6 +31,9 @@ class Encoder:
 
     def __init__(self, fitted: bool = True) -> None:
         self.fitted = fitted
+        self.met_own_code = False
+        """Whether a class or function of the student's was among the values."""
+        self.met_generator = False
         self._depth = 0
         self._items = 0
 
@@ -57,6 +62,9 @@ class Encoder:
         attributes: Mapping[str, Any] | None = None,
         fit: str | None = None,
     ) -> dict[str, Any]:
+        code = value.func if isinstance(value, partial) else value
+        self.met_own_code |= is_own(code if inspect.isroutine(code) or inspect.isclass(code) else type(code))
+        self.met_generator |= isinstance(value, np.random.RandomState | np.random.Generator)
         return {
             "$": "object",
             "classes": _class_names(type(value)),  # type: ignore[arg-type]
@@ -71,6 +79,7 @@ class Encoder:
                 return described
         if isinstance(value, np.ndarray):
             return self._array(value)
+        value = from_polars(value)
         if (pandas := sys.modules.get("pandas")) and (described := self._pandas(value, pandas)):
             return described
         if isinstance(value, Mapping):
@@ -96,7 +105,8 @@ class Encoder:
             return self._array(value.toarray())
         if inspect.ismodule(value) or type(value).__module__.startswith(("matplotlib", "ipywidgets")):
             return self.object(value)
-        return self.object(value, attributes={k: v for k, v in vars(value).items() if not k.startswith("_")})
+        attributes = {k: v for k, v in vars(value).items() if not k.startswith("_")}
+        return self.object(value, attributes=attributes, fit=STATES.get(value) if self.fitted else None)
 
     def _array(self, values: Any) -> Any:
         if isinstance(values, np.ma.MaskedArray):
@@ -127,12 +137,11 @@ class Encoder:
         params = value.get_params(deep=False)
         if not self.fitted:
             return self.object(value, params)
-        state = vars(value)
-        attributes = {k: v for k, v in state.items() if k.endswith("_") and not k.startswith("_")}
+        attributes = {k: v for k, v in vars(value).items() if k.endswith("_") and not k.startswith("_")}
         members = attributes.get("estimators_")
         if members is not None and len(members) > MAX_MEMBERS:
             attributes["estimators_"] = [None] * len(members)
-        return self.object(value, params, attributes, state.get(FIT_ATTRIBUTE))
+        return self.object(value, params, attributes, STATES.get(value))
 
 
 def _number(value: Any) -> Any:

@@ -1,7 +1,9 @@
 """Turns whatever a library was given into a float32 matrix, so that equal rows have equal bytes."""
 
+import importlib
 import math
 import numbers
+import sys
 import zlib
 from functools import lru_cache
 from typing import Any
@@ -19,6 +21,7 @@ def to_matrix(data: Any, sketch: bool = True) -> Matrix | None:
     """A row for each row of `data`, or None if it is no table. Iterators are never consumed."""
     if hasattr(data, "tocsr"):
         return _from_sparse(data, sketch)
+    data = from_polars(data)
     if hasattr(data, "detach"):
         data = data.detach().cpu().float().numpy()
     if not (hasattr(data, "__array__") or isinstance(data, list | tuple | range)):
@@ -33,6 +36,42 @@ def to_matrix(data: Any, sketch: bool = True) -> Matrix | None:
         return None
     matrix = _as_float32(values.reshape(len(values), -1))
     return _sketch(matrix) if sketch and matrix.shape[1] > MAX_COLUMNS else matrix
+
+
+def from_polars(data: Any) -> Any:
+    """A Polars frame or series as pandas would hold it. Polars' own `to_pandas` needs PyArrow."""
+    if not (polars := sys.modules.get("polars")) or not isinstance(data, polars.DataFrame | polars.Series):
+        return data
+    pandas = importlib.import_module("pandas")
+    if isinstance(data, polars.Series):
+        return pandas.Series(
+            data.to_numpy() if not data.dtype.is_nested() else data.to_list(), name=data.name
+        )
+    return pandas.DataFrame({column.name: from_polars(column) for column in data})
+
+
+def is_array(value: Any) -> bool:
+    """An array, frame, tensor or sparse matrix, or lists of plain values that a library takes for one."""
+    if isinstance(value, list | tuple):
+        first = value[0] if value else None
+        if isinstance(first, list | tuple) and first and not isinstance(value[-1], numbers.Real | str):
+            return isinstance(first[0], numbers.Real | str) and _is_rectangle(value)
+        return isinstance(first, numbers.Real | str)
+    return hasattr(type(value), "__array__") or hasattr(type(value), "tocsr")
+
+
+def _is_rectangle(rows: Any) -> bool:
+    return all(isinstance(row, list | tuple) and len(row) == len(rows[0]) for row in rows)
+
+
+def shape_of(array: Any) -> tuple[int, ...]:
+    """Empty for what is no array, or holds nothing."""
+    shape: tuple[int, ...] = ()
+    if isinstance(array, list | tuple):
+        shape = (len(array), *shape_of(array[0])) if array else ()
+    elif is_array(array):
+        shape = tuple(array.shape if hasattr(array, "shape") else np.shape(array))
+    return shape if all(shape) else ()
 
 
 def column_names(data: Any) -> list[str]:

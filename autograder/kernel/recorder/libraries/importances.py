@@ -6,17 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from autograder.kernel.recorder.calls import FIT_ATTRIBUTE, Call, inside, recording
+from autograder.kernel.recorder.calls import Call, inside, recording
 from autograder.kernel.recorder.core import RECORDER
 from autograder.kernel.recorder.libraries.sklearn_estimators import AFTER_FIT
 from autograder.kernel.recorder.matrix import MAX_COLUMNS
-from autograder.kernel.recorder.patching import when_imported
+from autograder.kernel.recorder.patching import when_imported, wrapper_of
+from autograder.kernel.recorder.states import STATES
 
 OWNERS = {
     "sklearn.tree._classes": "BaseDecisionTree",
     "sklearn.ensemble._forest": "BaseForest",
     "sklearn.ensemble._gb": "BaseGradientBoosting",
     "xgboost.sklearn": "XGBModel",
+    "lightgbm.sklearn": "LGBMModel",
 }
 
 
@@ -29,7 +31,7 @@ def install() -> None:
 def _patch(name: str, module: Any) -> None:
     owner = getattr(module, name)
     original = owner.feature_importances_
-    owner.feature_importances_ = property(partial(_importances, original.fget), doc=original.__doc__)
+    owner.feature_importances_ = original.getter(wrapper_of(original.fget, _importances))
 
 
 def _importances(original: Callable[[Any], Any], model: Any) -> Any:
@@ -37,11 +39,11 @@ def _importances(original: Callable[[Any], Any], model: Any) -> Any:
         return original(model)
     with inside(Call(opaque=True)):
         values = original(model)
-    _report(vars(model).get(FIT_ATTRIBUTE), values)
+    _report(STATES.get(model), values)
     return values
 
 
-def _report_scores(estimator: Any, state: str, kwargs: dict[str, Any]) -> None:
+def _report_scores(estimator: Any, state: str) -> None:
     if hasattr(estimator, "score_func"):
         _report(state, vars(estimator).get("scores_"))
 

@@ -11,12 +11,14 @@ READERS = (
     *("read_csv", "read_table", "read_fwf", "read_json", "read_excel", "read_parquet", "read_feather"),
     *("read_pickle", "read_stata", "read_sql", "read_sql_query"),
 )
+POLARS_READERS = ("read_csv", "read_json", "read_excel", "read_parquet", "read_ipc")
 MAX_CELLS = 3_000_000
 
 
 def install() -> None:
     when_imported("pandas", lambda pandas: _patch(pandas, READERS))
     when_imported("numpy", lambda numpy: _patch(numpy, ("loadtxt", "genfromtxt", "load")))
+    when_imported("polars", lambda polars: _patch(polars, POLARS_READERS))
     when_imported("sklearn.datasets", _patch_datasets)
 
 
@@ -41,8 +43,8 @@ def _load(name: str, original: Any, /, *args: Any, **kwargs: Any) -> Any:
     else:
         data, target = result[:2] if isinstance(result, tuple) and len(result) > 1 else (result, None)
     # Grading needs none of these, so they must never use up the room for the rows that it does need.
-    fits = getattr(data, "ndim", 0) == 2 and 0 < getattr(data, "size", 0) <= MAX_CELLS
-    if fits and RECORDER.has_room_to_spare():
+    shape: Any = getattr(data, "shape", ())
+    if len(shape) == 2 and 0 < shape[0] * shape[1] <= MAX_CELLS and RECORDER.has_room_to_spare():
         with RECORDER.guarded():
             if rows := RECORDER.table(data):
                 RECORDER.emit("load", name=name, rows=rows, target=RECORDER.table(target))

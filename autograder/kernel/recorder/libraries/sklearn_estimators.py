@@ -4,199 +4,220 @@ Pipelines and searches are seen through, so that each step and candidate is repo
 """
 
 import inspect
+import pickle
+import random
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from autograder.kernel.recorder.calls import FIT_ATTRIBUTE, Call, current, inside, recording
-from autograder.kernel.recorder.core import RECORDER, digest
+import numpy as np
+
+from autograder.kernel.recorder.calls import Call, current, inside, note_member, recording
+from autograder.kernel.recorder.core import RECORDER
 from autograder.kernel.recorder.encoding import Encoder
+from autograder.kernel.recorder.evaluation_sets import report_evaluation_sets
+from autograder.kernel.recorder.fingerprints import CONTENTS, fingerprint, package_of
+from autograder.kernel.recorder.libraries.own_learning import learned_statistics
 from autograder.kernel.recorder.libraries.sklearn_scores import scoring
-from autograder.kernel.recorder.patching import Around, argument, watch, when_imported, wrap
-
-FITS = ("fit", "partial_fit", "fit_transform", "fit_resample", "fit_predict")
-TRANSFORMS = ("transform", "inverse_transform", "fit_transform", "fit_resample")
-PREDICTIONS = (
-    *("predict", "predict_proba", "predict_log_proba", "decision_function"),
-    *("staged_predict", "staged_predict_proba", "staged_decision_function"),
+from autograder.kernel.recorder.patching import (
+    Around,
+    argument,
+    is_wrapper,
+    watch,
+    when_imported,
+    wrap,
+    wrapper_of,
 )
-BOOKKEEPING = {"n_features_in_", "feature_names_in_", FIT_ATTRIBUTE}
-UNSUPERVISED = {"ClusterMixin", "DensityMixin", "OutlierMixin"}
+from autograder.kernel.recorder.reports import (
+    FITS,
+    PREDICTIONS,
+    TRANSFORMS,
+    call_on,
+    report_fit,
+    report_pipeline_output,
+    report_prediction,
+    report_transform,
+)
+from autograder.kernel.recorder.states import STATES, loading
+from autograder.kernel.recorder.student_code import is_own
 
-AFTER_FIT: list[Callable[[Any, str, dict[str, Any]], None]] = []
-"""Called with the estimator, its new state and the keyword arguments of `fit`."""
+BOOKKEEPING = {"n_features_in_", "feature_names_in_"}
+UNSUPERVISED = {"ClusterMixin", "DensityMixin", "OutlierMixin"}
+ROWS, TARGET = ("X", "x", "raw_documents"), ("y", "Y")
+KNOWN_RANDOMNESS = ("sklearn", "xgboost", "lightgbm", "imblearn")
+"""These draw only from a seed or generator among their settings, or from NumPy's global one."""
+
+AFTER_FIT: list[Callable[[Any, str], None]] = []
+"""Called with the estimator and its new state."""
 
 SHORTCUTS: dict[tuple[type, str], Around] = {}
 """By exact class and method, a quicker way to the same result. The call is recorded as any other."""
 
-_lineages: dict[type, frozenset[str]] = {}
+_ancestors: dict[type, frozenset[str]] = {}
 
 
 def install() -> None:
     when_imported("sklearn.base", _patch_base)
+    CONTENTS["sklearn.Tree"] = lambda tree: {"thresholds": tree.threshold, "values": tree.value}
 
 
 def _patch_base(base: Any) -> None:
     # A class is patched when first used, which also covers those that the student defines.
-    def __new__(cls: type, /, *args: Any, **kwargs: Any) -> Any:
-        if cls not in _lineages:
+    def __new__(cls: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if cls not in _ancestors:
             _patch_class(cls)
-        return object.__new__(cls)
+        inherited = super(base.BaseEstimator, cls).__new__
+        return inherited(cls) if inherited is object.__new__ else inherited(cls, *args, **kwargs)
 
+    # `inspect` shows this for a class with no constructor.
+    __new__.__signature__ = inspect.signature(lambda cls: None)  # type: ignore[attr-defined]
     base.BaseEstimator.__new__ = staticmethod(__new__)
     watch(base.BaseEstimator, "__new__", "BaseEstimator.__new__")
+    wrap(base.BaseEstimator, "__setstate__", loading)
 
 
 def _patch_class(kind: type) -> None:
     for owner in kind.__mro__[:-1]:
-        if owner in _lineages:
+        if owner in _ancestors:
             continue
-        _lineages[owner] = frozenset(base.__name__ for base in owner.__mro__)
+        _ancestors[owner] = frozenset(base.__name__ for base in owner.__mro__)
         for method in {*FITS, *TRANSFORMS, *PREDICTIONS, "score"} & vars(owner).keys():
             member = vars(owner)[method]
-            if inspect.isfunction(member):
-                wrap(owner, method, partial(_call, method))
-            elif inspect.isfunction(getattr(member, "fn", None)):  # sklearn's `available_if`
-                wrap(member, "fn", partial(_call, method))
+            # sklearn's `available_if` keeps the function in `fn`.
+            holder, name = (owner, method) if inspect.isfunction(member) else (member, "fn")
+            if not inspect.isfunction(function := getattr(holder, name, None)):
+                continue
+            if is_own(owner):  # not watched: students may change their own classes as they like
+                setattr(holder, name, wrapper_of(function, partial(_call, method)))
+            elif not is_wrapper(function):
+                wrap(holder, name, partial(_call, method))
                 watch(owner, method, f"{owner.__name__}.{method}")
 
 
 def _call(method: str, original: Any, estimator: Any, /, *args: Any, **kwargs: Any) -> Any:
-    lineage = _lineages.get(type(estimator))
+    ancestors = _ancestors.get(type(estimator), frozenset())
     if shortcut := SHORTCUTS.get((type(estimator), method)):
         original = partial(shortcut, original)
-    if not recording() or lineage is None or "FrozenEstimator" in lineage:
-        if method in FITS and (outer := current().fit) and hasattr(estimator, "__dict__"):
-            vars(estimator)[FIT_ATTRIBUTE] = outer  # a forest's tree answers for the forest
+    if not recording() or "BaseEstimator" not in ancestors or "FrozenEstimator" in ancestors:
+        if method in FITS and "FrozenEstimator" not in ancestors:
+            note_member(estimator)
         return original(estimator, *args, **kwargs)
     run = partial(original, estimator, *args, **kwargs)
-    data = argument(args, kwargs, 0, "X", "x", "raw_documents")
-    target = argument(args, kwargs, 1, "y", "Y") if method in FITS or method == "score" else None
-    if "Pipeline" in lineage:
+    data = argument(args, kwargs, 0, *ROWS)
+    target = argument(args, kwargs, 1, *TARGET) if method in FITS or method == "score" else None
+    if "Pipeline" in ancestors:
         run = partial(_pipeline, method, data, target, run)
     if method == "score":
         return scoring("score", target, run)
-    if "Pipeline" in lineage:
+    if "Pipeline" in ancestors:
         return run()
-    if "BaseSearchCV" in lineage:
+    if "BaseSearchCV" in ancestors:
         return _search(estimator, data, target, run) if method == "fit" else run()
-    return _estimator(estimator, method, data, target, run, kwargs)
-
-
-def _entered(data: Any, target: Any) -> Call:
-    """The rows, target and steps of this call, as seen from outside any pipeline around it."""
-    outer = current()
-    call = replace(outer, via=[] if outer.via is None else outer.via)
-    if outer.via is None and not outer.inspection:
-        with RECORDER.guarded():
-            call.rows = RECORDER.table(data)
-            call.target = outer.target if target is None else RECORDER.table(target)
-    return call
+    call = call_on(data, target)
+    if method in FITS:
+        others = {str(place): value for place, value in enumerate(args[2:])}
+        others |= {name: value for name, value in kwargs.items() if name not in (*ROWS, *TARGET)}
+        result = _fit(estimator, method, call, data, target, others, run)
+    else:
+        with inside(Call(opaque=True)):
+            result = run()
+    with RECORDER.guarded():
+        if method in PREDICTIONS:
+            report_prediction(
+                call, estimator, STATES.get(estimator), method, result, own=is_own(type(estimator))
+            )
+        elif method in TRANSFORMS:
+            report_transform(call, STATES.get(estimator), [], _rows_of(method, result))
+    return result
 
 
 def _pipeline(method: str, data: Any, target: Any, run: Callable[[], Any]) -> Any:
-    outermost = current().via is None
-    with inside(_entered(data, target)) as call:
+    with inside(call_on(data, target)) as call:
         result = run()
-    if outermost and method in TRANSFORMS and call.via:
-        _transformed(call, call.via[-1], call.via[:-1], result[0] if method == "fit_resample" else result)
+    if current().via is None and method in TRANSFORMS:
+        report_pipeline_output(call, _rows_of(method, result))
     return result
 
 
 def _search(search: Any, data: Any, target: Any, run: Callable[[], Any]) -> Any:
     outer, state = current(), None
+    report_pipeline_output(outer, data)  # the folds are cut from rows that a pipeline may have transformed
     with RECORDER.guarded():
-        if outer.via:  # the folds are cut from rows that the pipeline has already transformed
-            _transformed(outer, outer.via[-1], outer.via[:-1], data)
-        call = Call(rows=RECORDER.table(data), target=RECORDER.table(target), via=[], within=outer.within)
-        fit = _describe_fit(search, "fit", "search", call)
-        RECORDER.emit("fit", **fit)
-        state = fit["id"]
-    with inside(Call(within=state)):
+        call = Call(rows=RECORDER.table(data), target=RECORDER.table(target), within=outer.within)
+        encode = Encoder(fitted=False)
+        state = report_fit([], call, RECORDER.config(encode(search)), "search", own=encode.met_own_code)
+    with inside(Call(within=state, own=outer.own)):
         result = run()
-    vars(search)[FIT_ATTRIBUTE] = state
+    if state:
+        STATES.set(search, state)
     return result
 
 
-def _estimator(
-    estimator: Any, method: str, data: Any, target: Any, run: Callable[[], Any], kwargs: dict[str, Any]
+def _fit(
+    estimator: Any,
+    method: str,
+    call: Call,
+    data: Any,
+    target: Any,
+    others: dict[str, Any],
+    run: Callable[[], Any],
 ) -> Any:
-    in_pipeline = current().via is not None
-    call, fit = _entered(data, target), None
-    if method in FITS:
-        with RECORDER.guarded():
-            fit = _describe_fit(estimator, method, _role(estimator, method, target), call)
-    before = dict(vars(estimator)) if fit and fit["role"] == "transformer" else None
-    with inside(Call(opaque=True, fit=fit["id"] if fit else None)):
+    encode, config, members = Encoder(fitted=False), None, [estimator]
+    with RECORDER.guarded():
+        before, earlier, role = dict(vars(estimator)), STATES.get(estimator), _role(estimator, method, target)
+        config = RECORDER.config(encode(estimator))
+    generators = _global_generators()
+    with inside(Call(opaque=True, members=members)):
         result = run()
     with RECORDER.guarded():
-        if fit:
-            fit["stateless"] = (
-                before is not None and FIT_ATTRIBUTE not in before and _unchanged(estimator, before)
+        if config:
+            may_vary = encode.met_own_code or encode.met_generator or _global_generators() != generators
+            may_vary |= package_of(type(estimator)) not in KNOWN_RANDOMNESS
+            state = report_fit(
+                members,
+                call,
+                config,
+                role,
+                continues=earlier if method == "partial_fit" or before.get("warm_start") is True else None,
+                learned=fingerprint(estimator) if may_vary else None,
+                stateless=role == "transformer"
+                and _learned_nothing(estimator, before, earlier, data, target),
+                own=encode.met_own_code,
             )
-            vars(estimator)[FIT_ATTRIBUTE] = fit["id"]
-            RECORDER.emit("fit", **fit)
+            report_evaluation_sets(estimator, state, data, others, vars(estimator))
             for hook in AFTER_FIT:
-                hook(estimator, fit["id"], kwargs)
-        state = vars(estimator).get(FIT_ATTRIBUTE)
-        if method in PREDICTIONS:
-            _predicted(call, estimator, state, method, result)
-        elif method in TRANSFORMS and not in_pipeline:
-            _transformed(call, state, [], result[0] if method == "fit_resample" else result)
-        elif method in TRANSFORMS and state and call.via is not None:
-            call.via.append(state)
+                hook(estimator, state)
     return result
 
 
-def _unchanged(estimator: Any, before: dict[str, Any]) -> bool:
-    """A student's own transformer may only add columns. Fit that one on all rows leaks nothing."""
+def _global_generators() -> tuple[object, bytes]:
+    return random.getstate(), pickle.dumps(np.random.get_state(legacy=False))
+
+
+def _learned_nothing(
+    estimator: Any, before: dict[str, Any], earlier: str | None, data: Any, target: Any
+) -> bool:
+    """A student's own transformer may only add columns, or list categories. That leaks nothing."""
     after = {k: v for k, v in vars(estimator).items() if k not in BOOKKEEPING and not isinstance(v, bool)}
-    return all(name in before and before[name] is value for name, value in after.items())
+    changed = [value for name, value in after.items() if name not in before or before[name] is not value]
+    if changed and target is None and _is_from_scratch(type(estimator)):
+        return not learned_statistics(estimator, changed, data)
+    return not (earlier or changed)
+
+
+def _is_from_scratch(kind: type) -> bool:
+    return all(is_own(owner) for owner in kind.__mro__ if "fit" in vars(owner))
 
 
 def _role(estimator: Any, method: str, target: Any) -> str:
     if method in TRANSFORMS:
         return "transformer"
-    if _lineages[type(estimator)] & UNSUPERVISED:
+    if _ancestors[type(estimator)] & UNSUPERVISED:
         return "other"
     if target is not None and hasattr(estimator, "predict"):
         return "model"
     return "transformer" if hasattr(estimator, "transform") or hasattr(estimator, "fit_resample") else "other"
 
 
-def _describe_fit(estimator: Any, method: str, role: str, call: Call) -> dict[str, Any]:
-    config = RECORDER.config(Encoder(fitted=False)(estimator))
-    resumes = method == "partial_fit" or vars(estimator).get("warm_start") is True
-    continues = vars(estimator).get(FIT_ATTRIBUTE) if resumes else None
-    fit = {"config": config, "rows": call.rows, "target": call.target, "via": list(call.via or [])}
-    return {**fit, "id": digest(fit, continues), "role": role, "within": call.within, "continues": continues}
-
-
-def _transformed(call: Call, state: str | None, via: list[str], result: Any) -> None:
-    with RECORDER.guarded():
-        if call.rows and not call.inspection and (output := RECORDER.table(result)):
-            RECORDER.emit("transform", fit=state, rows=call.rows, output=output, via=via)
-
-
-def _predicted(call: Call, estimator: Any, state: str | None, method: str, result: Any) -> None:
-    output = None
-    if call.inspection:
-        if state in call.reported:
-            return
-        call.reported.add(state)
-    else:
-        output = RECORDER.output(result[0] if isinstance(result, tuple) else result)
-    if call.outputs is not None:
-        call.outputs.append(output)
-    RECORDER.emit(
-        "predict",
-        fit=state,
-        model=type(estimator).__name__,
-        method=call.inspection or method,
-        rows=call.rows,
-        target=call.target,
-        output=output,
-        via=call.via,
-        within=call.within,
-    )
+def _rows_of(method: str, result: Any) -> Any:
+    return result[0] if method == "fit_resample" and isinstance(result, tuple) else result

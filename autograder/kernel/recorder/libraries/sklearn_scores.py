@@ -39,7 +39,11 @@ def _patch_metrics(metrics: Any) -> None:
     for name in metrics.__all__:
         home = getattr(getattr(metrics, name), "__module__", "")
         if home.rpartition(".")[2] in METRIC_MODULES and name != "auc":
-            wrap(sys.modules[home], name, partial(_metric, name), aliases=[metrics])
+            wrap(metrics, name, partial(report_metric, name))
+    # The named scorers were made before the wrappers, and could not be pickled with the functions replaced.
+    for scorer in metrics._scorer._SCORERS.values():
+        function = scorer._score_func
+        scorer._score_func = getattr(sys.modules[function.__module__], function.__name__)
     for scorer in (metrics._scorer._BaseScorer, metrics._scorer._MultimetricScorer):
         wrap(scorer, "__call__", _scorer)
 
@@ -50,7 +54,7 @@ def _patch_inspection(inspection: Any) -> None:
         wrap(inspection, name, partial(_inspection, name), aliases=loaded)
 
 
-def _metric(name: str, original: Any, /, *args: Any, **kwargs: Any) -> Any:
+def report_metric(name: str, original: Any, /, *args: Any, **kwargs: Any) -> Any:
     if not recording() or current().outputs is not None:
         return original(*args, **kwargs)
     with inside(Call(opaque=True)):

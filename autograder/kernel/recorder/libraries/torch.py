@@ -6,12 +6,12 @@ from types import FrameType
 from typing import Any
 from weakref import WeakSet
 
-from autograder.kernel.recorder.calls import Call, inside, recording
+from autograder.kernel.recorder.calls import Call, current, inside, recording
 from autograder.kernel.recorder.core import CELL_END_HOOKS, RECORDER
 from autograder.kernel.recorder.libraries.torch_batches import Pass, copied, narrowed, tensors_in
 from autograder.kernel.recorder.libraries.torch_loaders import loader_of
 from autograder.kernel.recorder.libraries.torch_settings import is_new_optimiser, remember_optimiser
-from autograder.kernel.recorder.libraries.torch_states import Followed
+from autograder.kernel.recorder.libraries.torch_states import Followed, followed, settled_state
 from autograder.kernel.recorder.matrix import MAX_COLUMNS
 from autograder.kernel.recorder.patching import argument, when_imported, wrap
 
@@ -26,7 +26,6 @@ _OPAQUE = Call(opaque=True)
 class _Watch:
     def __init__(self) -> None:
         self.torch: Any = None
-        self.models: dict[int, Followed] = {}
         self.latest: Followed | None = None
         self.direct_call: FrameType | None = None
         """The `forward` that the student called by name, whose layers come here one by one."""
@@ -59,9 +58,11 @@ def _patch(torch: Any) -> None:
 
 
 def _call(original: Any, module: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if not recording() or (id(module) not in _watch.models and next(module.parameters(), None) is None):
+    if not recording() or (id(module) not in followed and next(module.parameters(), None) is None):
         return original(module, *args, **kwargs)
     torch, rows = _watch.torch, None
+    if own := current().own:
+        own.ran_network = True
     given = next((arg for arg in (*args, *kwargs.values()) if isinstance(arg, torch.Tensor)), None)
     if given is not None and not torch._C._are_functorch_transforms_active() and not torch.jit.is_tracing():
         with RECORDER.guarded():
@@ -76,11 +77,11 @@ def _call(original: Any, module: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 def _rows(given: Any, module: Any) -> Any:
     """A linear layer also takes one bare row, or a grid of rows."""
-    if not given.numel() or given.is_sparse:
+    if not given.numel() or given.is_sparse or given.is_meta:
         return None
     length = len(given) if given.ndim else 1
     if given.ndim not in (0, 2):
-        first = next(layer for layer in module.modules() if layer._parameters)
+        first = next((layer for layer in module.modules() if layer._parameters), None)
         if getattr(first, "in_features", None) == given.shape[-1]:
             length = given.numel() // given.shape[-1]
     rows = copied(given, length)
@@ -112,7 +113,7 @@ def _keep_output(forward: Pass, result: Any) -> None:
 
 
 def _is_later_layer(module: Any, given: Any) -> bool:
-    if id(module) in _watch.models:
+    if id(module) in followed:
         return False
     nodes, seen = [given.grad_fn], set()
     while nodes and module not in _watch.later_layers:
@@ -130,17 +131,17 @@ def _follow(module: Any) -> Followed:
         return latest
     if latest:  # what is certain leaves now, so that a crash cannot take it back
         latest.report_predictions([forward for forward in latest.passes if not forward.has_graph])
-    if id(module) not in _watch.models:
-        if len(_watch.models) >= MOST_MODELS:
-            _watch.models.pop(next(iter(_watch.models))).settle()
+    if id(module) not in followed:
+        if len(followed) >= MOST_MODELS:
+            followed.pop(next(iter(followed))).settle()
         # A wrapper, or a part, of a model in training has the same weights.
         own = set(map(id, module.parameters()))
-        for model in _watch.models.values():
+        for model in followed.values():
             if not own.isdisjoint(map(id, model.parameters)):
                 model.notice_change()
                 model.report_fit()
-        _watch.models[id(module)] = Followed(module)
-    _watch.latest = _watch.models[id(module)]
+        followed[id(module)] = Followed(module)
+    _watch.latest = followed[id(module)]
     return _watch.latest
 
 
@@ -206,7 +207,7 @@ def _stepping(optimiser: Any, args: Any, kwargs: Any) -> None:
     if recording() and is_new_optimiser(optimiser):
         with RECORDER.guarded():
             own = {id(parameter) for group in optimiser.param_groups for parameter in group["params"]}
-            for model in _watch.models.values():
+            for model in followed.values():
                 if not own.isdisjoint(map(id, model.parameters)):
                     model.report_fit()
                     model.config = None
@@ -215,24 +216,24 @@ def _stepping(optimiser: Any, args: Any, kwargs: Any) -> None:
 
 def _copying_weights(original: Any, module: Any, /, *args: Any, **kwargs: Any) -> Any:
     """A fit ends when its weights are saved or replaced, so that they are known if they come back."""
-    if recording() and (model := _watch.models.get(id(module))):
+    if recording() and id(module) in followed:
         with RECORDER.guarded():
-            model.notice_change()
-            model.report_fit()
+            settled_state(module)
     return original(module, *args, **kwargs)
 
 
 def _rebuilding(module: Any, name: str, layer: Any) -> None:
-    if recording() and id(module) in _watch.models:
+    if recording() and id(module) in followed:
         with RECORDER.guarded():
-            _watch.models.pop(id(module)).settle()
+            followed.pop(id(module)).settle()
             _watch.latest = None
 
 
 def _settle() -> None:
-    for model in _watch.models.values():
+    for model in followed.values():
         model.settle()
-    _watch.models = {key: model for key, model in _watch.models.items() if model.passes}
+    for key in [key for key, model in followed.items() if not model.passes]:
+        del followed[key]
     _watch.direct_call = None
     if _watch.latest and not _watch.latest.passes:
         _watch.latest = None

@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import sys
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -30,8 +31,9 @@ def _patch(torch: Any) -> None:
 
 
 def _without_workers(original: Any, loader: Any, /) -> Any:
-    """Workers need sockets and shared memory, which the sandbox refuses. The batches are the same."""
-    if RECORDER.send and loader.num_workers:
+    """Keeps the loading in sight and on one core, unless the loader may depend on being in a worker."""
+    is_iterable = isinstance(loader.dataset, sys.modules["torch"].utils.data.IterableDataset)
+    if RECORDER.send and loader.num_workers and not (loader.worker_init_fn or is_iterable):
         loader = copy.copy(loader)
         vars(loader).update(num_workers=0, timeout=0)
     return original(loader)

@@ -4,6 +4,7 @@ A change of the weights, however made, ends the passes before it. Those that a g
 were fitted, and the others were predictions. Steps with no prediction between them are one fit.
 """
 
+from collections.abc import Callable
 from typing import Any
 from weakref import WeakSet
 
@@ -23,9 +24,42 @@ KEPT_PASSES = 64
 SMALL_CHANGE = 0.5
 """Weights changed by a smaller share, with no gradient, were clipped or pruned rather than drawn afresh."""
 
+WEIGHTS: dict[type, Callable[[Any], list[Any]]] = {}
+"""For a library built on torch, a module's weights in an order that survives saving."""
+
+followed: dict[int, "Followed"] = {}
+"""By the id of the module."""
 _fits: dict[str, dict[str, Any]] = {}
 """By a digest of the weights that each left, so that copies and checkpoints are known again."""
 _trained: WeakSet[Any] = WeakSet()
+
+
+def parameters_of(module: Any) -> list[Any]:
+    read = next((read for kind, read in WEIGHTS.items() if isinstance(module, kind)), None)
+    return read(module) if read else list(module.parameters())
+
+
+def weights_of(module: Any) -> bytes:
+    return read_weights(parameters_of(module))
+
+
+def settled_state(module: Any) -> str | None:
+    """Its state, once any training by hand is reported. That is how its weights are known again."""
+    if model := followed.get(id(module)):
+        model.notice_change()
+        model.report_fit()
+    _forget_earlier_recording()
+    return (_fits.get(digest(weights_of(module))) or _fit_of_whole(parameters_of(module)) or {}).get("id")
+
+
+def note_state(module: Any, weights: bytes, fit: dict[str, Any]) -> None:
+    _trained.add(module)
+    _fits[digest(weights)] = fit
+
+
+def _forget_earlier_recording() -> None:
+    if _fits and next(iter(_fits.values()))["config"] not in RECORDER.sent:
+        _fits.clear()
 
 
 def read_weights(parameters: list[Any]) -> bytes:
@@ -39,7 +73,7 @@ def state_of(weights: bytes) -> str | None:
 def _fit_of_whole(parameters: list[Any]) -> dict[str, Any] | None:
     """Some layers of a trained model, called for their activations, answer for that model."""
     own = set(map(id, parameters))
-    wholes = (list(module.parameters()) for module in _trained)
+    wholes = (parameters_of(module) for module in _trained)
     whole = next((whole for whole in wholes if own < set(map(id, whole))), None)
     return _fits.get(digest(read_weights(whole))) if whole else None
 
@@ -53,10 +87,9 @@ class Followed:
     """A model with passes or steps that are not reported yet."""
 
     def __init__(self, module: Any) -> None:
-        if _fits and next(iter(_fits.values()))["config"] not in RECORDER.sent:
-            _fits.clear()  # they belong to an earlier recording
+        _forget_earlier_recording()
         self.module = module
-        self.parameters = list(module.parameters())
+        self.parameters = parameters_of(module)
         self.passes: list[Pass] = []
         self.config: str | None = None
         self._weights = read_weights(self.parameters)
@@ -132,9 +165,9 @@ class Followed:
 
     def _emit_fit(self, **fields: Any) -> None:
         weights = digest(self._weights)
-        _trained.add(self.module)
-        fit = {**fields, "role": "model", "continues": self._fit and self._fit["id"]}
-        self._fit = _fits[weights] = {**fit, "id": digest(fit, weights)}
+        fit = {**fields, "role": "model", "continues": self._fit and self._fit["id"], "learned": weights}
+        self._fit = {**fit, "id": digest(fit)}
+        note_state(self.module, self._weights, self._fit)
         RECORDER.emit("fit", **self._fit)
 
     def _changed_by_hand(self, earlier: bytes) -> None:

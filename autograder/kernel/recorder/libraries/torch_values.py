@@ -38,7 +38,7 @@ def _random_split(original: Any, /, *args: Any, **kwargs: Any) -> Any:
     subsets = original(*args, **kwargs)
     if recording() and subsets:
         with RECORDER.guarded():
-            rows, target = (RECORDER.table(column) for column in _columns(subsets[0].dataset))
+            rows, target = (RECORDER.table(column) for column in columns_of(subsets[0].dataset))
             training = max(subsets, key=len)
             ordered = [training, *(subset for subset in subsets if subset is not training)]
             if rows:
@@ -58,7 +58,7 @@ def _describe(value: Any, encode: Encoder) -> Any:
         return encode.object(value, optimiser_settings(value))
     if isinstance(value, torch.utils.data.Dataset | torch.utils.data.DataLoader):
         attributes = {name: item for name, item in vars(value).items() if not name.startswith("_")}
-        features, target = _columns(value)
+        features, target = columns_of(value)
         return encode.object(value, attributes={**attributes, "features": features, "target": target})
     if isinstance(value, torch.dtype | torch.device):
         return str(value)
@@ -81,15 +81,15 @@ def _describe_module(module: Any, encode: Encoder) -> Any:
     return encode.object(module, settings, attributes, state_of(read_weights(parameters)))
 
 
-def _columns(data: Any) -> Columns:
+def columns_of(data: Any) -> Columns:
     kinds = sys.modules["torch"].utils.data
     if isinstance(data, kinds.DataLoader):
         chosen = data.sampler if isinstance(data.sampler, list | np.ndarray) else None
-        return _taken(_columns(data.dataset), getattr(data.sampler, "indices", chosen))
+        return _taken(columns_of(data.dataset), getattr(data.sampler, "indices", chosen))
     if isinstance(data, kinds.Subset):
-        return _taken(_columns(data.dataset), data.indices)
+        return _taken(columns_of(data.dataset), data.indices)
     if isinstance(data, kinds.ConcatDataset):
-        features, targets = zip(*map(_columns, data.datasets), strict=True)
+        features, targets = zip(*map(columns_of, data.datasets), strict=True)
         return _joined(features), _joined(targets)
     if isinstance(data, kinds.TensorDataset):
         return _array(data.tensors[0]), _array(data.tensors[1]) if len(data.tensors) > 1 else None

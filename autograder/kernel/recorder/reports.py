@@ -1,0 +1,101 @@
+"""Makes the events for fits, transforms and predictions, whichever library they come from."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from autograder.kernel.recorder.calls import Call, current
+from autograder.kernel.recorder.core import RECORDER, digest
+from autograder.kernel.recorder.states import STATES
+
+FITS = ("fit", "partial_fit", "fit_transform", "fit_resample", "fit_predict")
+TRANSFORMS = ("transform", "inverse_transform", "fit_transform", "fit_resample")
+PREDICTIONS = (
+    *("predict", "predict_proba", "predict_log_proba", "decision_function"),
+    *("staged_predict", "staged_predict_proba", "staged_decision_function"),
+)
+
+
+def call_on(data: Any, target: Any = None) -> Call:
+    """The rows, target and steps of a call, as seen from outside any pipeline around it."""
+    outer = current()
+    call = replace(outer, via=[] if outer.via is None else outer.via)
+    if outer.via is None and not outer.inspection:
+        with RECORDER.guarded():
+            call.rows = RECORDER.table(data)
+            call.target = outer.target if target is None else RECORDER.table(target)
+    return call
+
+
+def report_fit(
+    models: Iterable[Any],
+    call: Call,
+    config: str,
+    role: str = "model",
+    continues: str | None = None,
+    learned: str | None = None,
+    **more: Any,
+) -> str:
+    """Returns the new state, which `models` now have: the one fitted, and its parts."""
+    fit = {"config": config, "rows": call.rows, "target": call.target, "via": list(call.via or [])}
+    fit |= {"continues": continues, "learned": learned}
+    state = digest(fit)
+    for model in models:
+        STATES.set(model, state)
+    RECORDER.emit("fit", id=state, role=role, within=call.within, **fit, **more)
+    return state
+
+
+def report_transform(call: Call, state: str | None, via: list[str], result: Any) -> None:
+    """Inside a pipeline, the step only joins those that the rows have passed."""
+    with RECORDER.guarded():
+        if (steps := current().via) is not None:
+            steps += [*via, state] if state else via
+        else:
+            _emit_transform(call, state, via, result)
+
+
+def report_pipeline_output(call: Call, data: Any) -> None:
+    """Says what the steps so far have made of a pipeline's rows."""
+    with RECORDER.guarded():
+        if call.via:
+            _emit_transform(call, call.via[-1], call.via[:-1], data)
+
+
+def _emit_transform(call: Call, state: str | None, via: list[str], result: Any) -> None:
+    if call.rows and not call.inspection and (output := RECORDER.table(result)):
+        RECORDER.emit("transform", fit=state, rows=call.rows, output=output, via=via)
+
+
+def report_prediction(
+    call: Call, model: Any, state: str | None, method: str, result: Any = None, **more: Any
+) -> None:
+    output = None
+    if call.inspection:
+        if state in call.reported:
+            return
+        call.reported.add(state)
+    elif not call.own:  # an ensemble's members could use up the room for outputs
+        output = RECORDER.output(result[0] if isinstance(result, tuple) else result)
+    if call.outputs is not None:
+        call.outputs.append(output)
+    RECORDER.emit(
+        "predict",
+        fit=state,
+        model=type(model).__name__,
+        method=call.inspection or method,
+        rows=call.rows,
+        target=call.target,
+        output=output,
+        via=call.via or [],
+        within=call.within,
+        **more,
+    )
+
+
+def report_evaluation(
+    model: Any, state: str | None, method: str, data: Any, target: Any, **more: Any
+) -> None:
+    """Rows that a library scored by itself. They pass through no pipeline's steps."""
+    call = Call(rows=RECORDER.table(data), target=RECORDER.table(target), within=current().within)
+    report_prediction(call, model, state, method, **more)
