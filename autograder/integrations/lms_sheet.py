@@ -94,6 +94,8 @@ def fill_sheet(book: Gradebook, lms: LmsSheet, totals: dict[str, Total]) -> Fill
         if most and ours and most != ours:
             points *= most / ours
             remarks[f"Scaled from {ours:g} points to the sheet's {most:g}"].append(who)
+        elif most is None:
+            remarks[f"Entered out of {ours:g} points, as the sheet gives no maximum"].append(who)
         for remark in lms.fill(row, round(points, 2), totals[student].grade):
             remarks[remark].append(who)
         filled.count += 1

@@ -265,6 +265,12 @@ def test_an_lms_sheet_saved_as_a_workbook_is_filled_alike(book, download, work):
     assert (book.folder / "upload-canvas.csv").read_bytes() == from_csv
 
 
+def test_a_sheet_that_lost_its_maximum_is_not_filled_in_silence(book, download, work):
+    download({"onestudent_101_9001_tiny.ipynb": work})
+    said = cli("export", book.folder, sheet(book, CANVAS.replace("Points Possible,,,,12.00\n", "")))
+    assert "out of 12 points, as the sheet gives no maximum: onestudent_101" in said
+
+
 def test_workbooks_in_the_browser(book, download, work, tmp_path):
     download({"onestudent_101_9001_tiny.ipynb": work})
     staff = Person.of(new_site(book), "staff", "ta-1")
