@@ -132,12 +132,12 @@ def test_a_files_answer_is_looked_for_in_the_notebook(tmp_path):
         released_files(*course_with(tmp_path, {"a.py": HELPERS}, solution=solution))
 
 
+@pytest.mark.slow
 def test_the_solution_runs_with_the_full_file_and_a_student_without(tmp_path):
-    solution = SOLUTION.replace("import numpy as np", "import numpy as np\nfrom a import distance")
-    solution += "\n# %%\nassert distance([1], [3]) == 2  # SOLUTION\n"
+    solution = f"{SOLUTION}\n# %%\nfrom a import distance\nassert distance([1], [3]) == 2  # SOLUTION\n"
     course, tiny = course_with(tmp_path, {"a.py": HELPERS}, solution=solution)
     notebook = solution_notebook(course, tiny)
-    notebook.cells.append(v4.new_code_cell("print(open('a.py').read().upper())"))
+    notebook.cells.append(v4.new_code_cell("raise ValueError(open('a.py').read().upper())"))
     nbformat.write(notebook, tmp_path / "ann.ipynb")
     where = ["--course", str(tmp_path)]
     verified = CliRunner().invoke(build_app(), ["verify", "--only", "solution-in-handout", *where])

@@ -1,6 +1,7 @@
 import matplotlib.pyplot as plt
 import pytest
 
+from autograder.course.checks import Check
 from autograder.course.config import Assignment
 from autograder.judge.judge import Judge
 from autograder.model.questions import TaskQuestions
@@ -256,3 +257,17 @@ def test_a_task_that_lost_its_heading_keeps_its_panel():
 
 def test_a_skipped_task_is_not_judged():
     assert verdict("pass", {"name": "extra", "task": 3}).status == "not_run"
+
+
+def test_a_task_that_earned_points_is_never_left_unjudged():
+    lab = Assignment(
+        id="lab",
+        title="Lab",
+        tasks=[{"id": n, "title": "Work", "points": 1} for n in (1, 2)],
+        invariants={"figure_panels": {"panels": [{"task": 2, **PARITY}]}},
+    )
+    evidence = record(
+        SETUP + f"{GOOD_PARITY}; del pred", questions={"2": TaskQuestions(names=["truth", "pred"])}
+    )
+    result = Judge(lab, {}, [Check(task="2", function=lambda truth: None, title="Any", weight=1)])(evidence)
+    assert (result.tasks[1].score, [finding.status for finding in result.invariants]) == (1, ["review"])

@@ -142,8 +142,8 @@ def _closest_states(need: _Wanted, drawings: list[_Drawing]) -> list[_Match]:
 
 def _finding(run: RecordedRun, task: str, needs: list[_Wanted] | None, cost: float) -> Finding:
     def found(status: Verdict, message: str, cell: int | None = None) -> Finding:
-        finding = Finding(id=ID, status=status, message=message, cell=cell, task=task)
-        return finding if status == "pass" else finding.model_copy(update={"cost": cost, "advice": ADVICE})
+        share, advice = 0 if status == "pass" else cost, ADVICE if status == "fail" else ""
+        return Finding(id=ID, status=status, message=message, cell=cell, task=task, cost=share, advice=advice)
 
     if needs is None:
         return found("not_run", f"Task {task} was not reached, so its figure was not looked for.")

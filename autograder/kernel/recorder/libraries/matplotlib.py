@@ -65,7 +65,8 @@ def _saved_bytes(target: Any, file_format: str | None) -> bytes:
 
 def _cleared(original: Any, owner: Any, /, *args: Any, **kwargs: Any) -> Any:
     """`owner` is a figure or its axes. New axes clear themselves before the figure lists them."""
-    if PICTURES.waiting and (figure := owner.figure.figure) and (owner is figure or owner in figure.axes):
+    figure = PICTURES.waiting and owner.figure and owner.figure.figure
+    if figure and (owner is figure or owner in figure.axes):
         PICTURES.draw_now(id(figure))
     return original(owner, *args, **kwargs)
 
