@@ -1,10 +1,12 @@
 import nbformat
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from nbformat import v4
 from typer.testing import CliRunner
 
 from autograder.authoring.folder import released_files
-from autograder.authoring.marked_files import student_files
+from autograder.authoring.marked_files import _strip, student_files
 from autograder.authoring.solution import solution_notebook
 from autograder.cli import build_app
 from autograder.course.config import ANSWER_PLACEHOLDER
@@ -146,3 +148,19 @@ def test_the_solution_runs_with_the_full_file_and_a_student_without(tmp_path):
     assert CliRunner().invoke(build_app(), command).exit_code == 0
     feedback = (tmp_path / "out/ann/feedback.html").read_text(encoding="utf-8")
     assert "DEF DISTANCE(LEFT, RIGHT):\n    ...  # TODO" in feedback and "ZIP(" not in feedback
+
+
+@given(
+    comment=st.sampled_from(
+        ["# {}", "//{}", "-- {}", "% {}", ";; {}", "/* {} */", "<!-- {} -->", "\t#  {} "]
+    ),
+    newline=st.sampled_from(["\n", "\r\n"]),
+    hidden=st.lists(st.booleans(), min_size=1, max_size=8).filter(any),
+)
+def test_exactly_the_marked_lines_are_taken_out(tmp_path_factory, comment, newline, hidden):
+    begin, end = comment.format("BEGIN SOLUTION"), comment.format("END SOLUTION")
+    pieces = [[begin, f"line{n};", end] if hide else [f"line{n};"] for n, hide in enumerate(hidden)]
+    path = tmp_path_factory.getbasetemp() / "marked.txt"
+    path.write_bytes(newline.join(line for piece in pieces for line in piece).encode())
+    shipped = _strip(path).content.decode()
+    assert [f"line{n};" not in shipped for n in range(len(hidden))] == hidden

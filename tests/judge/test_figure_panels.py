@@ -1,7 +1,7 @@
 import matplotlib.pyplot as plt
 import pytest
 
-from autograder.course.checks import Check
+from autograder.course.checks import load_checks
 from autograder.course.config import Assignment
 from autograder.judge.judge import Judge
 from autograder.model.questions import TaskQuestions
@@ -259,15 +259,19 @@ def test_a_skipped_task_is_not_judged():
     assert verdict("pass", {"name": "extra", "task": 3}).status == "not_run"
 
 
-def test_a_task_that_earned_points_is_never_left_unjudged():
+def test_a_task_that_earned_points_is_never_left_unjudged(tmp_path):
     lab = Assignment(
         id="lab",
         title="Lab",
-        tasks=[{"id": n, "title": "Work", "points": 1} for n in (1, 2)],
+        tasks=[{"id": 2, "title": "Work", "points": 1}],
         invariants={"figure_panels": {"panels": [{"task": 2, **PARITY}]}},
     )
     evidence = record(
         SETUP + f"{GOOD_PARITY}; del pred", questions={"2": TaskQuestions(names=["truth", "pred"])}
     )
-    result = Judge(lab, {}, [Check(task="2", function=lambda truth: None, title="Any", weight=1)])(evidence)
-    assert (result.tasks[1].score, [finding.status for finding in result.invariants]) == (1, ["review"])
+    checks = tmp_path / "checks.py"
+    checks.write_text(
+        'from autograder.checks import graded\n@graded(2)\ndef exists(truth):\n    """It exists"""'
+    )
+    result = Judge(lab, {}, load_checks(checks, lab))(evidence)
+    assert (result.score, [finding.status for finding in result.invariants]) == (1, ["review"])
