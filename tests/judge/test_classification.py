@@ -74,6 +74,12 @@ def test_oversampling_the_training_rows_of_each_fold_and_of_the_last_fit_is_soun
     assert found(work=work, test=TEST) == set()
 
 
+def test_synthetic_rows_are_followed_beside_columns_of_few_values(tmp_path):
+    pytest.importorskip("imblearn")
+    work = f"cross_val_score(tree, *{SAMPLERS['SMOTE']}(X_dev, y_dev > -0.5))"
+    assert faults(tmp_path, before=IMPORTS, work=work) == {"no_leakage fail 2"}
+
+
 def test_a_sampler_in_a_pipeline_is_sound(found):
     pytest.importorskip("imblearn")
     work = """
@@ -110,6 +116,8 @@ NOISY = {
     "beside the rows": NOISE + "A, a = pd.concat([X_dev, A]), np.tile(y_dev, 2)",
     "shuffled": NOISE + "A, a = resample(A, a, replace=False, random_state=0)",
     "a sample": NOISE + "A, a = resample(A, a, n_samples=500, random_state=0)",
+    "scaled and shuffled": "s = StandardScaler().fit(X_dev); X_test = s.transform(X_test)\n"
+    "A, a = resample(s.transform(X_dev) + rng.normal(0, 0.05, (240, 4)), y_dev, random_state=0)",
     "cross-validated": NOISE + "cross_val_score(make_pipeline(StandardScaler(), tree), A, a)",
     "after scaling": "s = StandardScaler().fit(X_dev); X_test = s.transform(X_test)\n"
     "A, a = s.transform(X_dev) + rng.normal(0, 0.1, X_dev.shape), y_dev",

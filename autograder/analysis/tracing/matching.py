@@ -128,5 +128,11 @@ def best_match(table: Array, origin: Origin, sources: list[ColumnSource]) -> Mat
     return max((match for match in matches if match.significant), key=quality, default=None)
 
 
+def partial_match(table: Array, origin: Origin, sources: list[ColumnSource]) -> Match | None:
+    """Synthetic rows, as from SMOTE, match in columns of few values, so start from those of many."""
+    finest = sorted(sources, key=lambda source: -len(origin.column(source.origin).distinct))
+    return best_match(table, origin, finest) if finest[:1] != sources[:1] else None
+
+
 def quality(match: Match) -> tuple[bool, int, float]:
     return match.coverage == 1, len(match.sources), match.coverage

@@ -51,13 +51,13 @@ def lies_near(table: Array, data: Array, allowed: Rows) -> bool:
         np.nan_to_num(apart, nan=np.inf).argmin(axis=1),
         *(np.arange(len(apart)) + at for at in starts[:3]),
     ]
-    sample = sample_rows(table, NEAREST_SAMPLE)
+    scaled = _standardised(table)
     for columns in layouts:
-        both = _standardised(np.vstack([sample, data[:, columns]]))
-        ours, theirs = both[: len(sample)], both[len(sample) :]
+        # Each by its own statistics, since the table may have been scaled.
+        ours, theirs = sample_rows(scaled, NEAREST_SAMPLE), _standardised(data[:, columns])
         # Columns that tell few rows apart put every row near an allowed one, and so show nothing.
         expected = _strays(sample_rows(theirs, NEAREST_SAMPLE), theirs, allowed)
-        if expected * len(sample) >= 10 and _strays(ours, theirs, allowed) < STRAY_SHARE * expected:
+        if expected * len(ours) >= 10 and _strays(ours, theirs, allowed) < STRAY_SHARE * expected:
             return True
     return False
 

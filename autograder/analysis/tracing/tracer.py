@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from autograder.analysis.tracing import column_sources
-from autograder.analysis.tracing.matching import Match, best_match, quality
+from autograder.analysis.tracing.matching import Match, best_match, partial_match, quality
 from autograder.analysis.tracing.origins import QUANTILES, Column, ColumnSource, Origin, combine
 from autograder.analysis.tracing.rows import Rows, every_row
 from autograder.kernel.recorder.matrix import row_hashes
@@ -152,7 +152,8 @@ class Tracer:
                     match.significant or (len(in_order) > 1 and match.rows.distinctive)
                 ):
                     yield match.extended()
-            if found := best_match(table, origin, column_sources.copied(table, columns, origin)):
+            copied = column_sources.copied(table, columns, origin)
+            if found := best_match(table, origin, copied) or partial_match(table, origin, copied):
                 yield found
         if self._failed_searches < MAX_FAILED_SEARCHES:
             for origin in (self.data_set, *list(self._derived.values())[-2:]):
