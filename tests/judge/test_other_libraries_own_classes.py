@@ -140,6 +140,11 @@ SOUND = {
     "copies in folds": ("base = Scratch(2); folds(lambda: copy.deepcopy(base)); " + FIT("base"), ONCE),
     "fit changes a setting": ("one = Decaying(); folds(lambda: one); " + FIT("one"), ONCE),
     "own trees": (FIT("Bagged(Tree)"), f"{ONCE}; model.members[0].predict(X_dev)"),
+    "own trees, trained by another name": (
+        "class Forest: train, predict = Bagged.fit, lambda self, X: Bagged.predict(self, X)\n"
+        "model = Forest(); model.make = lambda n: Tree(); model.train(X_dev, y_dev)",
+        ONCE,
+    ),
     "library trees": (FIT("Bagged(lambda n: DecisionTreeRegressor(max_depth=n))"), ONCE),
     "wrapper": (
         "for a in (1, 2, 3, 4): folds(lambda: Ridge(a))\n" + FIT("Wrapper(4)"),

@@ -76,15 +76,18 @@ for function in np.load, Ridge.fit, model_selection.KFold.split, model_selection
 """
 NETWORK = """
 import io, torch
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV
+search = GridSearchCV(Ridge(), {}, scoring="r2", cv=2).fit(torch.eye(4), range(4))
 from torch import nn
 torch.manual_seed(0)
 net, loss = nn.Sequential(nn.Linear(3, 2), nn.ReLU()), nn.functional.mse_loss
 loss(net(torch.ones(4, 3)), torch.zeros(4, 2)).backward()
 torch.optim.SGD(net.parameters(), lr=1).step()
-torch.save({"net": net, "loss": loss, "line": models[0], "search": search}, file := io.BytesIO())
+torch.save({"net": net, "loss": loss, "search": search}, file := io.BytesIO())
 loaded = torch.load(io.BytesIO(file.getvalue()), weights_only=False)
 print(loaded["net"](torch.ones(1, 3)), loaded["loss"] is loss, sorted(vars(net)))
-print(loaded["line"].predict(X).sum(), loaded["search"].score(X, labels))
+print(loaded["search"].score(torch.eye(4), range(4)))
 """
 START = """
 from autograder.execute.collector import Collector
@@ -128,7 +131,7 @@ def printed(*arguments, **options):
 
 
 @pytest.mark.parametrize(
-    "script", [SCRIPT, pytest.param(SCRIPT + NETWORK, marks=pytest.mark.slow)], ids=["models", "torch"]
+    "script", [SCRIPT, pytest.param(NETWORK, marks=pytest.mark.slow)], ids=["models", "torch"]
 )
 def test_a_notebook_cannot_tell_the_difference(script):
     pytest.importorskip("xgboost")

@@ -195,7 +195,7 @@ def apply(model: Any, method: str, given: Mapping[str, Any], run: Callable[[], A
         data = None if data is None else (_LAYOUTS.get(model) or Layout()).rows(data)
     if data is None or (state is None and method in TRANSFORMS):
         return run()
-    call, inner = call_on(data), _inner(model)
+    call, inner = call_on(data) if state else None, _inner(model)
     result = inner.run(run)
     with RECORDER.guarded():
         steps, models = inner.borrowed()
@@ -205,6 +205,7 @@ def apply(model: Any, method: str, given: Mapping[str, Any], run: Callable[[], A
             _release(inner.events)
             return result
         _release(event for event in inner.events if event["kind"] == "predict" and event["fit"] is None)
+        call = call or call_on(data)
         state = state or (models[0] if len(models) == 1 else _report_blend(model, models))
         via = [other for other in (*steps, *models) if other != state]
         if method in TRANSFORMS:

@@ -26,6 +26,7 @@ MAX_CALLS_A_CELL = 2000
 MAX_ADDED_FRAMES = 6000
 LIBRARY_BASES = ("BaseEstimator", "Module", "Model", "Booster")
 
+_APPLIED = {*PREDICTIONS, *TRANSFORMS}
 _build_class = builtins.__build_class__
 _classes: WeakSet[type] = WeakSet()
 _calls: Counter[tuple[type, str]] = Counter()
@@ -65,17 +66,18 @@ def _patch(kind: type) -> None:
     if not _is_estimator(kind):
         return
     for owner in filter(is_own, kind.__mro__):
-        for method in {*FITS, *TRANSFORMS, *PREDICTIONS, "__init__"} & vars(owner).keys():
+        for method in {*FITS, *_APPLIED, "__init__"} & vars(owner).keys():
             member = vars(owner)[method]
             if inspect.isfunction(member) and not (is_wrapper(member) or inspect.isgeneratorfunction(member)):
                 setattr(owner, method, wrapper_of(member, partial(_call, method)))
 
 
 def _is_estimator(kind: type) -> bool:
+    """One with `predict` alone has no fit to report, but may be a blend of other models."""
     names = {name for owner in kind.__mro__ for name in vars(owner)}
     return (
-        "fit" in names and not names.isdisjoint({*PREDICTIONS, *TRANSFORMS}) and not _has_library_base(kind)
-    )
+        "predict" in names or ("fit" in names and not names.isdisjoint(_APPLIED))
+    ) and not _has_library_base(kind)
 
 
 @cache

@@ -54,7 +54,7 @@ def _items(value: Any) -> list[Any]:
     if isinstance(value, Mapping):
         return list(value.values())
     if isinstance(value, list | tuple | set) or (isinstance(value, np.ndarray) and value.dtype == object):
-        return list(value)
+        return list(value.flat if isinstance(value, np.ndarray) else value)
     return [] if is_array(value) or is_code(value) else list(attributes(value).values())
 
 

@@ -13,9 +13,9 @@ from autograder.kernel.recorder.matrix import is_array
 from autograder.kernel.recorder.states import Registry
 from autograder.kernel.recorder.student_code import is_own
 
-MAX_LISTED = 12
-"""A longer list of numbers is data, such as row numbers."""
-LABELS = ("label", "title", "description", "fold")
+MAX_ITEMS = 24
+"""A longer list or mapping is data, such as row numbers or a vocabulary."""
+NO_SETTINGS = ("name", "label", "title", "description", "fold", "rng")
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class _SettingsEncoder(Encoder):
         super().__init__(fitted=False)
 
     def _compound(self, value: Any) -> Any:
-        if is_array(value) and not (isinstance(value, list | tuple) and len(value) <= MAX_LISTED):
+        if len(value) > MAX_ITEMS if isinstance(value, Mapping | list | tuple | set) else is_array(value):
             return None
         if isinstance(value, enum.Enum):
             return str(value)
@@ -46,7 +46,7 @@ def construct(model: Any, given: Mapping[str, Any], run: Callable[[], Any]) -> A
     result = run()
     with RECORDER.guarded():
         encode = _SettingsEncoder()
-        keep(model, {name: encode(value) for name, value in given.items() if name not in LABELS})
+        keep(model, {name: encode(value) for name, value in given.items() if name not in NO_SETTINGS})
     return result
 
 
@@ -65,7 +65,9 @@ def configuration(model: Any, values: dict[str, Any]) -> str:
 
 def _current(model: Any, encode: Encoder) -> dict[str, Any]:
     if not (known := _SETTINGS.get(model)):  # a dataclass, or a helper such as a kernel or a layer
-        names = [name for name in inspect.signature(type(model).__init__).parameters if name not in LABELS]
+        names = [
+            name for name in inspect.signature(type(model).__init__).parameters if name not in NO_SETTINGS
+        ]
         return _attributes(model, names, encode)
     now = _attributes(model, known.values, encode)
     return known.values | {name: value for name, value in now.items() if value != known.left.get(name)}
