@@ -26,7 +26,6 @@ COLAB = {
     "ipython": "7.34.0",
     "jupyter-client": "7.4.9",
     "psutil": "5.9.5",
-    "traitlets": "5.7.1",
 }
 
 
@@ -85,7 +84,9 @@ def test_a_students_install_leaves_colabs_kernel_alone_and_check_works(tmp_path)
     tiny = course.assignment("tiny")
     shutil.unpack_archive(write_handout(course, tiny, released_files(course, tiny)), tmp_path)
     folder, python = tmp_path / "tiny", new_environment(tmp_path)
-    install(python, *(f"{name}=={version}" for name, version in COLAB.items()), cwd=folder)
+    install(
+        python, *(f"{name}=={version}" for name, version in COLAB.items()), "traitlets==5.7.1", cwd=folder
+    )
 
     (line,) = [
         line for line in (folder / "START-HERE.md").read_text().splitlines() if "!python -m pip" in line
