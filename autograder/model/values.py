@@ -41,7 +41,7 @@ class Described:
             return best.chain
         if self.is_a("Pipeline") and isinstance(steps := self.params.get("steps"), list | tuple):
             named = (step[-1] for step in steps if isinstance(step, list | tuple) and step)
-            return [link for step in named if isinstance(step, Described) for link in step.chain]
+            return [inner for step in named if isinstance(step, Described) for inner in step.chain]
         return [self]
 
     @property

@@ -101,6 +101,7 @@ CASES = {
         ("model = BalancedRandomForestClassifier(6).fit(X_dev, high(y_dev))", ONCE, SOUND),
         ("model = Tree().fit(*SMOTE().fit_resample(X, high(y)))", ONCE, LEAK),
         ("model = make_pipeline(SMOTE(), Tree()).fit(X, high(y))", ONCE, LEAK),
+        ("cross_val_score(Tree(), *SMOTE().fit_resample(X_dev, high(y_dev))); model = Tree().fit(X_dev, high(y_dev))", ONCE, LEAK),
         ("for k in range(1, 6): model = make_pipeline(SMOTE(k_neighbors=k), Tree()).fit(X_dev, high(y_dev))", ONCE, BUDGET),
     ],
     "keras": [
@@ -108,6 +109,9 @@ CASES = {
         ("for width in (1, 2, 3, 4, 4): model = trained(network(width), X_dev[:200], y_dev[:200], validation_data=(X_dev[200:], y_dev[200:]))", ONCE, SOUND),
         ("trained(network(), X_dev, y_dev, epochs=2, callbacks=[keras.callbacks.ModelCheckpoint(FOLDER + '/{epoch}.keras')]); model = keras.models.load_model(FOLDER + '/1.keras')", ONCE, SOUND),
         ("a = keras.Input((4,)); model = keras.Model(a, keras.layers.Dense(1)(a)); model.compile('sgd', 'mae'); model.predict(X_dev); trained(model, X_dev, y_dev)", ONCE, SOUND),
+        ("class Own:\n def fit(s, X, y): s.net = trained(network(), X, y)\n def predict(s, X): return s.net.predict(X)\nmodel = Own(); model.fit(X_dev, y_dev)", f"{ONCE}; model.net.predict(X_test)", SOUND),
+        ("import pickle; model = pickle.loads(pickle.dumps(trained(network(), X_dev, y_dev))); keras.models.clone_model(model).summary()", ONCE, SOUND),
+        ("class Net(keras.Model):\n def __init__(s): super().__init__(); s.out = keras.layers.Dense(1)\n def call(s, x): return s.out(x)\nmodel = Net(); model.compile('adam', 'mse'); trained(model, X, y)", ONCE, LEAK),
         ("trained(network(), X, y).save(FOLDER + '/m.keras'); model = keras.models.load_model(FOLDER + '/m.keras')", ONCE, LEAK),
         ("model = trained(trained(network(), X_test, y_test), X_dev, y_dev)", "model(X_test.to_numpy())", LEAK),
         ("model = trained(network(first=[scaler(X)]), X_dev, y_dev)", ONCE, LEAK),

@@ -168,6 +168,7 @@ SOUND = {
     "the same on the base class": (AFTER("type('C', (Categories, BaseEstimator), {})().fit(X)"), STEPPED),
     "random features": (AFTER("Projection().fit(X)"), STEPPED),
     "validation rows": ("model = Scratch().fit(X_dev[:200], y_dev[:200], X_dev[200:], y_dev[200:])", ONCE),
+    "keeps the rows to predict": ("model = Scratch().fit(X_dev, y_dev, X_test)", ONCE),
     "examples in columns": (
         "model = Columns().fit(X_dev.to_numpy().T, y_dev.to_numpy()[None])",
         "model.predict(X_test.to_numpy().T)",

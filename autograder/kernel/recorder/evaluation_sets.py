@@ -9,6 +9,7 @@ import numpy as np
 from autograder.kernel.recorder.fingerprints import package_of
 from autograder.kernel.recorder.matrix import is_array, shape_of
 from autograder.kernel.recorder.reports import report_evaluation
+from autograder.kernel.recorder.student_code import is_own
 
 STEERING: dict[str, Callable[[Any, int], set[int]]] = {}
 """By package, which of so many evaluation sets decide when a model stops, where that is not all of them."""
@@ -27,7 +28,9 @@ def report_evaluation_sets(
     for package in STEERING.keys() & map(package_of, type(model).__mro__):
         steering = STEERING[package](model, len(found))
     for place, (rows, target) in enumerate(found):
-        report_evaluation(model, state, "eval_set", rows, target, steers=place in steering)
+        # With no target, a student's own class may only keep the rows, to predict them later.
+        if target is not None or not is_own(type(model)):
+            report_evaluation(model, state, "eval_set", rows, target, steers=place in steering)
 
 
 def evaluation_sets(data: Any, arguments: Mapping[str, Any]) -> list[tuple[Any, Any]]:

@@ -296,3 +296,16 @@ results += [model.bfloat16()(X.bfloat16()).detach()]
 def test_evidence_does_not_grow_with_the_steps():
     short, long = (len(evidence_file.dumps(Run(f"fit(model, {n})(X[held])").evidence)) for n in (1, 250))
     assert long < short + 200
+
+
+def test_a_loader_that_depends_on_its_workers_keeps_them():
+    seen = []
+    code = """
+        from torch.utils.data import DataLoader, IterableDataset, get_worker_info
+        class Numbered(IterableDataset):
+            def __iter__(self):
+                yield get_worker_info().id
+        seen += map(int, DataLoader(Numbered(), num_workers=2))
+    """
+    record(code, namespace={"seen": seen})
+    assert seen == [0, 1]

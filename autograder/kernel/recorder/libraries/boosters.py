@@ -10,7 +10,7 @@ from autograder.kernel.recorder.calls import Call, current, inside, recording
 from autograder.kernel.recorder.core import RECORDER
 from autograder.kernel.recorder.encoding import Encoder
 from autograder.kernel.recorder.matrix import Matrix, to_matrix
-from autograder.kernel.recorder.patching import argument
+from autograder.kernel.recorder.patching import argument, arguments
 from autograder.kernel.recorder.reports import call_on, report_evaluation, report_fit, report_prediction
 from autograder.kernel.recorder.states import STATES, Registry
 from autograder.kernel.recorder.student_code import is_own
@@ -25,6 +25,9 @@ class _Rows:
 
 _ROWS: Registry[_Rows] = Registry()
 """What went into a DMatrix or a Dataset, which gives back only sparse or binned values."""
+
+folds: list[tuple[Any, Any, Any]] = []
+"""The booster, training rows and validation rows of each fold of the `cv` call under way."""
 
 
 def filled(original: Any, holder: Any, /, *args: Any, **kwargs: Any) -> None:
@@ -71,7 +74,22 @@ def report_training(booster: Any, given: Mapping[str, Any], holder: Any) -> str:
     return report_fit([booster], call_on(*tables_of(holder)), config, continues=STATES.get(earlier), own=own)
 
 
-def report_fold(splitter: str, booster: Any, given: Mapping[str, Any], whole: Any, *parts: Any) -> None:
+def cv(splitter: str, original: Any, /, *args: Any, **kwargs: Any) -> Any:
+    if not recording():
+        return original(*args, **kwargs)
+    try:
+        with inside(Call(opaque=True)):
+            result = original(*args, **kwargs)
+        with RECORDER.guarded():
+            given = arguments(original, args, kwargs)
+            for booster, *parts in folds:
+                _report_fold(splitter, booster, given, given.get("dtrain", given.get("train_set")), parts)
+    finally:
+        folds.clear()
+    return result
+
+
+def _report_fold(splitter: str, booster: Any, given: Mapping[str, Any], whole: Any, parts: list[Any]) -> None:
     rows, target = map(RECORDER.table, tables_of(whole))
     if rows and all(_rows(part).positions is not None for part in parts):
         keys = [RECORDER.positions(_rows(part).positions) for part in parts]

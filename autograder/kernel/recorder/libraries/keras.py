@@ -87,7 +87,7 @@ def _report_fit(model: Any, given: dict[str, Any], earlier: str | None, saved: l
     config = RECORDER.config(encode.object(model, settings))
     own = any(is_own(type(callback)) for callback in given["callbacks"] or ())
     for weights in dict.fromkeys([*saved, torch_states.weights_of(model)]):
-        state = report_fit([], call, config, continues=earlier, learned=digest(weights), own=own)
+        state = report_fit([model], call, config, continues=earlier, learned=digest(weights), own=own)
         fit = {
             "config": config,
             "rows": call.rows,

@@ -1,6 +1,7 @@
 """Reports LightGBM's own interface. Its estimators are scikit-learn's kind."""
 
 import sys
+from functools import partial
 from typing import Any
 
 from autograder.kernel.recorder.calls import Call, inside, note_member, recording
@@ -13,9 +14,6 @@ from autograder.kernel.recorder.patching import argument, arguments, when_import
 from autograder.kernel.recorder.reports import call_on, report_evaluation, report_fit
 from autograder.kernel.recorder.states import STATES, saving
 
-_folds: list[tuple[Any, Any, Any]] = []
-"""The booster, training rows and validation rows of each fold of the `cv` call under way."""
-
 
 def install() -> None:
     when_imported("lightgbm", _patch)
@@ -27,7 +25,7 @@ def _patch(lightgbm: Any) -> None:
     wrap(lightgbm.Dataset, "__init__", boosters.filled)
     wrap(lightgbm.Dataset, "subset", boosters.sliced)
     wrap(lightgbm, "train", _train, aliases=[sys.modules.get("lightgbm.sklearn", lightgbm)])
-    wrap(lightgbm, "cv", _cv)
+    wrap(lightgbm, "cv", partial(boosters.cv, "lightgbm.cv"))
     wrap(lightgbm.engine, "_make_n_folds", _made_folds)
     wrap(lightgbm.Booster, "predict", boosters.predict)
     wrap(lightgbm.Booster, "eval", _evaluate)
@@ -60,24 +58,9 @@ def _train(original: Any, /, *args: Any, **kwargs: Any) -> Any:
     return booster
 
 
-def _cv(original: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if not recording():
-        return original(*args, **kwargs)
-    try:
-        with inside(Call(opaque=True)):
-            result = original(*args, **kwargs)
-        with RECORDER.guarded():
-            given = arguments(original, args, kwargs)
-            for booster, *parts in _folds:
-                boosters.report_fold("lightgbm.cv", booster, given, given["train_set"], *parts)
-    finally:
-        _folds.clear()
-    return result
-
-
 def _made_folds(original: Any, /, *args: Any, **kwargs: Any) -> Any:
     folds = original(*args, **kwargs)
-    _folds[:] = [(booster, booster.train_set, booster.valid_sets[-1]) for booster in folds.boosters]
+    boosters.folds[:] = [(booster, booster.train_set, booster.valid_sets[-1]) for booster in folds.boosters]
     return folds
 
 

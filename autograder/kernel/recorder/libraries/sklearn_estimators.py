@@ -5,7 +5,6 @@ Pipelines and searches are seen through, so that each step and candidate is repo
 
 import inspect
 import pickle
-import random
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -166,12 +165,12 @@ def _fit(
     with RECORDER.guarded():
         before, earlier, role = dict(vars(estimator)), STATES.get(estimator), _role(estimator, method, target)
         config = RECORDER.config(encode(estimator))
-    generators = _global_generators()
+    generator = _global_generator()
     with inside(Call(opaque=True, members=members)):
         result = run()
     with RECORDER.guarded():
         if config:
-            may_vary = encode.met_own_code or encode.met_generator or _global_generators() != generators
+            may_vary = encode.met_own_code or encode.met_generator or _global_generator() != generator
             may_vary |= package_of(type(estimator)) not in KNOWN_RANDOMNESS
             state = report_fit(
                 members,
@@ -190,8 +189,8 @@ def _fit(
     return result
 
 
-def _global_generators() -> tuple[object, bytes]:
-    return random.getstate(), pickle.dumps(np.random.get_state(legacy=False))
+def _global_generator() -> bytes:
+    return pickle.dumps(np.random.get_state(legacy=False))
 
 
 def _learned_nothing(

@@ -19,7 +19,8 @@ def _mark_members(estimator: Any, state: str) -> None:
     members = vars(estimator).get("estimators_")
     if isinstance(members, list | np.ndarray):
         for member in members.flat if isinstance(members, np.ndarray) else members:
-            STATES.set(member, state)
+            if hasattr(member, "predict"):
+                STATES.set(member, state)
 
 
 def _report_selection(estimator: Any, state: str) -> None:

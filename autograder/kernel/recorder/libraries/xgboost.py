@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from autograder.kernel.recorder.calls import Call, inside, note_member, recording
@@ -13,9 +14,6 @@ from autograder.kernel.recorder.libraries import boosters
 from autograder.kernel.recorder.patching import argument, arguments, when_imported, wrap
 from autograder.kernel.recorder.reports import report_evaluation
 from autograder.kernel.recorder.states import STATES, loading, saving
-
-_folds: list[Any] = []
-"""The folds of the `cv` call under way."""
 
 
 def install() -> None:
@@ -32,7 +30,7 @@ def _patch(xgboost: Any) -> None:
     wrap(xgboost.QuantileDMatrix, "__init__", boosters.filled)
     wrap(xgboost.DMatrix, "slice", boosters.sliced)
     wrap(xgboost, "train", _train, aliases=[xgboost.sklearn])
-    wrap(xgboost, "cv", _cv)
+    wrap(xgboost, "cv", partial(boosters.cv, "xgboost.cv"))
     wrap(xgboost.training, "mknfold", _made_folds)
     for method in ("predict", "inplace_predict"):
         wrap(xgboost.Booster, method, boosters.predict)
@@ -60,24 +58,9 @@ def _train(original: Any, /, *args: Any, **kwargs: Any) -> Any:
     return booster
 
 
-def _cv(original: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if not recording():
-        return original(*args, **kwargs)
-    try:
-        with inside(Call(opaque=True)):
-            result = original(*args, **kwargs)
-        with RECORDER.guarded():
-            given = arguments(original, args, kwargs)
-            for fold in _folds:
-                boosters.report_fold("xgboost.cv", fold.bst, given, given["dtrain"], fold.dtrain, fold.dtest)
-    finally:
-        _folds.clear()
-    return result
-
-
 def _made_folds(original: Any, /, *args: Any, **kwargs: Any) -> Any:
     folds = original(*args, **kwargs)
-    _folds[:] = folds
+    boosters.folds[:] = [(fold.bst, fold.dtrain, fold.dtest) for fold in folds]
     return folds
 
 
