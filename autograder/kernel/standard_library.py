@@ -7,7 +7,8 @@ import mmap
 import os
 import shutil
 import tempfile
-from multiprocessing import connection, context, heap, reduction
+import threading
+from multiprocessing import connection, context, heap, popen_fork, reduction, util
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,29 @@ class _UnnamedSemaphore:
         return _SemLock._rebuild(address, kind, maximum, None)
 
 
+class _StoppedThroughAPipe(popen_fork.Popen):
+    """A pool waits for the workers that it terminates. Where no signal reaches them, they end themselves."""
+
+    def _launch(self, process: Any) -> None:
+        incoming, self._stop = os.pipe()
+        util.Finalize(self, util.close_fds, (incoming, self._stop))  # type: ignore[attr-defined]
+        bootstrap = process._bootstrap
+
+        def stop_when_told() -> None:
+            os._exit(128 + os.read(incoming, 1)[0])
+
+        def listen_and_run(**settings: Any) -> Any:
+            threading.Thread(target=stop_when_told, daemon=True).start()
+            return bootstrap(**settings)
+
+        process._bootstrap = listen_and_run
+        super()._launch(process)  # type: ignore[misc]
+        del process._bootstrap
+
+    def _send_signal(self, number: int) -> None:
+        os.write(self._stop, bytes([number]))
+
+
 def _leave_metadata(source: object, target: object, *, follow_symlinks: bool = True) -> None:
     """Modes and times cannot be set, and a copy is as good without them."""
 
@@ -50,7 +74,9 @@ def _send_tensors_by_value(torch: Any) -> None:
         vars(reduction.ForkingPickler)["_extra_reducers"].pop(kind, None)
 
 
-def adapt_standard_library() -> None:
+def adapt_standard_library(*, can_signal_children: bool) -> None:
+    if not can_signal_children:
+        vars(popen_fork).update(Popen=_StoppedThroughAPipe)
     vars(shutil).update(copymode=_leave_metadata, copystat=_leave_metadata)
     vars(os).update(
         {name: lambda: _CORES for name in ("cpu_count", "process_cpu_count") if hasattr(os, name)}

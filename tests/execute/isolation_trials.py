@@ -57,6 +57,7 @@ ALLOWED = {
     "run Python": "subprocess.run([sys.executable, '-c', 'import json'], check=True)",
     "use a manager": "with multiprocessing.Manager() as manager: manager.dict(a=1)['a']",
     "use a spawned pool": "with multiprocessing.get_context('spawn').Pool(1) as pool: pool.apply(int)",
+    "end a busy pool": "with multiprocessing.Pool(1) as pool: pool.apply_async(signal.pause)",
     "make a folder that nobody can list": "os.mkdir('private', 0o300); os.rmdir('private')",
 }
 FLOOD = """

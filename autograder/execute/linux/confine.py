@@ -49,9 +49,10 @@ class Confinement:
         own += [(Path("/proc/self", name), landlock.READ) for name in _ABOUT_ITSELF.split()]
         if self._abi:
             landlock.restrict(self._abi, [*self._rules, *own])
-        syscalls.refused_arguments(signals_are_scoped=self._abi >= landlock.SCOPES_SIGNALS).load()
+        signals_are_scoped = self._abi >= landlock.SCOPES_SIGNALS
+        syscalls.refused_arguments(signals_are_scoped=signals_are_scoped).load()
         self._allowed_calls.load()
-        adapt_standard_library()
+        adapt_standard_library(can_signal_children=signals_are_scoped)
 
 
 def _move_into(folder: Path) -> None:
