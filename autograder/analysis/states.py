@@ -12,6 +12,7 @@ from autograder.kernel.recorder.matrix import row_hashes
 NOISE = 1e-3
 """Of the predictions' range: threads, batch sizes and a solver's tolerance move them by less."""
 MAX_COMPARED = 10
+MIN_MEMBERS = 3
 MAX_OUTPUT_FORMS = 2
 """One method of one model may give its result in this many forms, such as a probability and a margin."""
 
@@ -24,13 +25,24 @@ def fitted_states(predictions: Sequence[Prediction]) -> dict[Prediction, Hashabl
             by_fit[prediction.fit].append(prediction)
     states: dict[Prediction, Hashable] = {prediction: prediction.name for prediction in predictions}
     known: dict[int, list[_Outputs]] = defaultdict(list)
+    by_author: dict[bool, list[_Outputs]] = defaultdict(list)
     for fit, made in by_fit.items():
-        outputs, alike = _Outputs(fit, made), known[fit.training]
-        same = next((other for other in alike[:MAX_COMPARED] if other.same_as(outputs)), outputs)
-        alike += [outputs] if same is outputs else []
+        # A model written from scratch is rightly checked against the library's.
+        outputs, rivals = _Outputs(fit, made), known[fit.training][:MAX_COMPARED] + by_author[not fit.own][:1]
+        if (same := next((other for other in rivals if other.same_as(outputs)), outputs)) is outputs:
+            known[fit.training].append(outputs)
+            by_author[fit.own].append(outputs)
         changed = _changed_between_calls(fit, made)
         states.update({p: (same.fit, p.result if changed else None) for p in made})
     return states
+
+
+def may_be_an_ensemble(predictions: Sequence[Prediction]) -> bool:
+    """Whether these are like the members of bagging or boosting by hand, of which none is scored singly."""
+    fits = {p.fit for p in predictions if p.fit}
+    places = {(p.cell, p.name) for p in predictions}
+    apart = len({(fit.table, fit.target) for fit in fits}) > 1 and len({f.configuration for f in fits}) == 1
+    return apart and len(fits) >= MIN_MEMBERS and len(places) == 1 and not any(p.scored for p in predictions)
 
 
 class _Outputs:

@@ -80,3 +80,31 @@ def test_a_mean_written_by_hand_is_the_baseline(tmp_path):
     Mean().fit(X_dev, y_dev).predict(X_test)
     """
     assert faults(tmp_path, after=after) == set()
+
+
+@pytest.mark.parametrize(
+    ("use", "status"), [("predict(X_test)", "review"), ("score(X_test, y_test)", "fail")]
+)
+def test_bagging_by_hand_goes_to_a_person_unless_its_members_are_scored(tmp_path, use, status):
+    test = f"""
+    draws = np.random.default_rng(0).integers(0, 240, (5, 240))
+    trees = [DecisionTreeRegressor().fit(X_dev.iloc[rows], y_dev.iloc[rows]) for rows in draws]
+    np.mean([tree.{use} for tree in trees], axis=0)
+    """
+    assert faults(tmp_path, test=test) == {f"test_once {status} 3"}
+
+
+@pytest.mark.parametrize(
+    ("library", "wanted"), [("LinearRegression()", set()), ("Ridge(999)", {"test_once fail 3"})]
+)
+def test_a_model_from_scratch_may_be_checked_against_the_librarys(tmp_path, library, wanted):
+    test = f"""
+    class Line:
+        def fit(self, X, y):
+            self.w = np.linalg.lstsq(np.c_[X, np.ones(len(X))], y, rcond=None)[0]
+            return self
+        def predict(self, X):
+            return np.c_[X, np.ones(len(X))] @ self.w
+    Line().fit(X_dev, y_dev).predict(X_test), {library}.fit(X_dev, y_dev).predict(X_test)
+    """
+    assert faults(tmp_path, test=test) == wanted

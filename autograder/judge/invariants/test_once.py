@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from autograder.analysis.states import fitted_states
+from autograder.analysis.states import fitted_states, may_be_an_ensemble
 from autograder.analysis.steps import Prediction
 from autograder.judge.engine import Fault, report
 from autograder.judge.holdouts.inferred import HoldOut, HoldOuts
@@ -72,6 +72,12 @@ def _openings(run: RecordedRun, opens: str, opened: list[Prediction]) -> Iterato
             yield Fault(p, f"Cell {cell} ran {what} on {rows} before task {opens} opened them.", ADVICE)
         elif kind == "watched":
             yield Fault(p, f"Cell {cell} scored {p.name} on {rows} at every round of its training.", ADVICE)
+        elif may_be_an_ensemble(models):
+            message = (
+                f"Cell {cell} ran several fits of {p.name} on {rows}. "
+                "That is sound if they are members of one ensemble, and none was chosen by its score."
+            )
+            yield Fault(p, message, ADVICE, certain=False)
         elif frozen:
             count, aside = len({states[other] for other in models}), len(models) < len(opened)
             message = (
