@@ -4,15 +4,15 @@ from typing import Literal
 
 from autograder.model.record import Record
 
-Outcome = Literal["unchanged", "moved", "no_predictions", "undecided"]
+Outcome = Literal["recorded", "unchanged", "moved", "no_predictions", "undecided"]
 
 
 class Probe(Record):
     """The grader writes it from its own runs. Nothing in it comes from the sandbox as it stands."""
 
     outcome: Outcome
-    """`no_predictions`: the test rows were never predicted, and nothing else depended on them."""
-    message: str
+    """`recorded`: the record decides, and nothing ran. `no_predictions`: none was found, and nothing moved."""
+    message: str = ""
     cell: int | None = None
     task: str | None = None
     """With `cell`, where the change first shows."""

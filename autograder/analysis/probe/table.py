@@ -1,0 +1,138 @@
+"""A data set as the probe must treat it: which rows and columns it may change, and in what order."""
+
+import warnings
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from autograder.analysis.tracing.rows import Rows
+from autograder.model.evidence import Array
+
+FEW_VALUES = 20
+MOSTLY_LATER = 0.9
+FINE_ORDER = 4
+"""With fewer distinct values among the test rows, a column cannot tell earlier ones from later."""
+
+
+@dataclass(frozen=True, eq=False)
+class SplitTable:
+    frame: pd.DataFrame
+    target: int
+    training: Array
+    """The positions of the rows that are no test rows."""
+    test: Array
+    """The position of each test row, in the notebook's order. -1 where equal rows leave it open."""
+    declared: Collection[int] = ()
+    """Columns that hold groups or times, or that pick the data set's rows."""
+    groups: Array | None = None
+    times: Array | None = None
+
+    @cached_property
+    def codes(self) -> Array:
+        """Each value's rank in its column, or -1 for a missing one."""
+        columns = (column if _is_numeric(column) else column.astype("string") for _, column in self.frame.items())
+        return np.column_stack([pd.factorize(column, sort=True)[0] for column in columns])
+
+    @cached_property
+    def measured(self) -> list[int]:
+        """The numeric columns with too many values to be categories."""
+        found = []
+        for at, (_, column) in enumerate(self.frame.items()):
+            if _is_numeric(column):
+                whole = bool((column.dropna() % 1 == 0).all())
+                if column.nunique() > max(FEW_VALUES, len(column) // 10 if whole else 0):
+                    found.append(at)
+        return found
+
+    @cached_property
+    def features(self) -> list[int]:
+        """The columns that may be changed, beside the target. A split may rest on the others."""
+        kept = {self.target, *self.declared, *self._dates, *self._dividing}
+        return [at for at in range(self.frame.shape[1]) if at not in kept]
+
+    @cached_property
+    def changeable(self) -> Array:
+        """For each test row, whether it may be changed. A notebook may drop a row for repeating another."""
+        repeated = pd.DataFrame(self.codes[:, self.features or [self.target]]).duplicated(keep=False)
+        if not set(self.features) & set(self.measured):  # among categories alone, equal features are chance
+            repeated = self.frame.duplicated(keep=False)
+        return np.asarray((self.test >= 0) & ~repeated.to_numpy()[self.test])
+
+    @cached_property
+    def order(self) -> Array | None:
+        """A time for each row, if the test rows follow the others. They may then draw on earlier ones."""
+        given = [] if self.times is None else [self.times]
+        for times in (*given, *self._dates.values()):
+            if self._share_later(times) >= MOSTLY_LATER and self._is_fine(times):
+                return times
+        for at in self._dividing:
+            if self._is_fine(times := self.codes[:, at]):
+                return times if self._share_later(times) > 0.5 else -times
+        lines = np.arange(len(self.frame))
+        if self._share_later(lines) <= 1 - MOSTLY_LATER:
+            return -lines
+        follows = np.isin(self._known + 1, self._known).mean()
+        in_blocks = self.groups is None and follows > (1 + len(self.test) / len(lines)) / 2
+        return lines if in_blocks or self._share_later(lines) >= MOSTLY_LATER else None
+
+    @property
+    def may_be_ordered(self) -> bool:
+        """Whether the split follows a column, such as the year, that is too coarse to order the rows."""
+        coarse = (self.codes[:, at] for at in self._dividing if at not in self.declared)
+        later = (self._share_later(times) >= MOSTLY_LATER for times in self._dates.values())
+        return self.order is None and (any(np.ptp(codes) > 1 for codes in coarse) or any(later))
+
+    @cached_property
+    def _known(self) -> Array:
+        return np.asarray(self.test[self.test >= 0])
+
+    @cached_property
+    def _dates(self) -> dict[int, Array]:
+        found = {}
+        for at, (_, column) in enumerate(self.frame.items()):
+            if not _is_numeric(column) and _as_dates(column.dropna().head(50)).notna().all():
+                found[at] = _as_dates(column).rank(method="dense").fillna(0).to_numpy()
+        return found
+
+    @cached_property
+    def _dividing(self) -> list[int]:
+        """The numeric columns in which all test rows lie on one side of the other rows."""
+        ours, theirs = self.codes[self._known], self.codes[self.training]
+        if not (len(ours) and len(theirs)):
+            return []
+        above = (ours.min(axis=0) >= theirs.max(axis=0)) & (np.median(ours, axis=0) > np.median(theirs, axis=0))
+        below = (ours.max(axis=0) <= theirs.min(axis=0)) & (np.median(ours, axis=0) < np.median(theirs, axis=0))
+        found = np.flatnonzero(above | below).tolist()
+        return [at for at in found if at != self.target and _is_numeric(self.frame.iloc[:, at])]
+
+    def _share_later(self, times: Array) -> float:
+        """Of all pairs of a test row and another row."""
+        earlier = np.searchsorted(np.sort(times[self.training]), times[self._known])
+        return float(earlier.mean() / len(self.training)) if len(earlier) and len(self.training) else 0.5
+
+    def _is_fine(self, times: Array) -> bool:
+        return len(np.unique(times[self._known])) >= FINE_ORDER
+
+
+def _is_numeric(column: pd.Series) -> bool:
+    return bool(pd.api.types.is_numeric_dtype(column)) and not pd.api.types.is_bool_dtype(column)
+
+
+def _as_dates(column: pd.Series) -> pd.Series:
+    """Either day or month may come first. The reading that fits more of the values is taken."""
+    text = column.astype("string")
+    with warnings.catch_warnings(action="ignore"):
+        readings = [pd.to_datetime(text, errors="coerce", utc=True, dayfirst=first) for first in (False, True)]
+    return max(readings, key=lambda dates: dates.count())
+
+
+def known_positions(rows: Rows, indexes: Sequence[Array] = ()) -> Array:
+    """Each row's position in the data set, or -1 if it has a twin. An index that fits the values settles that."""
+    for index in indexes:
+        fits = index.dtype.kind in "iu" and index.shape == rows.held.shape and len(np.unique(index)) == len(index)
+        if fits and 0 <= index.min() <= index.max() < len(rows.classes) and (rows.classes[index] == rows.held).all():
+            return index
+    return np.where(rows.sizes[rows.held] == 1, rows.positions, -1)

@@ -1,0 +1,80 @@
+"""What the solution and the config say about a run's test predictions, and whether its record explains them."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from autograder.analysis.probe.explained import Columns, Explainer
+from autograder.analysis.probe.verdict import Watched
+from autograder.judge.holdouts.printed import was_printed
+from autograder.judge.probe.held_out import HeldOut, Place
+
+
+@dataclass
+class Expected:
+    """Empty where there is no solution, as in a student's own check."""
+
+    predictions: set[Place] = field(default_factory=set)
+    scores: dict[Place, int] | None = None
+    """How many scores of recorded test predictions each checked value holds."""
+    columns: set[Columns] = field(default_factory=set)
+    """What the solution's models were given."""
+
+    @classmethod
+    def from_record(cls, solution: HeldOut) -> "Expected":
+        explainer = _explainer(solution, set())
+        fits = {fit.table: fit for fit in solution.run.flow.fits if fit.role == "model" and fit.rows}
+        return cls(
+            {place for place, watched in solution.vectors().items() if solution.is_output(watched.values)},
+            {place: count for place, count in solution.scores_in().items() if count},
+            {columns for fit in fits.values() if (columns := explainer.columns(fit))},
+        )
+
+    def named(self, held: HeldOut) -> dict[Place, Watched]:
+        """The checked values that hold this run's test predictions."""
+        found = held.vectors(self.predictions)
+        assignment = held.run.assignment
+        assert assignment.partitions
+        opens = assignment.invariants.test_once.opens if assignment.invariants.test_once else None
+        tasks = assignment.task_ids[assignment.task_ids.index(opens or assignment.partitions.task) :]
+        for name in assignment.partitions.predictions:
+            # The first, since a later task may use the name for something else.
+            found |= dict(list(held.vectors([(task, name) for task in tasks]).items())[:1])
+        return found
+
+    def is_explained(self, held: HeldOut) -> bool:
+        """Whether the record alone can show that the test rows were held out."""
+        explainer = _explainer(held, self.columns)
+        if not (held.outputs and all(map(explainer.explains, held.predictions))):
+            return False
+        if named := self.named(held):
+            return all(held.is_output(watched.values) for watched in named.values())
+        if self.scores is None:
+            cells = range(min(p.cell for p in held.predictions), len(held.run.evidence.log.cells) + 1)
+            return (
+                any(p.scored for p in held.predictions)
+                or any(held.is_output(watched.values) for watched in held.vectors().values())
+                or was_printed(held.scores, held.run.evidence, cells)
+            )
+        # A sound model elsewhere in the notebook explains nothing: the checked scores must be its own.
+        found = held.scores_in(self.scores)
+        return bool(found) and all(count >= self.scores[place] for place, count in found.items())
+
+
+def _explainer(held: HeldOut, given: Collection[Columns]) -> Explainer:
+    frame, declared = held.data.frame, held.data.declared
+    others = {declared.target, declared.time, *declared.where}
+    features = {at: str(name) for at, name in enumerate(frame.columns) if name not in others}
+    numeric = {at for at in features if pd.api.types.is_numeric_dtype(frame.iloc[:, at])}
+
+    def named_in(source: str) -> set[int]:
+        return {at for at, name in features.items() if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", source)}
+
+    def is_given(columns: Columns) -> bool:
+        if held.data.target in columns:
+            return False
+        return columns in given or numeric <= columns or any(columns == named_in(s) for s in held.run.handout)
+
+    return Explainer(held.run.flow, [held.split.rows["train"], held.split.development], is_given)

@@ -1,0 +1,168 @@
+"""A run's declared test rows as the probe needs them, and the values in which it predicted them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from autograder.analysis.probe.table import SplitTable, known_positions
+from autograder.analysis.probe.vectors import as_rows, is_among, leaves, stands_for, usual_scores
+from autograder.analysis.probe.verdict import Watched
+from autograder.analysis.steps import Prediction
+from autograder.judge.holdouts.declared import tables
+from autograder.judge.paths import look_up
+from autograder.judge.recorded_run import RecordedRun
+from autograder.model.evidence import Array
+
+Place = tuple[str, str]
+"""A checked value: its task, and its path in that task's snapshot."""
+MAX_SCORES = 200
+
+
+@dataclass
+class Output:
+    """What one model put out for all the test rows, at once or in batches."""
+
+    predictions: list[Prediction]
+    watched: Watched
+
+
+class HeldOut:
+    def __init__(self, run: RecordedRun) -> None:
+        """The run must have a split that could be traced."""
+        assert run.split and run.data and run.assignment.partitions
+        self.run, self.split, self.data = run, run.split, run.data
+        self._partitions = run.assignment.partitions
+        self.size = len(self.split.test)
+        rules = run.assignment.invariants
+        self.rule = rules.no_leakage or rules.test_once
+
+    @cached_property
+    def truth(self) -> Array:
+        """The test labels in the notebook's own order and, where it declares them, in its own coding."""
+        declared = tables(*self._variables("test"))[1]
+        if declared is not None and declared.shape == (self.size, 1):
+            return declared[:, 0].astype(float)
+        return self.data.origin.table[self.split.test.positions, self.data.target].astype(float)
+
+    @cached_property
+    def table(self) -> SplitTable:
+        frame, declared = self.data.frame, self.data.declared
+        assert self.data.target is not None
+        test, training = self.positions("test"), self.split.development.positions
+        names = {*declared.groups, *declared.where, declared.time}
+        ordered = declared.time or self.run.assignment.invariants.time_order
+        return SplitTable(
+            frame,
+            self.data.target,
+            np.setdiff1d(training[training >= 0], test),
+            test,
+            [at for at, name in enumerate(frame.columns) if name in names],
+            self.data.groups,
+            self.data.times if ordered else None,
+        )
+
+    def positions(self, part: str) -> Array:
+        labelled = (value for value in self._variables(part) if isinstance(value, pd.DataFrame | pd.Series))
+        return known_positions(self.split.rows[part], [value.index.to_numpy() for value in labelled])
+
+    def has_the_split_of(self, first: "HeldOut") -> bool:
+        """The same rows in each part, in the same order."""
+        return all(
+            len(rows) == len(before := first.split.rows[part])
+            and rows.foreign == before.foreign
+            and self._same_positions(first, part)
+            for part, rows in self.split.rows.items()
+        )
+
+    def checked(self, places: Collection[Place] | None = None) -> dict[Place, Watched]:
+        """The numbers and arrays among the values that the tasks were asked for, less the split itself."""
+        split = {name.split(".")[0] for names in self._partitions.variables.values() for name in names}
+        found = {}
+        for task in self.run.assignment.task_ids:
+            wanted = None if places is None else {path.split(".")[0] for at, path in places if at == task}
+            for snapshot, values in zip(self.run.snapshots(task)[:1], self.run.values(task), strict=False):
+                names = [name for name in values if name not in split and (wanted is None or name in wanted)]
+                for path, array in leaves({name: values[name] for name in names}):
+                    if places is None or (task, path) in places:
+                        found[task, path] = Watched(array, snapshot.cell, task)
+        return found
+
+    def vectors(self, places: Collection[Place] | None = None) -> dict[Place, Watched]:
+        """The checked values that have an entry for each test row."""
+        return {
+            place: replace(watched, values=values)
+            for place, watched in self.checked(places).items()
+            if (values := as_rows(watched.values, self.size)) is not None and not self._is_exempt(watched.task)
+        }
+
+    def training_tables(self) -> dict[Hashable, Watched]:
+        """The training rows as declared, and as each model that was tested got them."""
+        found: dict[Hashable, Watched] = {}
+        if (declared := tables(*self._variables("train"))[0]) is not None:
+            found["train"] = Watched(declared, self.split.at.cell, self.split.at.task)
+        for key, output in self.outputs.items():
+            if (fit := output.predictions[0].fit) and fit.X is not None:
+                found["fit", key] = Watched(fit.X, fit.cell, fit.task)
+        return found
+
+    @cached_property
+    def predictions(self) -> list[Prediction]:
+        """The recorded predictions on test rows, the baseline's aside."""
+        run = self.run
+        return [p for p in run.scorings_for(self.rule) if run.test_rows_in(p.rows) and not run.is_baseline(p.fit)]
+
+    @cached_property
+    def outputs(self) -> dict[Hashable, Output]:
+        """By the cell, and the count within it."""
+        batches: dict[Hashable, list[Prediction]] = defaultdict(list)
+        found: dict[Hashable, Output] = {}
+        made = Counter[int]()
+        for p in self.run.scorings_for(self.rule):
+            if p.result and p.rows and p.rows.within(self.split.test) and not self.run.is_baseline(p.fit):
+                parts = batches[p.cell, p.fit, p.method, p.evidence.width(p.result)]
+                parts[:] = [p] if p.size == self.size else [*parts, p]
+                if sum(part.size for part in parts) == self.size:
+                    values = np.vstack([p.evidence.table(part.result or "") for part in parts])
+                    made[p.cell] += 1
+                    if len(values) == self.size:
+                        found["output", p.cell, made[p.cell]] = Output([*parts], Watched(values, p.cell, p.task))
+                    parts.clear()
+        return found
+
+    def is_output(self, values: Array) -> bool:
+        return any(stands_for(values, output.watched.values) for output in self.outputs.values())
+
+    @cached_property
+    def scores(self) -> Array:
+        """The usual scores of the recorded outputs."""
+        found = [usual_scores(self.truth, output.watched.values) for output in self.outputs.values()]
+        return np.concatenate([np.empty(0), *found])
+
+    def scores_in(self, places: Iterable[Place] | None = None) -> dict[Place, int]:
+        """How many scores of recorded outputs each checked value holds."""
+        checked = self.checked(None if places is None else set(places))
+        small = {place: watched.values for place, watched in checked.items() if watched.values.size <= MAX_SCORES}
+        return {place: int(is_among(values, self.scores).sum()) for place, values in small.items()}
+
+    def _is_exempt(self, task: str | None) -> bool:
+        return bool(self.rule and task in self.rule.exempt)
+
+    def _variables(self, part: str) -> list[Any]:
+        """As they stood when the split was read."""
+        names, at = self._partitions.variables[part], self.split.at
+        snapshots = zip(self.run.snapshots(at.task or ""), self.run.values(at.task or ""), strict=True)
+        values = next((values for snapshot, values in snapshots if snapshot.cell == at.cell), {})
+        return [look_up(values, name) for name in names]
+
+    def _same_positions(self, first: "HeldOut", part: str) -> bool:
+        rows, before = self.split.rows[part], first.split.rows[part]
+        ours, theirs = self.positions(part), first.positions(part)
+        known, both = theirs >= 0, (ours >= 0) & (theirs >= 0)
+        if (ours[both] != theirs[both]).any() or (rows.classes[theirs[known]] != rows.held[known]).any():
+            return False
+        return bool(rows.may_be(before)[rows.held >= 0].all())

@@ -1,0 +1,214 @@
+"""Probes the notebooks of an assignment, whose data set and split are declared."""
+
+import tempfile
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from autograder.analysis.probe.changes import Change, Changes
+from autograder.analysis.probe.comparison import are_equal, rows_moved
+from autograder.analysis.probe.vectors import beats_guessing
+from autograder.analysis.probe.verdict import Experiment, Trial, Watched
+from autograder.execute import Job, Runner
+from autograder.judge.invariants import no_leakage, test_once, time_order
+from autograder.judge.judge import Judge
+from autograder.judge.probe.expected import Expected
+from autograder.judge.probe.held_out import HeldOut, Place
+from autograder.judge.probe.reports import Reports
+from autograder.judge.recorded_run import DataSet, RecordedRun
+from autograder.model.digests import digest
+from autograder.model.evidence import Evidence
+from autograder.model.probe import Probe
+from autograder.workflows.probe.data_file import write_changed
+from autograder.workflows.probe.prelude import prelude
+
+NO_FILE = (
+    "The record does not show how the test predictions were made. The grader can only try that out on a "
+    "data set that has a `file` and a `target`."
+)
+SOLUTION_MOVES = "So do the solution's, so the cause may lie in the code that was handed out."
+
+
+class Prober:
+    """Threads share it."""
+
+    def __init__(self, judge: Judge, run: Callable[[Job], Evidence], solution: tuple[Job, Evidence] | None = None) -> None:
+        self._judge, self._run, self._solution = judge, run, solution
+        self._lock = threading.RLock()
+        settings = {"dataset": True, "partitions": True, "baseline": True, "invariants": _RULES}
+        self._key = digest(judge.assignment.model_dump(mode="json", include=settings))
+
+    def probe(self, job: Job, evidence: Evidence) -> None:
+        """Adds the result to the evidence of the job's run. It runs nothing if the record is enough."""
+        held = self._unexplained(evidence)
+        result = self._experiment(job, held) if held else Probe(outcome="recorded")
+        if result.outcome == "moved" and self._solution and self._solution_moves(evidence):
+            result = result.model_copy(update={"outcome": "undecided", "message": f"{result.message} {SOLUTION_MOVES}"})
+        evidence.log.probe = result.model_copy(update={"key": self._key})
+
+    def suffices(self, evidence: Evidence) -> bool:
+        """Whether the evidence can be judged with no further run."""
+        if evidence.log.probe:
+            return evidence.log.probe.key == self._key or not (
+                evidence.log.probe.runs or self._unexplained(evidence)
+            )
+        return self._unexplained(evidence) is None
+
+    def _solution_moves(self, evidence: Evidence) -> bool:
+        assert self._solution
+        solved = self._solution[1]
+        return evidence is solved or bool(solved.log.probe and SOLUTION_MOVES in solved.log.probe.message)
+
+    def _unexplained(self, evidence: Evidence) -> HeldOut | None:
+        rules = self._judge.assignment.invariants
+        if not (rules.no_leakage or rules.test_once):
+            return None
+        run = self._judge.recorded(evidence, keep=True)
+        if run.split is None or not self._may_have_tested(run):
+            return None
+        if self._expected.is_explained(held := HeldOut(run)):
+            return None
+        # A leak that the record shows would move the predictions too, and be charged twice.
+        return None if _shows_a_leak(run) else held
+
+    def _may_have_tested(self, run: RecordedRun) -> bool:
+        """Unfinished work on recorded models has no prediction to watch."""
+        assert run.split
+        tasks, testing = run.assignment.task_ids, self._judge.scope.testing
+        later = tasks[tasks.index(run.task_of(run.split.at) or tasks[0]) + 1 :]
+        if not any(run.attempted(run.task_holding(task)) for task in {*later, *testing}):
+            return False
+        has_models = any(fit.role == "model" and fit.rows for fit in run.flow.fits)
+        return not (has_models and testing) or any(run.attempted(run.task_holding(task)) for task in testing)
+
+    def _experiment(self, job: Job, held: HeldOut) -> Probe:
+        if held.data.declared.file is None or held.data.target is None:
+            last = held.predictions[-1] if held.predictions else None
+            if last is None and not self._expected.named(held):
+                return Probe(outcome="recorded")
+            task = last.task if last else next(iter(self._expected.named(held)))[0]
+            return Probe(outcome="undecided", message=NO_FILE, cell=last.cell if last else None, task=task)
+        runs = _Runs(self._run, job, held)
+        named, fixed = self._expected.named(held), self._calibration[1]
+
+        def trial(reports: Reports, now: HeldOut | None) -> Trial:
+            found = reports.trial()
+            found.same_split = bool(now and now.has_the_split_of(held))
+            if now and found.same_split:
+                found.predictions = _recorded(now) | dict(now.vectors(named).items()) | reports.vectors(held.size)
+                found.fixed = now.training_tables() | dict(now.checked(fixed).items())
+            return found
+
+        first = trial(Reports(held.run.evidence), held)
+        first.predictions = _recorded(held) | dict(named.items())
+        if not named:
+            runs.reports_variables = True
+            reports, again = runs(None)
+            if again and again.has_the_split_of(held):
+                # With no limit on the openings, the best of several sound models may be chosen by its test score.
+                accuses = held.run.assignment.invariants.test_once is not None
+                first.predictions |= {
+                    key: replace(watched, accuses=accuses)
+                    for key, watched in reports.scored(held.truth).items()
+                    if held.rule and watched.task not in held.rule.exempt
+                    if not held.is_output(watched.values)
+                }
+        if not first.predictions and not first.fixed.keys() & fixed:
+            return Probe(outcome="recorded", runs=runs.count)
+        result = Experiment(held.table, held.truth, first, lambda change: trial(*runs(change))).result()
+        return result.model_copy(update={"runs": runs.count})
+
+    @property
+    def _expected(self) -> Expected:
+        with self._lock:
+            return self._from_solution
+
+    @property
+    def _calibration(self) -> tuple[set[Place], set[Place]]:
+        with self._lock:
+            return self._solution_on_changed_rows
+
+    @cached_property
+    def _solved(self) -> HeldOut | None:
+        run = self._judge.solution
+        return HeldOut(run) if self._solution and run and run.split else None
+
+    @cached_property
+    def _from_solution(self) -> Expected:
+        if (solved := self._solved) is None:
+            return Expected()
+        expected = Expected.from_record(solved)
+        if _likely_predictions(solved).keys() - expected.predictions:
+            expected.predictions |= self._calibration[0]
+        return expected
+
+    @cached_property
+    def _solution_on_changed_rows(self) -> tuple[set[Place], set[Place]]:
+        """Which of its checked values are test predictions, and which owe nothing to the test rows."""
+        solved = self._solved
+        if not (self._solution and solved and solved.data.declared.file and solved.data.target is not None):
+            return set(), set()
+        runs, changes = _Runs(self._run, self._solution[0], solved), Changes(solved.table)
+        for change in filter(None, (way() for way in (changes.features_and_labels, changes.features, changes.labels))):
+            if (now := runs(change)[1]) and now.has_the_split_of(solved):
+                after, vectors = now.checked(), now.vectors()
+                fixed = {
+                    place
+                    for place, before in solved.checked().items()
+                    if place in after and are_equal(before.values, after[place].values)
+                }
+                predictions = {
+                    place
+                    for place, before in _likely_predictions(solved).items()
+                    if place in vectors and rows_moved(before.values, vectors[place].values, change, solved.truth) == 0
+                }
+                return predictions, fixed - predictions
+        return set(), set()
+
+
+_RULES = {"no_leakage": {"exempt"}, "test_once": {"exempt", "opens"}, "time_order": {"exempt"}}
+
+
+class _Runs:
+    """Runs a job again, on a changed copy of its data file."""
+
+    def __init__(self, run: Callable[[Job], Evidence], job: Job, first: HeldOut) -> None:
+        self._run, self._job, self._first = run, job, first
+        self.reports_variables = False
+        self.count = 0
+
+    def __call__(self, change: Change | None) -> tuple[Reports, HeldOut | None]:
+        """None in place of the test rows if they cannot be traced."""
+        first, data = self._first, self._first.data
+        name = f"data/{data.declared.file}"
+        sizes = (first.size, first.size) if self.reports_variables else None
+        with tempfile.TemporaryDirectory(prefix="autograder-probe-") as folder:
+            copy = Path(folder, Path(name).name)
+            # Even with no change, so that a difference between the file and its copy cannot pass for a leak.
+            write_changed(self._job.files[name], data.declared.csv, data.lines, change, copy)
+            job = replace(
+                self._job,
+                files={**self._job.files, name: copy},
+                prelude=f"{self._job.prelude}\n{prelude(first.run.evidence, first.split.at.cell, sizes)}",
+            )
+            reports = Reports(self._run(job))
+        self.count += 1
+        changed = DataSet.of(change.applied_to(data.frame), data.declared) if change else data
+        run = RecordedRun(first.run.assignment, reports.evidence, changed, first.run.handout)
+        return reports, HeldOut(run) if run.split else None
+
+
+def _shows_a_leak(run: RecordedRun) -> bool:
+    rules = run.assignment.invariants
+    found = (test_once.check(run) if rules.test_once else []) + (time_order.check(run) if rules.time_order else [])
+    return no_leakage.saw_test_rows(run) or any(finding.status == "fail" for finding in found)
+
+
+def _recorded(held: HeldOut) -> dict[Hashable, Watched]:
+    return {key: output.watched for key, output in held.outputs.items()}
+
+
+def _likely_predictions(held: HeldOut) -> dict[Place, Watched]:
+    return {place: w for place, w in held.vectors().items() if beats_guessing(held.truth, w.values)}
