@@ -122,7 +122,7 @@ class Flow:
             drawn.shape == values.shape and np.allclose(drawn, values, 1e-4, 1e-6) for drawn in self._drawn
         )
 
-    def _trace(self, table: str | None, target: str | None) -> Trace | None:
+    def trace_table(self, table: str | None, target: str | None) -> Trace | None:
         if table is None or self.tracer is None:
             return None
         known = self._inherited.get(table)
@@ -146,7 +146,7 @@ class Flow:
         return [*self._known_lineage[table], *steps]
 
     def _fit(self, event: FitEvent, order: int) -> None:
-        trace, model = self._trace(event.rows, event.target), self._model(event.config)
+        trace, model = self.trace_table(event.rows, event.target), self._model(event.config)
         fit = Fit(
             **_place(event, order),
             rows=trace.rows if trace else None,
@@ -186,7 +186,7 @@ class Flow:
 
     def _predict(self, event: PredictEvent, order: int) -> None:
         target = event.target or self._truths.get(event.output or "")
-        trace = self._trace(event.rows, event.target) or self._trace(event.rows, target)
+        trace = self.trace_table(event.rows, event.target) or self.trace_table(event.rows, target)
         prediction = Prediction(
             **_place(event, order),
             rows=trace.rows if trace else None,
@@ -212,7 +212,7 @@ class Flow:
         if self.tracer is None or self._lineages is None or event.output == event.rows:
             return
         fit = self.by_id.get(event.fit or "")
-        trace = self._trace(event.rows, fit.target if fit and fit.table == event.rows else None)
+        trace = self.trace_table(event.rows, fit.target if fit and fit.table == event.rows else None)
         given, output = self.evidence.table(event.rows), self.evidence.table(event.output)
         name = (event.fit, *event.via)
         row_for_row = len(given) == len(output) and not (fit and fit.model.is_a("SamplerMixin"))
@@ -229,7 +229,7 @@ class Flow:
         self._known_lineage.pop(event.output, None)
 
     def _split(self, event: SplitEvent, order: int) -> None:
-        trace, size = self._trace(event.rows, event.target), self.evidence.length(event.rows)
+        trace, size = self.trace_table(event.rows, event.target), self.evidence.length(event.rows)
         indices = [self.evidence.arrays[part].astype(int) for part in event.parts]
         if any(len(part) == 0 or not -size <= part.min() <= part.max() < size for part in indices):
             return

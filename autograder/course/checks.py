@@ -72,6 +72,7 @@ def questions_for(assignment: Assignment, checks: Sequence[Check] = ()) -> Quest
         names[check.task].update(check.variables)
     if partitions := assignment.partitions:
         declared = [name for part in partitions.variables.values() for name in part]
+        declared += partitions.predictions
         if assignment.dataset and assignment.dataset.variable:
             declared.append(assignment.dataset.variable)
         # Asked again later, because a student may correct the split before the first fit.

@@ -66,7 +66,7 @@ def download(name: str, file: DataFile, folders: Sequence[Path] = ()) -> Path:
 
 
 def read_dataset(assignment: Assignment, data_files: Mapping[str, Path]) -> "pd.DataFrame":
-    """The rows of `dataset.file` that `dataset.where` keeps, numbered from 0."""
+    """The rows of `dataset.file` that `dataset.where` keeps, labelled with their places among the file's rows."""
     dataset, key = assignment.dataset, f"assignments[{assignment.id}].dataset"
     if dataset is None or dataset.file is None:
         raise ValueError(f"{assignment.id} has no dataset file")
@@ -90,7 +90,7 @@ def read_dataset(assignment: Assignment, data_files: Mapping[str, Path]) -> "pd.
             allowed = choices(str(value), map(str, table[column].unique()[:20]))
             raise CourseError(f"{key}.where: no row of {dataset.file} has {column} = {value!r}. {allowed}")
         table = kept
-    return table.reset_index(drop=True)
+    return table
 
 
 def _read_csv(path: Path, dataset: Dataset, key: str) -> "pd.DataFrame":

@@ -53,6 +53,8 @@ class Partitions(Section):
     """The validation rows of a three-way split."""
     test: Names = Field(min_length=1, max_length=2)
     """The test rows."""
+    predictions: Names = []
+    """Variables that hold predictions for the test rows, where no graded check reads them."""
 
     @property
     def variables(self) -> dict[str, list[str]]:

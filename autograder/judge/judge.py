@@ -16,10 +16,12 @@ from autograder.judge.invariants import record_intact
 from autograder.judge.recorded_run import DataSet, RecordedRun
 from autograder.judge.run import Run
 from autograder.judge.timeline import timeline
+from autograder.judge.unseen import NOT_SCORED, RuleScope
 from autograder.model.events import PublicCheck, ScoreEvent, Snapshot
 from autograder.model.evidence import Evidence
 from autograder.model.results import CheckResult, Finding, Result, TaskResult, charge
 
+MOST_KEPT = 8
 QUOTABLE_ARRAY = 60
 """The longest array whose numbers a written answer might quote."""
 
@@ -39,7 +41,10 @@ class Judge:
         self._data = (
             DataSet.of(read_dataset(assignment, data_files), declared) if declared and declared.file else None
         )
-        solved = Run(run := self._recorded(solution), self._findings(run)) if solution else None
+        self._kept: dict[int, RecordedRun] = {}
+        self.solution = self.recorded(solution) if solution else None
+        self.scope = RuleScope(assignment, self.solution)
+        solved = Run(self.solution, self._findings(self.solution)) if self.solution else None
         self._checkers = {
             task: Checker([check for check in checks if check.task == task], solved)
             for task in {check.task for check in checks}
@@ -47,11 +52,11 @@ class Judge:
 
     def __call__(self, evidence: Evidence) -> Result:
         """An exception here is the grader's fault, and must not become a score."""
-        findings = self._findings(recorded := self._recorded(evidence))
+        findings = self._findings(recorded := self.recorded(evidence))
         student = Run(recorded, findings)
         tasks = [self._task(task, student) for task in self.assignment.tasks]
         earned = _earned(tasks)
-        findings = [self._unseen(f) if f.status == "not_run" and f.task in earned else f for f in findings]
+        findings = [self.scope.settle(finding, recorded, earned) for finding in findings]
         return Result(
             causes=find_causes(self.assignment, evidence.log.cells, tasks),
             max_score=self.assignment.max_score,
@@ -63,7 +68,7 @@ class Judge:
 
     def findings(self, evidence: Evidence) -> list[Finding]:
         """What the rules make of a run, with no checks or points."""
-        return self._findings(self._recorded(evidence))
+        return self._findings(self.recorded(evidence))
 
     def rescore(self, evidence: Evidence, before: Result, unchanged: Collection[str]) -> Result:
         """What judging afresh gives, if only points, titles and the checks of other tasks differ."""
@@ -72,10 +77,12 @@ class Judge:
             if task.id in unchanged or not (task.id in self._checkers or old.checks):
                 tasks.append(self._repriced(task, old))
             else:
-                student = student or Run(self._recorded(evidence), before.invariants)
+                student = student or Run(self.recorded(evidence), before.invariants)
                 tasks.append(self._task(task, student))
         moved = _earned(tasks) ^ _earned(before.tasks)
-        if any(f.task in moved and f.status in ("not_run", "review") for f in before.invariants):
+        if moved and any(
+            f.status in ("not_run", "review") or f.message == NOT_SCORED for f in before.invariants
+        ):
             return self(evidence)
         changes = {
             "causes": find_causes(self.assignment, evidence.log.cells, tasks),
@@ -90,17 +97,20 @@ class Judge:
         changes = {"title": task.title, "max_score": task.points, "checks": checks, "score": score}
         return before.model_copy(update={**changes, "penalty": 0.0})
 
-    def _recorded(self, evidence: Evidence) -> RecordedRun:
-        return RecordedRun(self.assignment, evidence, self._data, self._handout)
+    def recorded(self, evidence: Evidence, keep: bool = False) -> RecordedRun:
+        """Following the rows is most of the work, so one that is kept serves the next call too."""
+        run = self._kept.pop(id(evidence), None) or RecordedRun(
+            self.assignment, evidence, self._data, self._handout
+        )
+        if keep:
+            for stale in list(self._kept)[:-MOST_KEPT]:
+                self._kept.pop(stale, None)
+            self._kept[id(evidence)] = run
+        return run
 
     def _findings(self, run: RecordedRun) -> list[Finding]:
         follows_rows = any(rule and name != "figure_panels" for name, rule in self.assignment.invariants)
         return apply_rules(run) + record_intact.check(run.evidence, follows_rows, self.assignment.first_task)
-
-    def _unseen(self, finding: Finding) -> Finding:
-        """A task earned points, and yet its rule saw nothing of the work."""
-        cost = getattr(self.assignment.invariants, finding.id).cost
-        return finding.model_copy(update={"status": "review", "cost": cost})
 
     def _task(self, task: Task, student: Run) -> TaskResult:
         recorded, log = student.recorded, student.recorded.evidence.log

@@ -39,11 +39,15 @@ class DataSet:
     frame: pd.DataFrame
     declared: Dataset
     origin: Origin
+    lines: Array
+    """The place of each row among the rows of its file."""
 
     @classmethod
     def of(cls, frame: pd.DataFrame, declared: Dataset) -> "DataSet | None":
         matrix = to_matrix(frame, sketch=False)
-        return None if matrix is None else cls(frame, declared, Origin.of_data_set(matrix))
+        if matrix is None:
+            return None
+        return cls(frame.reset_index(drop=True), declared, Origin.of_data_set(matrix), frame.index.to_numpy())
 
     @cached_property
     def target(self) -> int | None:

@@ -42,7 +42,9 @@ class RuleScope:
         message = finding.message
         if not finding.task:
             message += f" Yet task {task} earned points, so the grader may not have seen the work."
-        return finding.model_copy(update={"status": "review", "task": task, "cost": rule.cost, "message": message})
+        return finding.model_copy(
+            update={"status": "review", "task": task, "cost": rule.cost, "message": message}
+        )
 
     def _tasks_of(self, rule: str) -> set[str]:
         partitions = self._assignment.partitions

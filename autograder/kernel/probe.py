@@ -155,5 +155,9 @@ class _Report:
 def _state(generator: Any) -> Any:
     if hasattr(generator, "getstate"):
         return generator.getstate()
-    state = generator.get_state(legacy=False) if hasattr(generator, "get_state") else generator.bit_generator.state
+    state = (
+        generator.get_state(legacy=False)
+        if hasattr(generator, "get_state")
+        else generator.bit_generator.state
+    )
     return [np.asarray(part).tolist() for part in state["state"].values()]

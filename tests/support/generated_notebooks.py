@@ -6,6 +6,9 @@ There are four assignments on made-up data: `prices` (regression), `sites` (the 
 
 import itertools
 import random
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +17,10 @@ import numpy as np
 import pandas as pd
 
 from autograder.course.loader import load_course
+from autograder.execute import Executor
+from autograder.model.probe import Probe
+from autograder.model.results import Result
+from autograder.workflows.grading.course_grader import CourseGrader
 
 ASSIGNMENT = """
   - id: {id}
@@ -180,12 +187,16 @@ MEANS = "lambda kinds: (kinds.map({0}.groupby({1}.kind).mean()) - y_train.mean()
 BEST_LIMIT = "max(np.linspace(0.05, 0.95, 37), key=lambda limit: np.mean(({0} > limit) == {1}))"
 SOUND = {
     "plain": {},
-    "categories-of-all-rows": {"encode": "lambda kinds: kinds.to_numpy()[:, None] == np.array(X.kind.unique())"},
+    "categories-of-all-rows": {
+        "encode": "lambda kinds: kinds.to_numpy()[:, None] == np.array(X.kind.unique())"
+    },
     "target-means-of-training-rows": {"encode": MEANS.format("y_train", "X_train")},
     "tuned-on-validation-rows": {
         "k": f"min({SETTINGS}, key=lambda k: error(k, X_train[:150], y_train[:150], X_train[150:], y_train[150:]))"
     },
-    "samples-rows-to-look-at": {"before": "print(table[table.y > table.y.mean()].sample(5), table.describe())"},
+    "samples-rows-to-look-at": {
+        "before": "print(table[table.y > table.y.mean()].sample(5), table.describe())"
+    },
     "studies-its-errors": {
         "after": "residuals = y_test - scores\nranked = np.sort(scores)\nscaled = (residuals - residuals.mean()) / residuals.std()"
     },
@@ -221,13 +232,17 @@ class Case:
 
     def sources(self):
         parts = PLAIN | (SOUND | LEAKS)[self.way]
-        parts["decide"] = f"(scores > {parts['limit']}).astype(int)" if self.assignment == "faults" else "scores"
+        parts["decide"] = (
+            f"(scores > {parts['limit']}).astype(int)" if self.assignment == "faults" else "scores"
+        )
         setup = SETUP.format(id=self.assignment) + LAGS * (self.assignment == "demand") + COLUMNS
         tasks = [SPLITS[self.split], MODELS[self.model] + FIT.format(**parts), TEST.format(**parts)]
         return [setup, *(f"# Task {number}\n{code}" for number, code in enumerate(tasks, 1))]
 
     def notebook(self):
-        return nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in self.sources()])
+        return nbformat.v4.new_notebook(
+            cells=[nbformat.v4.new_code_cell(source) for source in self.sources()]
+        )
 
 
 def cases(models_each=2, seed=0):
@@ -236,7 +251,9 @@ def cases(models_each=2, seed=0):
     for assignment, splits in SPLITS_OF.items():
         for split, way in itertools.product(splits, SOUND | LEAKS):
             if assignment == "faults" or not way.startswith("limit"):
-                found += [Case(assignment, split, model, way) for model in shuffle.sample([*MODELS], models_each)]
+                found += [
+                    Case(assignment, split, model, way) for model in shuffle.sample([*MODELS], models_each)
+                ]
     return found
 
 
@@ -255,7 +272,9 @@ def _table(name, seed, size=320):
     )
     signal = table.a / 10 + table.b / 4 + table.rooms / 3 + table.gappy.fillna(10) / 3 + (table.kind == "oak")
     signal += rng.normal(0, 1, size) + (3 * np.sin(np.arange(size) / 9) if name == "demand" else 0)
-    return table.assign(y=(signal > signal.quantile(0.7)).astype(int) if name == "faults" else (20 * signal).round(2))
+    return table.assign(
+        y=(signal > signal.quantile(0.7)).astype(int) if name == "faults" else (20 * signal).round(2)
+    )
 
 
 def make_course(root: Path, seed=0):
@@ -264,7 +283,9 @@ def make_course(root: Path, seed=0):
     files = ", ".join(f"{name}.csv: {{path: data/{name}.csv}}" for name in SPLITS_OF)
     assignments = "".join(ASSIGNMENT.format(id=name, more=more.get(name, "")) for name in SPLITS_OF)
     (root / "data").mkdir(parents=True)
-    (root / "grading_config.yml").write_text(f"course: Generated\ndata: {{{files}}}\nassignments:{assignments}")
+    (root / "grading_config.yml").write_text(
+        f"course: Generated\ndata: {{{files}}}\nassignments:{assignments}"
+    )
     for name, splits in SPLITS_OF.items():
         _table(name, seed).to_csv(root / "data" / f"{name}.csv", index=False)
         model = "ridge" if name in ("prices", "demand") else "scikit-learn"
@@ -277,3 +298,54 @@ def make_course(root: Path, seed=0):
         (folder / "solution.py").write_text("\n".join([f"# %%\n{setup}", *cells]))
         (folder / "checks.py").write_text(CHECKS)
     return load_course(root)
+
+
+@dataclass
+class Graded:
+    case: Case
+    result: Result
+    probe: Probe
+    seconds: float
+    first_run_seconds: float
+
+    @property
+    def verdict(self):
+        statuses = {finding.status for finding in self.result.invariants}
+        return next((status for status in ("fail", "review", "not_run") if status in statuses), "pass")
+
+    @property
+    def message(self):
+        return " ".join(f.message for f in self.result.invariants if f.status == self.verdict != "pass")
+
+
+class _Timed:
+    """Notes how long each thread's runs take."""
+
+    def __init__(self, executor):
+        self._executor, self.thread = executor, threading.local()
+
+    def run(self, job):
+        started = time.monotonic()
+        evidence = self._executor.run(job)
+        vars(self.thread).setdefault("seconds", []).append(time.monotonic() - started)
+        return evidence
+
+
+def grade_cases(root, chosen, seed=0, workers=2):
+    course = make_course(root, seed)
+    libraries = ["numpy", "pandas", "sklearn", "torch", "statsmodels", "lightgbm"]
+    with Executor(preload=libraries) as executor, ThreadPoolExecutor(workers) as pool:
+        timed = _Timed(executor)
+        names = {case.assignment for case in chosen}
+        graders = {name: CourseGrader(course, course.assignment(name), timed, reuse=False) for name in names}
+        list(pool.map(CourseGrader.prepare, graders.values()))
+
+        def grade(case):
+            timed.thread.seconds, started = [], time.monotonic()
+            result, evidence = graders[case.assignment].grade(case.notebook(), "student")
+            assert not any(cell.error for cell in evidence.log.cells), (case.name, result.causes)
+            return Graded(
+                case, result, evidence.log.probe, time.monotonic() - started, timed.thread.seconds[0]
+            )
+
+        yield from pool.map(grade, chosen)

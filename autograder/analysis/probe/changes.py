@@ -74,17 +74,20 @@ class Changes:
         table = self._table
         if table.order is not None:
             return None
-        kept = [at for at in range(self._codes.shape[1]) if at not in (*table.features, table.target)]
+        kept = list(table.declared)
         before = np.flatnonzero(table.changeable)
         first = self._first_rows()
         before = before[[row not in first for row in table.test[before].tolist()]]
         if len(before) < 2:
             return None
         after = before.copy()
-        alike = np.unique(self._codes[np.ix_(table.test[before], kept)], axis=0, return_inverse=True)[1]
+        alike = np.unique(self._codes[table.test[before]][:, kept], axis=0, return_inverse=True)[1]
         random = np.random.default_rng(2)
         for members in pd.Series(alike.ravel()).groupby(alike.ravel()).indices.values():
             after[members] = random.permutation(before[members])
+        labels = self._codes[table.test, table.target]
+        if (labels[before] == labels[after]).all():
+            return None
         sources = np.repeat(table.test[before][:, None], self._codes.shape[1], axis=1)
         sources[:, table.target] = table.test[after]
         # Predictions that are drawn at random depend on their place.

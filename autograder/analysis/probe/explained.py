@@ -69,7 +69,7 @@ class Explainer:
         return found
 
     def _copied(self, key: str, target: str | None) -> Columns | None:
-        trace, tracer = self._flow.trace(key, target), self._flow.tracer
+        trace, tracer = self._flow.trace_table(key, target), self._flow.tracer
         if not (trace and tracer) or trace.origin is not tracer.data_set or trace.rows.foreign:
             return None
         table = self._flow.evidence.table(key)
@@ -90,7 +90,8 @@ class Explainer:
         alike = self._transforms[evidence.width(key)]
         if key in alike:
             return [alike[key]]
-        makers, missing = [], row_hashes(evidence.table(key)) if alike else np.empty(0)
+        makers: list[TransformEvent] = []
+        missing = row_hashes(evidence.table(key)) if alike else np.empty(0)
         for output, event in alike.items():
             if (made := np.isin(missing, row_hashes(evidence.table(output)))).any():
                 makers, missing = [*makers, event], missing[~made]
@@ -102,8 +103,7 @@ class Explainer:
     def _transforms(self) -> dict[int, dict[str, TransformEvent]]:
         """By the width and the key of their output. A sampler passes rows on, and is left to the probe."""
         evidence, found = self._flow.evidence, defaultdict[int, dict[str, TransformEvent]](dict)
-        for event in evidence.log.events:
-            if isinstance(event, TransformEvent) and event.output != event.rows:
-                if evidence.length(event.output) == evidence.length(event.rows):
-                    found[evidence.width(event.output)].setdefault(event.output, event)
+        for event in (event for event in evidence.log.events if isinstance(event, TransformEvent)):
+            if event.output != event.rows and evidence.length(event.output) == evidence.length(event.rows):
+                found[evidence.width(event.output)].setdefault(event.output, event)
         return found

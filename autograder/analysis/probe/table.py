@@ -33,7 +33,9 @@ class SplitTable:
     @cached_property
     def codes(self) -> Array:
         """Each value's rank in its column, or -1 for a missing one."""
-        columns = (column if _is_numeric(column) else column.astype("string") for _, column in self.frame.items())
+        columns = (
+            column if _is_numeric(column) else column.astype("string") for _, column in self.frame.items()
+        )
         return np.column_stack([pd.factorize(column, sort=True)[0] for column in columns])
 
     @cached_property
@@ -103,8 +105,12 @@ class SplitTable:
         ours, theirs = self.codes[self._known], self.codes[self.training]
         if not (len(ours) and len(theirs)):
             return []
-        above = (ours.min(axis=0) >= theirs.max(axis=0)) & (np.median(ours, axis=0) > np.median(theirs, axis=0))
-        below = (ours.max(axis=0) <= theirs.min(axis=0)) & (np.median(ours, axis=0) < np.median(theirs, axis=0))
+        above = (ours.min(axis=0) >= theirs.max(axis=0)) & (
+            np.median(ours, axis=0) > np.median(theirs, axis=0)
+        )
+        below = (ours.max(axis=0) <= theirs.min(axis=0)) & (
+            np.median(ours, axis=0) < np.median(theirs, axis=0)
+        )
         found = np.flatnonzero(above | below).tolist()
         return [at for at in found if at != self.target and _is_numeric(self.frame.iloc[:, at])]
 
@@ -125,14 +131,24 @@ def _as_dates(column: pd.Series) -> pd.Series:
     """Either day or month may come first. The reading that fits more of the values is taken."""
     text = column.astype("string")
     with warnings.catch_warnings(action="ignore"):
-        readings = [pd.to_datetime(text, errors="coerce", utc=True, dayfirst=first) for first in (False, True)]
+        readings = [
+            pd.to_datetime(text, errors="coerce", utc=True, dayfirst=first) for first in (False, True)
+        ]
     return max(readings, key=lambda dates: dates.count())
 
 
 def known_positions(rows: Rows, indexes: Sequence[Array] = ()) -> Array:
     """Each row's position in the data set, or -1 if it has a twin. An index that fits the values settles that."""
     for index in indexes:
-        fits = index.dtype.kind in "iu" and index.shape == rows.held.shape and len(np.unique(index)) == len(index)
-        if fits and 0 <= index.min() <= index.max() < len(rows.classes) and (rows.classes[index] == rows.held).all():
+        fits = (
+            index.dtype.kind in "iu"
+            and index.shape == rows.held.shape
+            and len(np.unique(index)) == len(index)
+        )
+        if (
+            fits
+            and 0 <= index.min() <= index.max() < len(rows.classes)
+            and (rows.classes[index] == rows.held).all()
+        ):
             return index
     return np.where(rows.sizes[rows.held] == 1, rows.positions, -1)

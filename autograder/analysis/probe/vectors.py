@@ -92,13 +92,24 @@ def stands_for(values: Array, output: Array) -> bool:
     return any(are_equal(form.astype(float), values) for form in forms)
 
 
+def decides(scores: Array, labels: Array) -> bool:
+    """Whether the class labels are what a threshold on the scores gives, or the largest of them."""
+    classes, codes = np.unique(labels, return_inverse=True)
+    if not np.isfinite(scores).all() or len(np.unique(scores[:, -1])) <= len(classes):
+        return False
+    if scores.shape[1] > 1:
+        return scores.shape[1] == len(classes) and bool((scores.argmax(axis=1) == codes).all())
+    one, other = scores[codes == 0], scores[codes > 0]
+    return len(classes) == 2 and bool(one.max() < other.min() or other.max() < one.min())
+
+
 def _guesses(classes: Array, values: Array) -> list[Array]:
     """The classes, by number, that the values may stand for. -1 is no class."""
     if values.shape[1] > 1:
         return [values.argmax(axis=1)] if values.shape[1] == len(classes) else []
-    column = values[:, 0]
-    nearest = np.minimum(np.searchsorted(np.float32(classes), np.float32(column)), len(classes) - 1)
-    if (np.float32(classes)[nearest] == np.float32(column)).all():
+    column, classes = values[:, 0].astype(np.float32), classes.astype(np.float32)
+    nearest = np.minimum(np.searchsorted(classes, column), len(classes) - 1)
+    if (classes[nearest] == column).all():
         return [nearest]
     if np.isin(column, np.arange(len(classes))).all():
         return [column.astype(int)]

@@ -57,7 +57,9 @@ class Experiment:
         last = max(self._first.predictions.values(), key=lambda watched: watched.cell, default=None)
         try:
             if self._all_stay():
-                return _probe("unchanged", _UNCHANGED, last) if last else _probe("no_predictions", _NONE, None)
+                return (
+                    _probe("unchanged", _UNCHANGED, last) if last else _probe("no_predictions", _NONE, None)
+                )
         except _Decided as decided:
             return _probe(decided.outcome, decided.message, decided.at or last)
         doubt = next(iter(self._doubts), "Too few of them can be told apart from other rows.")
@@ -70,8 +72,12 @@ class Experiment:
         again = self._stays(changes.like_training_rows())
         if both:
             return True
-        features = again or any(self._stays(way(), last_resort=True) for way in (changes.features, changes.features_slightly))
-        return features and any(self._stays(way(), last_resort=True) for way in (changes.labels, changes.places))
+        features = again or any(
+            self._stays(way(), last_resort=True) for way in (changes.features, changes.features_slightly)
+        )
+        return features and any(
+            self._stays(way(), last_resort=True) for way in (changes.labels, changes.places)
+        )
 
     def _stays(self, change: Change | None, last_resort: bool = False) -> bool:
         if change is None:
@@ -105,7 +111,9 @@ class Experiment:
                 if ignores_the_rows(watched.values, trial.predictions[key].values, change):
                     raise _Unclear(stopped or "Not even the predictions for the changed rows moved.")
             return
-        key = min(moved or counts, key=lambda key: (not first.predictions[key].accuses, first.predictions[key].cell))
+        key = min(
+            moved or counts, key=lambda key: (not first.predictions[key].accuses, first.predictions[key].cell)
+        )
         watched = first.predictions[key]
         if broken and broken <= watched.cell:
             raise _Unclear(stopped)
@@ -139,7 +147,9 @@ class Experiment:
     def _drew_other_numbers(self, trial: Trial, last_cell: int) -> bool:
         """A sample of one class for a plot uses up more or fewer of them, and shifts all that follow."""
         states = self._repeated.random_states
-        return any(trial.random_states.get(cell) != state for cell, state in states.items() if cell <= last_cell)
+        return any(
+            trial.random_states.get(cell) != state for cell, state in states.items() if cell <= last_cell
+        )
 
     def _moved_values(self, trial: Trial) -> Iterator[Watched]:
         """Earliest first. One that differs from run to run, such as a time taken, is left out."""
@@ -150,8 +160,12 @@ class Experiment:
                     yield value
 
 
-_UNCHANGED = "Your predictions for test rows stayed the same when we changed the other test rows and the test labels."
-_NONE = "No prediction for the test rows was found, and your results stayed the same when we changed those rows."
+_UNCHANGED = (
+    "Your predictions for test rows stayed the same when we changed the other test rows and the test labels."
+)
+_NONE = (
+    "No prediction for the test rows was found, and your results stayed the same when we changed those rows."
+)
 _VALUES_MOVED = "No prediction for them was found, but results changed that should not depend on them."
 _NOT_REPEATABLE = "Its predictions changed, but they also differ between two runs on the same data."
 _OTHER_NUMBERS = "Its predictions changed, but it also drew other random numbers, which could be the cause."

@@ -11,12 +11,13 @@ from autograder.judge.engine import apply_rules
 from autograder.judge.holdouts.inferred import HoldOuts
 from autograder.judge.holdouts.scorings import is_baseline
 from autograder.judge.invariants import record_intact
+from autograder.judge.probe.findings import ADVICE
 from autograder.judge.recorded_run import RecordedRun
 from autograder.judge.timeline import timeline
 from autograder.model.configurations import settings_tried
 from autograder.model.counting import counted
 from autograder.model.evidence import Evidence
-from autograder.model.results import CellActivity, Finding
+from autograder.model.results import CellActivity, Finding, Verdict
 
 KEPT = {
     "split_disjoint": "No split put a row on both of its sides.",
@@ -61,6 +62,14 @@ def audit(evidence: Evidence, notebook: str = "") -> Audit:
         hold_outs.notebook_has_a_test = tested
     runs = [RecordedRun(ANY_NOTEBOOK, evidence, inferred=hold_outs) for hold_outs in inferred]
     faults = [finding for run in runs for finding in apply_rules(run) if finding.status in ("fail", "review")]
+    probe = evidence.log.probe
+    if probe and probe.outcome in ("moved", "undecided"):
+        status: Verdict = "fail" if probe.outcome == "moved" else "review"
+        faults.append(
+            Finding(id="no_leakage", status=status, message=probe.message, cell=probe.cell, advice=ADVICE)
+        )
+    elif probe:
+        faults.append(Finding(id="no_leakage", status="pass", message=probe.message, cell=probe.cell))
     runs = runs or [RecordedRun(ANY_NOTEBOOK, evidence)]
     tries = _first_tries([flow for flow in flows if flow.loaded], runs[-1].flow)
     count = sum(settings_tried(fit.model) for fit in tries)

@@ -14,6 +14,7 @@ from autograder.judge.holdouts.inferred import HoldOuts
 from autograder.judge.holdouts.overlap import overlaps
 from autograder.judge.holdouts.searches import searches_over_test_rows
 from autograder.judge.holdouts.training_scores import only_score
+from autograder.judge.probe.findings import probe_faults, probe_pass, probed
 from autograder.judge.recorded_run import RecordedRun
 from autograder.model.counting import counted
 from autograder.model.results import Finding
@@ -37,13 +38,20 @@ def check(run: RecordedRun) -> list[Finding]:
         leaks += _without_a_fair_score(run.inferred)
     else:
         leaks += [*_copies(run, scorings), *_added_rows(run, scorings), *_untraced(run)]
-    if found := report(run, ID, leaks):
+    if found := report(run, ID, [*leaks, *probe_faults(run)]) or probe_pass(run, ID):
         return found
     if not scorings:
         return [Finding(id=ID, status="not_run", message="No model was scored on this data set.")]
     return [
         Finding(id=ID, status="pass", message="No held-out row took part in a fit that fed a scored model.")
     ]
+
+
+def saw_test_rows(run: RecordedRun) -> bool:
+    """Whether the record shows a leak of the declared test rows."""
+    scorings = _without_later_use(run, run.scorings_for(run.assignment.invariants.no_leakage))
+    leaks = [*_of_test_rows(run, run.split, scorings), *_copies(run, scorings)] if run.split else []
+    return bool(run.assignment.invariants.no_leakage and report(run, ID, leaks))
 
 
 def _without_later_use(run: RecordedRun, scorings: list[Prediction]) -> list[Prediction]:
@@ -209,6 +217,8 @@ def _added_rows(run: RecordedRun, scorings: list[Prediction]) -> Iterator[Fault]
 
 
 def _untraced(run: RecordedRun) -> Iterator[Fault]:
+    if probed(run):  # It has tried out what the record leaves open.
+        return
     for p in run.flow.predictions:
         if p.fit is None and p.rows and p.method != "forward":
             yield Fault(p, f"Cell {p.cell} used a {p.name} whose training the grader did not see.", "", False)

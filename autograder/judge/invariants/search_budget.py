@@ -2,6 +2,7 @@
 
 from autograder.analysis.steps import Fit
 from autograder.judge.engine import Fault, report
+from autograder.judge.probe.findings import probed
 from autograder.judge.recorded_run import RecordedRun
 from autograder.model.configurations import settings_tried
 from autograder.model.counting import counted
@@ -24,7 +25,7 @@ def check(run: RecordedRun) -> list[Finding]:
 def _finding(run: RecordedRun, tries: list[Fit], limit: int, task: str | None) -> Finding:
     where = f"in task {task}" if task else "on this data set"
     if not tries:
-        return Finding(id=ID, status="not_run", message=f"No model was fitted {where}.", task=task)
+        return Finding(id=ID, status="not_run", message=f"No model was seen to be fitted {where}.", task=task)
     total, spent = sum(settings_tried(fit.model) for fit in tries), 0
     for fit in tries:
         spent += settings_tried(fit.model)
@@ -36,4 +37,8 @@ def _finding(run: RecordedRun, tries: list[Fit], limit: int, task: str | None) -
             # Each budget has a cost of its own.
             return report(run, ID, [Fault(fit, message, ADVICE)])[0].model_copy(update={"first_only": False})
     message = f"{counted(total, 'configuration')} fitted {where}, of {limit} allowed."
+    tested = (p for p in run.scorings.all if run.test_rows_in(p.rows) and not run.is_baseline(p.fit))
+    if task is None and probed(run) and not any(tested):
+        message = f"{counted(total, 'configuration')} seen {where}, but not the model that was tested."
+        return Finding(id=ID, status="not_run", message=message)
     return Finding(id=ID, status="pass", message=message, task=task)

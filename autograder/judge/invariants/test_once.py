@@ -7,6 +7,7 @@ from autograder.analysis.steps import Prediction
 from autograder.judge.engine import Fault, report
 from autograder.judge.holdouts.inferred import HoldOut, HoldOuts
 from autograder.judge.holdouts.searches import searches_over_test_rows
+from autograder.judge.probe.findings import probe_faults, probe_pass, probed
 from autograder.judge.recorded_run import RecordedRun
 from autograder.model.counting import counted
 from autograder.model.results import Finding
@@ -15,6 +16,7 @@ ID = "test_once"
 ADVICE = "Compare and tune on validation rows. Then let the one model that you chose predict the test rows."
 SEED_ADVICE = "Fits of the same settings can predict differently. Fix the seed, and test only one of them."
 WATCH_ADVICE = "Watch the training on validation rows, and keep the test rows for the finished model."
+CHARGED_AS_A_LEAK = "What the test rows did to your predictions counts once, as a leak."
 NESTED_ADVICE = "Hold out test rows before the search, or put the search inside an outer cross-validation."
 
 
@@ -43,10 +45,15 @@ def check(run: RecordedRun) -> list[Finding]:
             "If they are the test rows, these were opened early or more than once."
         )
         faults.append(Fault(doubt.at, message, ADVICE, certain=False))
+    probe, is_only_rule = probed(run), run.assignment.invariants.no_leakage is None
+    if is_only_rule or (probe and probe.outcome == "undecided" and not everything):
+        faults += probe_faults(run)
     if found := report(run, ID, faults):
         return found
+    if probe and not everything:
+        return probe_pass(run, ID) or [Finding(id=ID, status="pass", message=CHARGED_AS_A_LEAK)]
     if not everything:
-        return [Finding(id=ID, status="not_run", message="No model predicted the test rows.")]
+        return [Finding(id=ID, status="not_run", message="No model was seen to predict the test rows.")]
     first = next((p for p in everything if not run.is_baseline(p.fit)), everything[0])
     message = f"The test rows were opened once, by {first.name} in cell {first.cell}."
     return [Finding(id=ID, status="pass", message=message, cell=first.cell, task=first.task)]

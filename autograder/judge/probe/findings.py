@@ -15,7 +15,9 @@ ADVICE = (
 def probed(run: RecordedRun) -> Probe | None:
     """The probe's result, if it watched test predictions. In an audit it counts for the data set's rules once."""
     probe = run.evidence.log.probe
-    return probe if probe and probe.outcome in ("unchanged", "moved", "undecided") and not run.inferred else None
+    return (
+        probe if probe and probe.outcome in ("unchanged", "moved", "undecided") and not run.inferred else None
+    )
 
 
 def probe_faults(run: RecordedRun) -> list[Fault]:

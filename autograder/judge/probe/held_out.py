@@ -1,7 +1,7 @@
 """A run's declared test rows as the probe needs them, and the values in which it predicted them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -97,7 +97,8 @@ class HeldOut:
         return {
             place: replace(watched, values=values)
             for place, watched in self.checked(places).items()
-            if (values := as_rows(watched.values, self.size)) is not None and not self._is_exempt(watched.task)
+            if (values := as_rows(watched.values, self.size)) is not None
+            and not self._is_exempt(watched.task)
         }
 
     def training_tables(self) -> dict[Hashable, Watched]:
@@ -114,7 +115,9 @@ class HeldOut:
     def predictions(self) -> list[Prediction]:
         """The recorded predictions on test rows, the baseline's aside."""
         run = self.run
-        return [p for p in run.scorings_for(self.rule) if run.test_rows_in(p.rows) and not run.is_baseline(p.fit)]
+        return [
+            p for p in run.scorings_for(self.rule) if run.test_rows_in(p.rows) and not run.is_baseline(p.fit)
+        ]
 
     @cached_property
     def outputs(self) -> dict[Hashable, Output]:
@@ -130,7 +133,9 @@ class HeldOut:
                     values = np.vstack([p.evidence.table(part.result or "") for part in parts])
                     made[p.cell] += 1
                     if len(values) == self.size:
-                        found["output", p.cell, made[p.cell]] = Output([*parts], Watched(values, p.cell, p.task))
+                        found["output", p.cell, made[p.cell]] = Output(
+                            [*parts], Watched(values, p.cell, p.task)
+                        )
                     parts.clear()
         return found
 
@@ -146,7 +151,9 @@ class HeldOut:
     def scores_in(self, places: Iterable[Place] | None = None) -> dict[Place, int]:
         """How many scores of recorded outputs each checked value holds."""
         checked = self.checked(None if places is None else set(places))
-        small = {place: watched.values for place, watched in checked.items() if watched.values.size <= MAX_SCORES}
+        small = {
+            place: watched.values for place, watched in checked.items() if watched.values.size <= MAX_SCORES
+        }
         return {place: int(is_among(values, self.scores).sum()) for place, values in small.items()}
 
     def _is_exempt(self, task: str | None) -> bool:
@@ -156,7 +163,9 @@ class HeldOut:
         """As they stood when the split was read."""
         names, at = self._partitions.variables[part], self.split.at
         snapshots = zip(self.run.snapshots(at.task or ""), self.run.values(at.task or ""), strict=True)
-        values = next((values for snapshot, values in snapshots if snapshot.cell == at.cell), {})
+        values: Mapping[str, Any] = next(
+            (values for snapshot, values in snapshots if snapshot.cell == at.cell), {}
+        )
         return [look_up(values, name) for name in names]
 
     def _same_positions(self, first: "HeldOut", part: str) -> bool:

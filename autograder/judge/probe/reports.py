@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from autograder.analysis.probe.vectors import as_rows, beats_guessing, is_among, leaves, usual_scores
+from autograder.analysis.probe.vectors import as_rows, beats_guessing, decides, is_among, leaves, usual_scores
 from autograder.analysis.probe.verdict import Trial, Watched
 from autograder.judge.holdouts.printed import was_printed
 from autograder.kernel.probe_keys import RANDOM_STATE, VARIABLES
@@ -30,7 +30,9 @@ class Reports:
             if isinstance(event, Snapshot) and RANDOM_STATE in event.values:
                 self.random_states[event.cell] = str(event.values[RANDOM_STATE])
                 encoded = event.values.get(VARIABLES)
-                for path, array in leaves(Values(encoded, evidence.arrays) if isinstance(encoded, dict) else {}):
+                for path, array in leaves(
+                    Values(encoded, evidence.arrays) if isinstance(encoded, dict) else {}
+                ):
                     self.variables[path, event.cell] = Watched(array, event.cell, event.task)
             else:
                 kept.append(event)
@@ -41,7 +43,9 @@ class Reports:
         return Trial(failed_cells=failed, random_states=self.random_states)
 
     def as_of(self, path: str, cell: int) -> Array | None:
-        versions = [(at, value) for (name, at), value in self.variables.items() if name == path and at <= cell]
+        versions = [
+            (at, value) for (name, at), value in self.variables.items() if name == path and at <= cell
+        ]
         return versions[-1][1].values if versions else None
 
     def vectors(self, size: int) -> dict[Hashable, Watched]:
@@ -66,6 +70,20 @@ class Reports:
             if key in measured or self._is_reported(usual_scores(truth, watched.values), watched.cell)
         }
 
+    def behind(self, labels: Watched, truth: Array) -> dict[Hashable, Watched]:
+        """The first scores from which these class labels follow. They show a change that flips no label."""
+        values = labels.values[:, 0]
+        # Without a single error, the residuals would decide the labels too.
+        if len(np.unique(np.column_stack([values, truth]), axis=0)) == len(np.unique(values)):
+            return {}
+        for key, watched in self.vectors(len(values)).items():
+            if key in self.variables and watched.cell <= labels.cell:
+                if np.array_equal(watched.values, labels.values):
+                    break
+                if decides(watched.values, values):
+                    return {key: watched}
+        return {}
+
     def _is_reported(self, scores: Array, cell: int) -> bool:
         later = (v.values for v in self.variables.values() if v.cell >= cell and v.values.size <= MAX_NUMBERS)
         return any(is_among(numbers, scores).any() for numbers in later) or was_printed(
@@ -75,11 +93,17 @@ class Reports:
     def _arguments(self, size: int) -> Iterator[tuple[Hashable, Watched, Array]]:
         """Either argument of each metric, with the other: people give them in both orders."""
         evidence, calls = self.evidence, Counter[int]()
-        for event in evidence.log.events:
-            if isinstance(event, ScoreEvent) and event.target and event.predicted:
-                if evidence.length(event.target) == evidence.length(event.predicted) == size:
-                    calls[event.cell] += 1
-                    pair = evidence.table(event.predicted), evidence.table(event.target)
-                    for side in (0, 1):
-                        key = event.cell, calls[event.cell], side
-                        yield key, Watched(pair[side], event.cell, event.task), pair[1 - side]
+        for event in (event for event in evidence.log.events if isinstance(event, ScoreEvent)):
+            pair = [
+                evidence.table(key)
+                for key in (event.predicted, event.target)
+                if key and evidence.length(key) == size
+            ]
+            if len(pair) == 2:
+                calls[event.cell] += 1
+                for side in (0, 1):
+                    yield (
+                        (event.cell, calls[event.cell], side),
+                        Watched(pair[side], event.cell, event.task),
+                        pair[1 - side],
+                    )

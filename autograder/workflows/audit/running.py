@@ -16,6 +16,7 @@ from autograder.model.notebook import Unreadable, read_notebook
 from autograder.workflows.audit.files import files_in, supply
 from autograder.workflows.grading.opening import make_executor
 from autograder.workflows.grading.workers import in_threads
+from autograder.workflows.probe.audit import first_run, probe
 
 
 def find_notebooks(path: Path) -> dict[str, Path]:
@@ -47,10 +48,14 @@ def audit_notebooks(
             if isinstance(notebook, str):
                 return Audit(notebook=name, status="unreadable", complete=False, notes=[notebook]), None
             files, notes = supply(notebook, notebooks[name].parent, given)
-            evidence = executor.run(Job(notebook=notebook, files=files, limits=limits))
+            reports = first_run(executor, job := Job(notebook=notebook, files=files, limits=limits))
+            evidence = reports.evidence
             evidence.log.notes += notes
             try:
-                return audit(evidence, name), evidence
+                found = audit(evidence, name)
+                # A fault that the record shows would move the predictions too.
+                evidence.log.probe = None if found.failed else probe(executor, job, reports)
+                return audit(evidence, name) if evidence.log.probe else found, evidence
             except Exception as error:  # one odd notebook must not cost a class its reports
                 note = f"The audit itself failed, through no fault of the notebook: {error!r:.200}"
                 return Audit(notebook=name, status="grader_error", complete=False, notes=[note]), evidence

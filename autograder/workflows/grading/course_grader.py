@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from autograder.course.checks import questions_for
 from autograder.course.config import Assignment
 from autograder.course.loader import Course
 from autograder.execute import Job, Runner
-from autograder.execute.fit_cache.cache import FitCache, FitCacheBuilder
+from autograder.execute.fit_cache.cache import FitCacheBuilder
 from autograder.execute.fit_cache.solution_fits import SolutionFits
 from autograder.intake.choice import Suitability
 from autograder.judge.judge import Judge
@@ -31,6 +32,7 @@ from autograder.model.questions import answered
 from autograder.model.results import Result
 from autograder.workflows.grading.check_keys import task_keys
 from autograder.workflows.grading.recognition import Recogniser
+from autograder.workflows.probe.assignment import Prober
 
 
 class Basis(BaseModel):
@@ -58,6 +60,7 @@ class CourseGrader:
         self._recogniser = Recogniser(course, assignment)
         self._preparing = threading.Lock()
         self._judge: Judge | None = None
+        self._prober: Prober | None = None
 
         outline = [(t.id, t.requires, bool(t.written and t.written.saved_output)) for t in assignment.tasks]
         self._conditions = digests.digest(
@@ -77,6 +80,11 @@ class CourseGrader:
             if self._judge is None:
                 data = self.course.data_files(self.assignment)
                 judge = Judge(self.assignment, data, self.checks, self.solution, handout=self._handout)
+                job = self._job(self._solution_notebook, "solution", self._files)
+                self._prober = prober = Prober(judge, self._run_with_fits, (job, self.solution))
+                if not prober.suffices(self.solution):
+                    prober.probe(job, self.solution)
+                    self._keep_solution(self.solution)
                 if faults := _faults(self.solution, judge(self.solution)):
                     raise CourseError(
                         f"Nothing was graded, as the solution of {self.assignment.id} is at fault."
@@ -88,23 +96,31 @@ class CourseGrader:
     @cached_property
     def solution(self) -> Evidence:
         """The solution's run. It is kept in the user's cache, which the sandbox cannot read."""
+        with suppress(evidence_file.EvidenceError):
+            if answered(self.questions, (evidence := evidence_file.load(self._solution_path)).log.questions):
+                return evidence
+        evidence = self._fits.fill() if self._fits else self._run_solution(None)
+        self._keep_solution(evidence)
+        return evidence
+
+    @cached_property
+    def _solution_path(self) -> Path:
         key = digests.digest(
             self._conditions,
             self._solution_notebook,
             self.assignment.limits.model_dump(),
-            digests.source_digest("kernel", "execute", "model"),
+            digests.source_digest(
+                "kernel", "execute", "model", "analysis/probe", "judge/probe", "workflows/probe"
+            ),
         )
-        cached = _cache() / f"{key}.zip"
-        with suppress(evidence_file.EvidenceError):
-            if self.suffices(evidence := evidence_file.load(cached)):
-                return evidence
-        evidence = self._fits.fill() if self._fits else self._run_solution(None)
+        return _cache() / f"{key}.zip"
+
+    def _keep_solution(self, evidence: Evidence) -> None:
         if not any(cell.error for cell in evidence.log.cells):
             # A home folder that cannot be written costs only time.
             with suppress(OSError):
-                cached.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                evidence_file.save(evidence, cached)
-        return evidence
+                self._solution_path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                evidence_file.save(evidence, self._solution_path)
 
     def suitability(self, notebook: NotebookNode) -> Suitability:
         return self._recogniser.suitability(notebook)
@@ -114,29 +130,33 @@ class CourseGrader:
 
     def run(self, notebook: NotebookNode, student: str, solved: bool = False) -> Evidence:
         """A `solved` notebook is made from the solution, and gets the released files with their solutions."""
-        files = self._files if solved else self._student_files
-        return self._run(notebook, student, files, self._fits.store() if self._fits else None)
+        job = self._job(notebook, student, self._files if solved else self._student_files)
+        evidence = self._run_with_fits(job)
+        self._prepared_prober().probe(job, evidence)
+        return evidence
+
+    def _prepared_prober(self) -> Prober:
+        self.prepare()
+        assert self._prober
+        return self._prober
+
+    def _run_with_fits(self, job: Job) -> Evidence:
+        return self.executor.run(replace(job, store=self._fits.store() if self._fits else None))
 
     def _run_solution(self, fits: FitCacheBuilder | None) -> Evidence:
-        return self._run(self._solution_notebook, "solution", self._files, fits)
+        return self.executor.run(
+            replace(self._job(self._solution_notebook, "solution", self._files), store=fits)
+        )
 
-    def _run(
-        self,
-        notebook: NotebookNode,
-        student: str,
-        files: Mapping[str, Path],
-        fits: FitCache | FitCacheBuilder | None,
-    ) -> Evidence:
-        job = Job(
+    def _job(self, notebook: NotebookNode, student: str, files: Mapping[str, Path]) -> Job:
+        return Job(
             notebook=notebook,
             assignment=self.assignment,
             questions=self.questions,
             files=files,
             public_checks=self._public_checks,
             seed=digests.seed_for(student, notebook),
-            store=fits,
         )
-        return self.executor.run(job)
 
     def run_key(self, evidence: Evidence) -> str:
         """The limits count only for a run that could have met one."""
@@ -150,7 +170,7 @@ class CourseGrader:
         return digests.digest(self._conditions, limits if stopped else None)
 
     def suffices(self, evidence: Evidence) -> bool:
-        return answered(self.questions, evidence.log.questions)
+        return answered(self.questions, evidence.log.questions) and self._prepared_prober().suffices(evidence)
 
     def judge(self, evidence: Evidence) -> Result:
         return self.prepare()(evidence)

@@ -6,12 +6,15 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from autograder.analysis.probe.changes import Change, Changes
 from autograder.analysis.probe.comparison import are_equal, rows_moved
 from autograder.analysis.probe.vectors import beats_guessing
 from autograder.analysis.probe.verdict import Experiment, Trial, Watched
-from autograder.execute import Job, Runner
+from autograder.execute import Job
 from autograder.judge.invariants import no_leakage, test_once, time_order
 from autograder.judge.judge import Judge
 from autograder.judge.probe.expected import Expected
@@ -34,10 +37,12 @@ SOLUTION_MOVES = "So do the solution's, so the cause may lie in the code that wa
 class Prober:
     """Threads share it."""
 
-    def __init__(self, judge: Judge, run: Callable[[Job], Evidence], solution: tuple[Job, Evidence] | None = None) -> None:
+    def __init__(
+        self, judge: Judge, run: Callable[[Job], Evidence], solution: tuple[Job, Evidence] | None = None
+    ) -> None:
         self._judge, self._run, self._solution = judge, run, solution
         self._lock = threading.RLock()
-        settings = {"dataset": True, "partitions": True, "baseline": True, "invariants": _RULES}
+        settings: Any = {"dataset": True, "partitions": True, "baseline": True, "invariants": _RULES}
         self._key = digest(judge.assignment.model_dump(mode="json", include=settings))
 
     def probe(self, job: Job, evidence: Evidence) -> None:
@@ -45,7 +50,9 @@ class Prober:
         held = self._unexplained(evidence)
         result = self._experiment(job, held) if held else Probe(outcome="recorded")
         if result.outcome == "moved" and self._solution and self._solution_moves(evidence):
-            result = result.model_copy(update={"outcome": "undecided", "message": f"{result.message} {SOLUTION_MOVES}"})
+            result = result.model_copy(
+                update={"outcome": "undecided", "message": f"{result.message} {SOLUTION_MOVES}"}
+            )
         evidence.log.probe = result.model_copy(update={"key": self._key})
 
     def suffices(self, evidence: Evidence) -> bool:
@@ -97,24 +104,19 @@ class Prober:
             found = reports.trial()
             found.same_split = bool(now and now.has_the_split_of(held))
             if now and found.same_split:
-                found.predictions = _recorded(now) | dict(now.vectors(named).items()) | reports.vectors(held.size)
+                found.predictions = (
+                    _recorded(now) | dict(now.vectors(named).items()) | reports.vectors(held.size)
+                )
                 found.fixed = now.training_tables() | dict(now.checked(fixed).items())
             return found
 
         first = trial(Reports(held.run.evidence), held)
         first.predictions = _recorded(held) | dict(named.items())
-        if not named:
+        if not named or all(_are_classes(watched, held) for watched in named.values()):
             runs.reports_variables = True
             reports, again = runs(None)
             if again and again.has_the_split_of(held):
-                # With no limit on the openings, the best of several sound models may be chosen by its test score.
-                accuses = held.run.assignment.invariants.test_once is not None
-                first.predictions |= {
-                    key: replace(watched, accuses=accuses)
-                    for key, watched in reports.scored(held.truth).items()
-                    if held.rule and watched.task not in held.rule.exempt
-                    if not held.is_output(watched.values)
-                }
+                first.predictions |= _unnamed(reports, held, named)
         if not first.predictions and not first.fixed.keys() & fixed:
             return Probe(outcome="recorded", runs=runs.count)
         result = Experiment(held.table, held.truth, first, lambda change: trial(*runs(change))).result()
@@ -151,7 +153,9 @@ class Prober:
         if not (self._solution and solved and solved.data.declared.file and solved.data.target is not None):
             return set(), set()
         runs, changes = _Runs(self._run, self._solution[0], solved), Changes(solved.table)
-        for change in filter(None, (way() for way in (changes.features_and_labels, changes.features, changes.labels))):
+        for change in filter(
+            None, (way() for way in (changes.features_and_labels, changes.features, changes.labels))
+        ):
             if (now := runs(change)[1]) and now.has_the_split_of(solved):
                 after, vectors = now.checked(), now.vectors()
                 fixed = {
@@ -162,7 +166,8 @@ class Prober:
                 predictions = {
                     place
                     for place, before in _likely_predictions(solved).items()
-                    if place in vectors and rows_moved(before.values, vectors[place].values, change, solved.truth) == 0
+                    if place in vectors
+                    and rows_moved(before.values, vectors[place].values, change, solved.truth) == 0
                 }
                 return predictions, fixed - predictions
         return set(), set()
@@ -202,8 +207,30 @@ class _Runs:
 
 def _shows_a_leak(run: RecordedRun) -> bool:
     rules = run.assignment.invariants
-    found = (test_once.check(run) if rules.test_once else []) + (time_order.check(run) if rules.time_order else [])
+    found = (test_once.check(run) if rules.test_once else []) + (
+        time_order.check(run) if rules.time_order else []
+    )
     return no_leakage.saw_test_rows(run) or any(finding.status == "fail" for finding in found)
+
+
+def _unnamed(reports: Reports, held: HeldOut, named: dict[Place, Watched]) -> dict[Hashable, Watched]:
+    """Predictions that no check reads: the scores behind class labels, or else whatever was scored."""
+    # With no limit on the openings, the best of several sound models may be chosen by its test score.
+    accuses = held.run.assignment.invariants.test_once is not None
+    scored = {} if named else {k: replace(w, accuses=accuses) for k, w in reports.scored(held.truth).items()}
+    found = dict(scored)
+    for labels in (*named.values(), *scored.values()):
+        if _are_classes(labels, held):
+            found |= {
+                k: replace(w, accuses=labels.accuses) for k, w in reports.behind(labels, held.truth).items()
+            }
+    exempt = held.rule.exempt if held.rule else []
+    return {k: w for k, w in found.items() if w.task not in exempt and not held.is_output(w.values)}
+
+
+def _are_classes(watched: Watched, held: HeldOut) -> bool:
+    classes = len(np.unique(held.truth))
+    return watched.values.shape[1] == 1 and 1 < len(np.unique(watched.values)) <= classes <= held.size / 2
 
 
 def _recorded(held: HeldOut) -> dict[Hashable, Watched]:

@@ -6,7 +6,13 @@ from autograder.model.events import SplitEvent
 from autograder.model.evidence import Evidence
 
 MAX_POSITIONS = 2_000_000
-_REPEATED = ("train_test_split", "ShuffleSplit", "StratifiedShuffleSplit", "StratifiedKFold", "StratifiedGroupKFold")
+_REPEATED = (
+    "train_test_split",
+    "ShuffleSplit",
+    "StratifiedShuffleSplit",
+    "StratifiedKFold",
+    "StratifiedGroupKFold",
+)
 
 
 def prelude(

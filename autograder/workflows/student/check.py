@@ -5,6 +5,7 @@ from autograder.execute import Executor, Job
 from autograder.judge.judge import Judge
 from autograder.model.evidence import Evidence
 from autograder.model.results import Result
+from autograder.workflows.probe.assignment import Prober
 from autograder.workflows.student.progress import Work
 
 
@@ -16,4 +17,5 @@ def run_check(work: Work) -> tuple[Result, Evidence]:
     job = Job(work.notebook, assignment, questions_for(assignment), files, work.manifest.public_checks)
     with Executor(sandbox="none") as executor:
         evidence = executor.run(job)
+        Prober(judge, executor.run).probe(job, evidence)
     return judge(evidence), evidence
