@@ -39,7 +39,7 @@ class Reports:
         evidence.log.events = kept
 
     def trial(self) -> Trial:
-        failed = {cell.number for cell in self.evidence.log.cells if cell.error and cell.number}
+        failed = {cell.number for cell in self.evidence.log.cells if cell.number and cell.status != "ok"}
         return Trial(failed_cells=failed, random_states=self.random_states)
 
     def as_of(self, path: str, cell: int) -> Array | None:

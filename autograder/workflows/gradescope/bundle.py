@@ -32,7 +32,8 @@ def build_bundle(grader: CourseGrader, minutes: int, visibility: Visibility, ind
     grader.prepare()
     course, assignment = grader.course, grader.assignment
     wall_seconds = 60 * minutes * _NOTEBOOK_SHARE
-    _require_time(grader.solution.log.stats["seconds"], wall_seconds, minutes)
+    log = grader.solution.log
+    _require_time(log.stats["seconds"] * (1 + (log.probe.runs if log.probe else 0)), wall_seconds, minutes)
 
     data = course.data_files(assignment)
     config = course.config.model_copy(

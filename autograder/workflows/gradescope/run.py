@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 import traceback
 from dataclasses import replace
 from pathlib import Path
@@ -27,10 +28,11 @@ class AgainstTheClock:
     """Gradescope's limit is by the clock, and passing it loses the whole result."""
 
     def __init__(self, executor: Executor, seconds: float) -> None:
-        self._executor, self._seconds = executor, seconds
+        self._executor, self._ends_at = executor, time.monotonic() + seconds
 
     def run(self, job: Job) -> Evidence:
-        return self._executor.run(replace(job, wall_seconds=self._seconds))
+        """The probe's runs get what the first has left."""
+        return self._executor.run(replace(job, wall_seconds=max(self._ends_at - time.monotonic(), 0)))
 
 
 def grade(root: Path) -> dict[str, Any]:

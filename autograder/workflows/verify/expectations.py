@@ -26,6 +26,8 @@ def model_answer(outcome: Outcome) -> Iterator[str]:
     """Full marks, with every rule put to the test: one that the solution never reaches guards nothing."""
     yield from full_marks(outcome)
     findings = outcome.result.invariants
+    for rule in dict.fromkeys(finding.id for finding in findings if finding.status == "review"):
+        yield f"{rule} cannot see the solution's work, so each student who works alike will need a review."
     reached = {finding.id for finding in findings if finding.status != "not_run"}
     for rule, message in {f.id: f.message for f in findings if f.id not in reached}.items():
         yield f"{rule} is never reached: {message}"
