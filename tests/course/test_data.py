@@ -130,4 +130,4 @@ def test_a_csv_that_would_be_misread_is_refused(tmp_path, data, keys, said):
 
 
 def test_where_keeps_matching_rows(tmp_path):
-    assert table(tmp_path, keys="where: {b: 7}")["a"].to_dict() == {0: 0.5, 1: 6, 2: 11.5, 3: 17}
+    assert table(tmp_path, keys="where: {b: 7}")["a"].to_dict() == {1: 0.5, 12: 6, 23: 11.5, 34: 17}
