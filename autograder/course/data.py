@@ -66,7 +66,7 @@ def download(name: str, file: DataFile, folders: Sequence[Path] = ()) -> Path:
 
 
 def read_dataset(assignment: Assignment, data_files: Mapping[str, Path]) -> "pd.DataFrame":
-    """The rows of `dataset.file` that `dataset.where` keeps, labelled with their places among the file's rows."""
+    """The rows of `dataset.file` that `dataset.where` keeps, indexed by their places in the file."""
     dataset, key = assignment.dataset, f"assignments[{assignment.id}].dataset"
     if dataset is None or dataset.file is None:
         raise ValueError(f"{assignment.id} has no dataset file")

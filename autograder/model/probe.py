@@ -11,7 +11,7 @@ class Probe(Record):
     """The grader writes it from its own runs. Nothing in it comes from the sandbox as it stands."""
 
     outcome: Outcome
-    """`recorded`: the record decides, and nothing ran. `no_predictions`: none was found, and nothing moved."""
+    """`recorded`: the record decides. `no_predictions`: none was found, and nothing else moved."""
     message: str = ""
     cell: int | None = None
     task: str | None = None

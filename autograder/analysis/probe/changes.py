@@ -114,7 +114,7 @@ class Changes:
         return Change(table.test[changed], sources[changed], places, places, moved, not table.may_be_ordered)
 
     def _halves(self, half: int) -> tuple[Array, Array, Array]:
-        """For each test row: whether its features change, whether it is watched, whether its label changes."""
+        """The test rows whose features change, those that are watched, and those whose labels change."""
         table, known = self._table, self._table.test >= 0
         if table.order is not None:
             times = table.order[table.test]

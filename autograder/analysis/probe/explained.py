@@ -19,7 +19,7 @@ Columns = frozenset[int]
 
 class Explainer:
     def __init__(self, flow: Flow, training: list[Rows], is_given: Callable[[Columns], bool]) -> None:
-        """Scaling by hand may use the statistics of `training`. `is_given` knows the choices that need no data."""
+        """Scaling by hand may use `training`. `is_given` knows the choices of columns that need no data."""
         self._flow, self._training, self._is_given = flow, training, is_given
         self._tables: dict[tuple[str, str | None], Columns | None] = {}
         self._fits: dict[Fit, bool] = {}

@@ -138,7 +138,7 @@ def _as_dates(column: pd.Series) -> pd.Series:
 
 
 def known_positions(rows: Rows, indexes: Sequence[Array] = ()) -> Array:
-    """Each row's position in the data set, or -1 if it has a twin. An index that fits the values settles that."""
+    """Each row's position in the data set, or -1 if it has a twin and no index that fits the values."""
     for index in indexes:
         fits = (
             index.dtype.kind in "iu"

@@ -1,4 +1,4 @@
-"""Finds the values that have an entry for each test row, and tells which of them were scored as predictions."""
+"""Finds the values that have an entry for each test row, and tells which of them are predictions."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -77,7 +77,7 @@ def usual_scores(truth: Array, values: Array) -> Array:
 
 
 def is_among(numbers: Array, scores: Array) -> Array:
-    """For each number, whether it is one of the scores: as it is, in percent, or rounded to three digits or more."""
+    """For each number, whether it is a score: as it is, in percent, or rounded to three digits or more."""
     sizes, wanted = np.abs(np.ravel(numbers))[:, None], np.concatenate([scores, 100 * scores])
     same = np.isclose(sizes, wanted, rtol=2e-5, atol=0)
     for decimals in range(5):

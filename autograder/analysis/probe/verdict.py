@@ -11,7 +11,7 @@ from autograder.model.counting import counted
 from autograder.model.evidence import Array
 from autograder.model.probe import Outcome, Probe
 
-ON_A_COPY = "The record does not show how the test predictions were made, so we ran the notebook on changed test rows."
+ON_A_COPY = "We could not see how the test rows were predicted, so we ran the notebook with them changed."
 
 
 @dataclass(frozen=True)

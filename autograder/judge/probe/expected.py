@@ -1,4 +1,4 @@
-"""What the solution and the config say about a run's test predictions, and whether its record explains them."""
+"""Where a run's test predictions should be, and whether its record explains them."""
 
 import re
 from collections.abc import Collection

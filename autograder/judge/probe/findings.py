@@ -13,7 +13,7 @@ ADVICE = (
 
 
 def probed(run: RecordedRun) -> Probe | None:
-    """The probe's result, if it watched test predictions. In an audit it counts for the data set's rules once."""
+    """The probe's result, if it watched test predictions. An audit reports it by itself."""
     probe = run.evidence.log.probe
     return (
         probe if probe and probe.outcome in ("unchanged", "moved", "undecided") and not run.inferred else None
