@@ -13,8 +13,8 @@ from autograder.model.archive import zip_bytes
 
 _WHEEL = "Wheel-Version: 1.0\nGenerator: autograder\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 _CARRIED_FIELDS = ("Summary", "Requires-Python", "License-Expression", "Provides-Extra", "Requires-Dist")
-# The starter course holds a solution, and an instructor may well hand that assignment out.
-_LEFT_OUT = "autograder/authoring/scaffold/course/"
+# The starter course and the examples hold solutions, and an instructor may well hand those assignments out.
+_LEFT_OUT = ("autograder/authoring/scaffold/course/", "autograder/authoring/scaffold/examples/")
 
 
 @cache
