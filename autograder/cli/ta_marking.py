@@ -72,9 +72,11 @@ def set_mark(
     from autograder.workflows import marking
 
     with changing(folder) as book:
-        marking.set_mark(book, student, task, score, comment, replace=replace, who=signature(who), why=why)
+        changed = marking.set_mark(
+            book, student, task, score, comment, replace=replace, who=signature(who), why=why
+        )
         (change,) = book.history(limit=1)
-    say(change.what)
+    say(change.what if changed else "The mark is as it was.")
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -173,14 +175,18 @@ def attempt(
     student: StudentName,
     number: Annotated[int, typer.Argument(help="As `autograder status DIR STUDENT` lists it.")],
     why: Why,
+    give_back: Annotated[
+        bool, typer.Option("--give-back", help="Instead, let it not count towards the limit on attempts.")
+    ] = False,
     who: Who = None,
 ) -> None:
-    """Make another of a student's attempts the one that counts."""
+    """Make another of a student's attempts the one that counts, or give one back."""
     from autograder.report import terminal
 
     with changing(folder) as book:
         chosen = book.students.named(student).id
-        book.attempts.choose(chosen, number, who=signature(who), why=why)
+        change = book.attempts.give_back if give_back else book.attempts.choose
+        change(chosen, number, who=signature(who), why=why)
     with opened(folder) as book:
         terminal.show_student(book, book.grade(chosen))
 

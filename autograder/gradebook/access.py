@@ -73,12 +73,14 @@ class Access:
         query = "SELECT *, digest IS NULL AS revoked FROM web_links WHERE role = ? ORDER BY person"
         return {row["person"]: Link(**row) for row in self._book.rows(query, role)}
 
-    def issue(self, role: Role, person: str, *, who: str, sign_out: bool = True) -> str:
+    def issue(
+        self, role: Role, person: str, *, who: str, sign_out: bool = True, except_session: str = ""
+    ) -> str:
         """Returns the new link's secret, which cannot be had again. The person's earlier link ends."""
         secret = secrets.token_urlsafe(32)
         with self._book.transaction():
             if sign_out:
-                self._end_sessions(role, person)
+                self._end_sessions(role, person, except_session)
             self._book.rows(
                 """INSERT INTO web_links (role, person, digest, made_at) VALUES (?, ?, ?, ?)
                 ON CONFLICT (role, person)
@@ -101,6 +103,10 @@ class Access:
         """Those who never had a link. Someone whose link was revoked gets another only by name."""
         had = self.links("student")
         return [student.id for student in self._book.students.all() if student.id not in had]
+
+    def linked_students(self) -> list[str]:
+        links = self.links("student")
+        return [one.id for one in self._book.students.all() if one.id in links and not links[one.id].revoked]
 
     def revoke(self, role: Role, person: str, *, who: str) -> None:
         """Ends the link and every session that it started."""
@@ -141,8 +147,9 @@ class Access:
         query = "UPDATE web_links SET hide_names = ? WHERE role = ? AND person = ?"
         self._book.rows(query, hidden, user.role, user.person)
 
-    def _end_sessions(self, role: Role, person: str) -> None:
-        self._book.rows("DELETE FROM web_sessions WHERE role = ? AND person = ?", role, person)
+    def _end_sessions(self, role: Role, person: str, except_session: str = "") -> None:
+        query = "DELETE FROM web_sessions WHERE role = ? AND person = ? AND digest != ?"
+        self._book.rows(query, role, person, except_session)
 
     def _log(self, who: str, verb: str, role: Role, person: str) -> None:
         student = person if role == "student" else None

@@ -25,6 +25,8 @@ from autograder.model.files import write_whole
 from autograder.model.results import Result, Status
 
 Origin = Literal["upload", "intake"]
+MARKING_TABLES = {"marks": "task", "overrides": "task", "decisions": "id"}
+"""What people decide about a student's work, with the column that orders each table."""
 
 
 class Attempt(BaseModel):
@@ -48,6 +50,10 @@ class Attempt(BaseModel):
     """Why intake could not take the file at all."""
     accepted: bool
     """A person said that it is this assignment's notebook, whatever it looks like."""
+    given_back: bool
+    """It does not count towards the limit on attempts."""
+    notebook_sha256: str
+    """Of the notebook in an upload, which may be a zip. Empty where that is not known."""
     status: Literal["pending"] | Status
     evidence: str | None
     """Its place, relative to the gradebook's folder."""
@@ -130,6 +136,7 @@ class Attempts:
         note: str = "",
         refusal: str = "",
         superseded: bool = False,
+        notebook_sha256: str = "",
     ) -> Attempt:
         """Store a pending attempt, safe from a crash. It counts unless the last was handed in later."""
         sha256 = hashlib.sha256(data).hexdigest()
@@ -151,6 +158,7 @@ class Attempts:
                 late=late,
                 note=note,
                 refusal=refusal,
+                notebook_sha256=notebook_sha256,
             )
             counted = self.counted(student)
             if counted and counted.submitted_at and submitted_at:
@@ -196,11 +204,17 @@ class Attempts:
     def choose(self, student: str, number: int, *, who: str, why: str) -> None:
         """Make another of the student's attempts the one that counts."""
         with self._db.transaction():
-            attempts = self.of(student)
-            if not 1 <= number <= len(attempts):
-                raise AutograderError(f"{student} has no attempt {number}, as they made {len(attempts)}.")
-            self._count(student, attempts[number - 1].id)
+            self._count(student, self._numbered(student, number).id)
             self._db.log(who, f"Made attempt {number} the one that counts", student=student, why=why)
+
+    def give_back(self, student: str, number: int, *, who: str, why: str) -> None:
+        """Let the student upload once more. The attempt itself stays as it is."""
+        with self._db.transaction():
+            if (attempt := self._numbered(student, number)).origin != "upload":
+                raise AutograderError(f"Attempt {number} was no upload, so it used none of their attempts.")
+            if not attempt.given_back:
+                self._db.rows("UPDATE attempts SET given_back = 1 WHERE id = ?", attempt.id)
+                self._db.log(who, f"Gave attempt {number} back", student=student, why=why)
 
     def accept(self, attempt: Attempt, *, who: str) -> None:
         with self._db.transaction():
@@ -296,6 +310,19 @@ class Attempts:
             dict(map(tuple, self._db.rows("SELECT status, count(*) FROM attempts GROUP BY status")))
         )
 
+    def _numbered(self, student: str, number: int) -> Attempt:
+        attempts = self.of(student)
+        if not 1 <= number <= len(attempts):
+            raise AutograderError(f"{student} has no attempt {number}, as they made {len(attempts)}.")
+        return attempts[number - 1]
+
     def _count(self, student: str, attempt: int) -> None:
+        if (replaced := self._students.get(student).counted) not in (None, attempt):
+            query = "SELECT * FROM {} WHERE student = ? ORDER BY {}"
+            marking = {
+                table: list(map(dict, self._db.rows(query.format(table, order), student)))
+                for table, order in MARKING_TABLES.items()
+            }
+            self._db.put("replaced_attempts", attempt=replaced, marking=json.dumps(marking))
         self._db.rows("UPDATE students SET counted = ? WHERE id = ?", attempt, student)
         self._db.touch(student)

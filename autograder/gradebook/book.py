@@ -1,15 +1,16 @@
 """The gradebook in an output folder."""
 
+import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from filelock import FileLock
 from pydantic import BaseModel, Field
 
 from autograder.course.config import Assignment
-from autograder.gradebook.attempts import Attempt, Attempts
+from autograder.gradebook.attempts import MARKING_TABLES, Attempt, Attempts
 from autograder.gradebook.cases import Decision
 from autograder.gradebook.comments import SavedComments
 from autograder.gradebook.database import FILE_NAME, STORE, Database
@@ -142,11 +143,27 @@ class Gradebook(Database):
             yield from page
             last = page[-1].student.id
 
+    def replaced_grade(self, student: str, through: int) -> StudentGrade | None:
+        """Of the last attempt to stop counting among the ids up to `through`, as it was marked then."""
+        query = """SELECT attempt, marking FROM replaced_attempts JOIN attempts ON attempts.id = attempt
+            WHERE student = ? AND attempt <= ? ORDER BY replaced_attempts.id DESC LIMIT 1"""
+        with self.transaction(write=False):
+            for replaced, marking in self.rows(query, student, through):
+                attempt = self.attempts.get(replaced)
+                grade = StudentGrade(self._class_settings(), self.students.get(student), attempt)
+                grade.automatic = self.attempts.result(attempt)
+                _add_marking({student: grade}, json.loads(marking))
+                return grade
+        return None
+
+    def _class_settings(self) -> ClassSettings:
+        rubric = {item.id: item for item in self.rubric.items(removed_too=True)}
+        return ClassSettings(self.assignment, rubric, self.setting("score_key"))
+
     def _grades(self, where: str, value: str) -> list[StudentGrade]:
         chosen = f"(SELECT id FROM students WHERE {where})"
         with self.transaction(write=False):
-            points = {item.id: item.points for item in self.rubric.items()}
-            settings = ClassSettings(self.assignment, points, self.setting("score_key"))
+            settings = self._class_settings()
             students = self.rows(f"SELECT * FROM students WHERE {where}", value)
             attempts = self.rows(
                 f"""SELECT attempts.*, result,
@@ -156,19 +173,23 @@ class Gradebook(Database):
                 WHERE id IN (SELECT counted FROM students WHERE {where})""",
                 value,
             )
-            marks, overrides, decisions = (
-                self.rows(f"SELECT * FROM {table} WHERE student IN {chosen} ORDER BY {order}", value)
-                for table, order in (("marks", "task"), ("overrides", "task"), ("decisions", "id"))
-            )
+            marking = {
+                table: self.rows(f"SELECT * FROM {table} WHERE student IN {chosen} ORDER BY {order}", value)
+                for table, order in MARKING_TABLES.items()
+            }
         found = {row["id"]: StudentGrade(settings, Student(**row)) for row in students}
         for row in attempts:
             found[row["student"]].attempt = Attempt(**row)
             found[row["student"]].last_graded = row["last_graded"]
             found[row["student"]].automatic = row["result"] and Result.model_validate_json(row["result"])
-        for row in marks:
-            found[row["student"]].marks[row["task"]] = Mark(**row)
-        for row in overrides:
-            found[row["student"]].overrides[row["task"]] = Override(**row)
-        for row in decisions:
-            found[row["student"]].decisions.append(Decision(**row))
+        _add_marking(found, marking)
         return list(found.values())
+
+
+def _add_marking(grades: Mapping[str, StudentGrade], rows: Mapping[str, Iterable[Any]]) -> None:
+    for row in rows["marks"]:
+        grades[row["student"]].marks[row["task"]] = Mark(**row)
+    for row in rows["overrides"]:
+        grades[row["student"]].overrides[row["task"]] = Override(**row)
+    for row in rows["decisions"]:
+        grades[row["student"]].decisions.append(Decision(**row))

@@ -9,6 +9,7 @@ from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.cases import Case, Decision, cases_of
 from autograder.gradebook.deadlines import Lateness, lateness
 from autograder.gradebook.marks import Mark, answer_key
+from autograder.gradebook.rubric import Item
 from autograder.gradebook.rulings import TOTAL, Override
 from autograder.gradebook.students import Student
 from autograder.model.counting import counted
@@ -20,8 +21,13 @@ class ClassSettings:
     """What is the same for the whole class."""
 
     assignment: Assignment
-    item_points: Mapping[int, float]
+    rubric: Mapping[int, Item]
+    """By id, with the items that were removed."""
     score_key: str
+
+    @cached_property
+    def item_points(self) -> dict[int, float]:
+        return {item.id: item.points for item in self.rubric.values()}
 
 
 @dataclass
@@ -135,6 +141,8 @@ class StudentGrade:
                 continue
             if self.answer_keys.get(task, mark.answer_key) != mark.answer_key:
                 flags[task] = f"the answer to task {task} changed after it was marked"
+            elif mark.rubric_change:
+                flags[task] = f"the rubric of task {task} changed after it was marked: {mark.rubric_change}"
             elif mark.adjustment and mark.out_of != worth[task]:
                 flags[task] = (
                     f"task {task} was marked out of {mark.out_of:g} and is now worth {worth[task]:g}"

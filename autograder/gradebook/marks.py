@@ -11,7 +11,7 @@ from pydantic import BaseModel, Json
 from autograder.course.config import Assignment, Task
 from autograder.gradebook.attempts import Attempt, Attempts
 from autograder.gradebook.database import Conflict, Database, now
-from autograder.gradebook.rubric import Rubric
+from autograder.gradebook.rubric import Item, Rubric
 from autograder.model.errors import AutograderError
 from autograder.model.results import Result, TaskResult
 
@@ -29,6 +29,8 @@ class Mark(BaseModel):
     who: str
     at: datetime
     why: str
+    rubric_change: str = ""
+    """How the rubric changed under it, if that wants a second look."""
 
     def score(self, points: Mapping[int, float], most: float) -> float | None:
         if self.adjustment is None and not self.items:
@@ -80,9 +82,10 @@ class Marks:
         answer: str | None = None,
         who: str,
         why: str = "",
-    ) -> None:
-        """Save a mark. `revision` is that of the mark that the person saw, or 0 if they saw none.
+    ) -> bool:
+        """Save a mark, and say whether it changed. One that did not keeps its author.
 
+        `revision` is that of the mark that the person saw, or 0 if they saw none.
         `answer` is the key of the answer that they read. Raises `Conflict` if either has changed since.
         """
         with self._db.transaction():
@@ -100,8 +103,10 @@ class Marks:
                 raise Conflict(
                     f"{student}'s answer to task {task} changed in the meantime. Read the new one."
                 )
-            points = {item.id: item.points for item in self._rubric.items(task)}
-            _validate(declared, chosen, adjustment, points)
+            rubric = {item.id: item for item in self._rubric.items(task)}
+            _validate(declared, chosen, adjustment, rubric)
+            if old and _stands(old, key, declared) and _says(old, chosen, adjustment, comment):
+                return False
             self._db.put(
                 "marks",
                 student=student,
@@ -116,18 +121,28 @@ class Marks:
                 at=now(),
                 why=why,
             )
-            what = f"Marked task {task}: {_describe(self.get(student, task), points)}"
+            what = f"Marked task {task}: {_describe(self.get(student, task), rubric)}"
             self._db.log(
-                who, what + (f". Was: {_describe(old, points)}" if old else ""), student=student, why=why
+                who, what + (f". Was: {_describe(old, rubric)}" if old else ""), student=student, why=why
             )
             self._db.touch(student)
+            return True
 
 
-def _validate(task: Task, items: list[int], adjustment: float | None, points: Mapping[int, float]) -> None:
+def _stands(mark: Mark, key: str, task: Task) -> bool:
+    return (mark.answer_key, mark.out_of, mark.rubric_change) == (key, task.points, "")
+
+
+def _says(mark: Mark, items: list[int], adjustment: float | None, comment: str) -> bool:
+    same_points = (mark.adjustment or 0) == (adjustment or 0) if items else mark.adjustment == adjustment
+    return same_points and mark.items == items and mark.comment.strip() == comment.strip()
+
+
+def _validate(task: Task, items: list[int], adjustment: float | None, rubric: Mapping[int, Item]) -> None:
     if not task.written and (items or adjustment is not None):
         raise AutograderError(f"Task {task.id} is scored automatically. Override its score instead.")
-    if unknown := set(items) - points.keys():
-        raise AutograderError(f"Task {task.id} has no rubric item {min(unknown)}.")
+    if set(items) - rubric.keys():
+        raise AutograderError(f"A rubric item that you ticked is not in task {task.id}'s rubric now.")
     least = -task.points if items else 0
     if adjustment is not None and not (math.isfinite(adjustment) and least <= adjustment <= task.points):
         raise AutograderError(
@@ -135,11 +150,11 @@ def _validate(task: Task, items: list[int], adjustment: float | None, points: Ma
         )
 
 
-def _describe(mark: Mark | None, points: Mapping[int, float]) -> str:
-    score = mark.score(points, mark.out_of) if mark else None
+def _describe(mark: Mark | None, rubric: Mapping[int, Item]) -> str:
+    score = mark.score({item.id: item.points for item in rubric.values()}, mark.out_of) if mark else None
     parts = ["no score" if mark is None or score is None else f"{score:g} of {mark.out_of:g}"]
     if mark and mark.items:
-        parts.append(f"items {', '.join(map(str, mark.items))}")
+        parts.append(f"for {'; '.join(rubric[item].text for item in mark.items)}")
     if mark and mark.comment:
         parts.append(f'"{mark.comment}"')
     return ", ".join(parts)

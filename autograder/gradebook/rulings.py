@@ -45,11 +45,10 @@ class Rulings:
                     declared.points,
                     declared.points,
                 )
-            ruling = self._ruling(student, who, why)
             if score is None:
-                self._db.rows("DELETE FROM overrides WHERE student = ? AND task = ?", student, task)
-                self._db.log(who, f"Withdrew the override of {subject}", student=student, why=why)
+                self._withdraw(student, task, subject, who, why)
                 return
+            ruling = self._ruling(student, who, why)
             if not 0 <= score <= most:
                 raise AutograderError(f"The score of {subject} must be from 0 to {most:g}, not {score:g}.")
             if task != TOTAL:
@@ -76,6 +75,16 @@ class Rulings:
             )
             what = f"{'Upheld' if upheld else 'Dismissed'} {key}: {found.message}"
             self._db.log(who, what, student=student, why=why)
+
+    def _withdraw(self, student: str, task: str, subject: str, who: str, why: str) -> None:
+        found = self._db.rows("SELECT score FROM overrides WHERE student = ? AND task = ?", student, task)
+        if not found:
+            raise AutograderError(f"{student} has no override of {subject}.")
+        self._db.rows("DELETE FROM overrides WHERE student = ? AND task = ?", student, task)
+        self._db.log(
+            who, f"Withdrew the override of {subject}. Was: {found[0][0]:g}", student=student, why=why
+        )
+        self._db.touch(student)
 
     def _ruling(self, student: str, who: str, why: str) -> dict[str, str]:
         if not why.strip():

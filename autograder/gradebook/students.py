@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import count
 
 from pydantic import BaseModel
@@ -29,6 +29,7 @@ class Student(BaseModel):
     """The id of the attempt that counts."""
     extended_to: datetime | None
     lateness_waived: bool
+    saw_feedback: bool
     changes: int
     written: int
 
@@ -135,6 +136,10 @@ class Students:
         """Move one student's deadline, or with `waive` lift it. With neither, the extension is withdrawn."""
         if until and until.tzinfo is None:
             raise AutograderError("An extension needs a time zone, as in 2027-03-03T23:59-05:00.")
+        deadline = self._db.assignment.deadline
+        if until and until <= (deadline.due if deadline else datetime.now(UTC)):
+            limit = f"the deadline, {deadline.due:%d %b %Y, %H:%M %Z}" if deadline else "the present time"
+            raise AutograderError(f"An extension must end after {limit}. This one would change nothing.")
         moment = until.isoformat() if until else None
         what = "Waived lateness" if waive else f"Extended to {moment}" if until else "Withdrew the extension"
         with self._db.transaction():
@@ -142,6 +147,9 @@ class Students:
             self._db.rows(query, moment, waive, self.get(student).id)
             self._db.log(who, what, student=student, why=why)
             self._db.touch(student)
+
+    def note_feedback_seen(self, student: str) -> None:
+        self._db.rows("UPDATE students SET saw_feedback = 1 WHERE id = ?", student)
 
     def _ids(self, condition: str) -> set[str]:
         return {row[0] for row in self._db.rows(f"SELECT id FROM students WHERE {condition}")}

@@ -75,10 +75,16 @@ def notebook_in(
     filename: str, data: bytes, assignment: Assignment, suitability: Callable[[NotebookNode], Suitability]
 ) -> NotebookNode:
     """The notebook in one uploaded file, which may be a zip. Raises `Unreadable`."""
+    return read_notebook(notebook_bytes_in(filename, data, assignment, suitability))
+
+
+def notebook_bytes_in(
+    filename: str, data: bytes, assignment: Assignment, suitability: Callable[[NotebookNode], Suitability]
+) -> bytes:
     choice = choose([Entry((filename,), len(data), lambda: io.BytesIO(data))], assignment, suitability)
     if choice.refusal:
         raise Unreadable(choice.refusal)
-    return read_notebook(choice.data)
+    return choice.data
 
 
 def _candidates(entries: Iterable[Entry], limit: int, nesting: int) -> Iterator[Entry]:

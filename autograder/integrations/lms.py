@@ -33,7 +33,7 @@ def read_lms_sheet(path: Path, book: Gradebook, column: str | None) -> LmsSheet:
 
     needs = "Canvas's `Student`, `ID` and `Section`, or Moodle's `Identifier` and `Grade`"
     sheet = read_sheet(
-        path, is_header, f"{needs}. For a Moodle in another language, name the grade with --column"
+        path, is_header, f"{needs}. For a Moodle in another language, name the grade's column (--column)"
     )
     if canvas.canvas_people(sheet) is None:
         return moodle.MoodleSheet(sheet, column, book.students.aliases.teams())

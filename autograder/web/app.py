@@ -13,11 +13,22 @@ from autograder.gradebook.database import Conflict
 from autograder.model.errors import AutograderError
 from autograder.web.middleware import HEADERS, AccessMiddleware, closed, notice
 from autograder.web.request import PageRequest
-from autograder.web.routes import entry, marking, overview, people, publish, review, student, submission
+from autograder.web.routes import (
+    entry,
+    marking,
+    overview,
+    people,
+    publish,
+    review,
+    rubric,
+    student,
+    submission,
+)
 from autograder.web.site import Site
 
 ROUTERS = [
-    module.router for module in (entry, student, overview, submission, marking, review, people, publish)
+    module.router
+    for module in (entry, student, overview, submission, rubric, marking, review, people, publish)
 ]
 _log = logging.getLogger(__name__)
 
@@ -50,8 +61,14 @@ def _problem_page(request: Request, error: Exception) -> Response:
             HTTPStatus.CONFLICT if isinstance(error, Conflict) else HTTPStatus.BAD_REQUEST,
             str(error),
         )
-    return PageRequest(request, FormData()).page(
-        "problem.html", code, text=text, changing=request.method == "POST"
+    sent = PageRequest(request, getattr(request.state, "form", FormData()))
+    return sent.page(
+        "problem.html",
+        code,
+        text=text,
+        changing=request.method == "POST",
+        typed=sent.text("why") or sent.text("comment"),
+        renewed=sent.text("subject") if isinstance(error, Conflict) else "",
     )
 
 

@@ -1,5 +1,6 @@
 """Marking one written task across the class: whose turn it is, and what the marker sees beside the answer."""
 
+import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,9 +20,17 @@ class Presence:
 
     def __init__(self) -> None:
         self._open: dict[str, tuple[str, str, float]] = {}
+        self._choosing = threading.Lock()
 
     def enter(self, who: str, task: str, student: str) -> None:
         self._open[who] = task, student, time.monotonic()
+
+    def take_next(self, who: str, queue: "AnswerQueue", after: str | None) -> StudentGrade | None:
+        """The answer is theirs from now, and not only once its page has loaded."""
+        with self._choosing:
+            if following := queue.next_unmarked(after, taken=list(self.others(who, queue.task))):
+                self.enter(who, queue.task, following.student.id)
+            return following
 
     def others(self, who: str, task: str) -> dict[str, str]:
         """The other markers of this task, by the student whose answer they have open."""

@@ -72,6 +72,8 @@ class AccessMiddleware:
         reading = request.method in ("GET", "HEAD")
         if area == "link" and reading:
             return None
+        if area == "signed-out":
+            return notice(HTTPStatus.OK, "Signed out", "Open your personal link to come back.")
         access = self._site.access
         users = (
             access.user(role, request.cookies.get(access.cookie_name(role), ""))
@@ -80,6 +82,8 @@ class AccessMiddleware:
         user = request.state.user = next(filter(None, users), None)
         if user is None:
             return closed()
+        if area != "static":
+            self._site.grader.course.refresh()
         return None if reading else self._refusal_of_change(request, user)
 
     def _refusal_of_change(self, request: Request, user: User) -> Response | None:

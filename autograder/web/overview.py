@@ -13,7 +13,6 @@ from autograder.report.wording import rule
 from autograder.web.stamps import stamp
 
 BINS = 10
-MOST_MISTAKES = 7
 
 
 class Mistake(NamedTuple):
@@ -24,6 +23,10 @@ class Mistake(NamedTuple):
     @property
     def key(self) -> str:
         return stamp(*self)
+
+
+def failed_check(task: str, title: str) -> Mistake:
+    return Mistake("Check", f"Failed: {title}", task)
 
 
 @dataclass(frozen=True)
@@ -69,27 +72,22 @@ def summarise(assignment: Assignment, grades: Sequence[StudentGrade]) -> Overvie
         totals=totals,
         histogram=[bins[number] for number in range(BINS)],
         pass_rates=dict(sorted(rates.items(), key=lambda pair: pair[1])),
-        mistakes=commonest[:MOST_MISTAKES],
+        mistakes=commonest,
     )
 
 
 def mistakes_in(result: Result) -> Iterator[Mistake]:
-    """Each broken rule, and of each task its first fault only, since the others often follow from it."""
+    """Each broken rule, each error and each failed check."""
     yield from (Mistake("Method", rule(f.id).fault) for f in result.invariants if f.status == "fail")
     for cause in result.causes:
         if cause.task is None and cause.error:
             yield Mistake("Error", f"Stopped with {cause.error.name} before the first task")
     if result.score == 0:
         yield Mistake("All", "No points in any task")
-        return
-    for task in result.tasks:
-        failed = next((check for check in task.checks if not check.passed), None)
-        if task.skipped:
-            continue
+    for task in (task for task in result.tasks if not task.skipped):
         if task.error:
             yield Mistake("Error", f"Stopped with {task.error.name}", task.id)
-        elif failed:
-            yield Mistake("Check", f"Failed: {failed.title}", task.id)
+        yield from (failed_check(task.id, check.title) for check in task.checks if not check.passed)
 
 
 def matches(grade: StudentGrade, wanted: str) -> bool:

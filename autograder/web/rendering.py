@@ -1,6 +1,7 @@
 """The templates and static files of the web pages."""
 
 import hashlib
+import secrets
 from datetime import UTC, datetime
 from importlib.resources import files
 from urllib.parse import urlencode
@@ -15,6 +16,7 @@ _static = files("autograder.web") / "static"
 STATIC = {
     "site.css": (STYLESHEET + (_static / "site.css").read_text("utf-8"), "text/css"),
     "site.js": ((_static / "site.js").read_text("utf-8"), "text/javascript"),
+    "forms.js": ((_static / "forms.js").read_text("utf-8"), "text/javascript"),
     "marking.js": ((_static / "marking.js").read_text("utf-8"), "text/javascript"),
 }
 """By name: the content and its media type."""
@@ -37,5 +39,6 @@ templates.filters.update(when=_when, student_url=student_url, stamp=stamp)
 templates.globals.update(
     STATUSES={**STATUSES, "missing": "Nothing handed in", "pending": "Being graded"},
     UTC=UTC,
+    new_form_id=lambda: secrets.token_hex(8),
     STATIC_VERSION=hashlib.sha256(repr(STATIC).encode()).hexdigest()[:12],
 )

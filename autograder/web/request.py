@@ -1,25 +1,32 @@
 """One signed-in request: who made it, its form, and the ways to answer it."""
 
+import hashlib
 import hmac
+import re
+import secrets
 import tempfile
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from http import HTTPStatus
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import Depends, HTTPException, Request, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import HTMLResponse
 from starlette.datastructures import FormData, UploadFile
 
 from autograder.gradebook.access import User
 from autograder.gradebook.book import Gradebook
 from autograder.intake.sheets import parse_number
 from autograder.model.errors import AutograderError
+from autograder.web.messages import for_page
 from autograder.web.rendering import templates
+from autograder.web.sessions import Done, Download, Flash, Session
 from autograder.web.site import Site
+from autograder.web.stamps import stamp
 
 LONGEST_FILE_NAME = 150
 MOST_FIELDS = {"staff": 20_000, "student": 10}
@@ -53,6 +60,25 @@ class PageRequest:
     def site_url(self) -> str:
         return self.site.url or str(self.http.base_url).rstrip("/")
 
+    @property
+    def session(self) -> Session:
+        return self.site.sessions.setdefault(self.user.session, Session())
+
+    @property
+    def form_id(self) -> str:
+        """Each form on each load of a page has its own. One without is never taken for a repeat."""
+        return stamp(self.text("form") or secrets.token_hex())
+
+    def entries_digest(self) -> str:
+        parts = [str(self.http.url)]
+        for name, value in self.form.multi_items():
+            if isinstance(value, UploadFile):
+                parts += [name, hashlib.sha256(value.file.read()).hexdigest()]
+                value.file.seek(0)
+            else:
+                parts += [name, value.replace("\r\n", "\n")]
+        return stamp(*parts)
+
     def texts(self, name: str) -> list[str]:
         return [value.replace("\r\n", "\n") for value in self.form.getlist(name) if isinstance(value, str)]
 
@@ -78,28 +104,32 @@ class PageRequest:
     @contextmanager
     def saved_sheet(self, name: str) -> Iterator[Path | None]:
         """For the readers of sheets, which take a path."""
+        if (upload := self.file(name)) is None:
+            yield None
+            return
         with tempfile.TemporaryDirectory() as folder:
-            upload = self.file(name)
-            path = Path(
-                folder, name + (".xlsx" if upload and upload[0].lower().endswith(".xlsx") else ".csv")
-            )
-            if upload:
-                path.write_bytes(upload[1])
-            yield path if upload else None
+            # Under its own name as far as that is safe, since messages quote it.
+            path = Path(folder, re.sub(r"[^\w .()-]|^\.", "_", upload[0][-60:]))
+            path.write_bytes(upload[1])
+            yield path
 
     def page(self, template: str, code: int = HTTPStatus.OK, /, **values: Any) -> Response:
         html = templates.get_template(template).render(
             user=self.user,
             assignment=self.book.assignment,
             path=self.http.scope["path"],
-            flash=self.site.flashes.pop(self.user.session, ""),
+            # A page that refreshes itself in another tab must not take the message away.
+            flash=Flash() if "x-refresh" in self.http.headers else self.session.take_flash(),
+            for_page=partial(for_page, roots=(self.book.folder, self.book.setup.source)),
             **values,
         )
         return HTMLResponse(html.encode(errors="replace"), code)
 
     def done(self, address: str, flash: str = "") -> Response:
-        self.site.flashes[self.user.session] = flash
-        return RedirectResponse(address, HTTPStatus.SEE_OTHER)
+        return Done(address, Flash(flash))
+
+    def done_with_file(self, name: str, content: bytes) -> Response:
+        return self.done(f"/staff/download?key={self.session.hold(Download(name, content))}")
 
 
 def download(name: str, content: bytes) -> Response:
@@ -121,6 +151,7 @@ async def _read(http: Request) -> AsyncIterator[PageRequest]:
                 HTTPStatus.FORBIDDEN,
                 "This form is from an earlier sign-in or another site. Load its page again.",
             )
+        http.state.form = form
         yield request
 
 

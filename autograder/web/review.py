@@ -55,6 +55,6 @@ def decide(book: Gradebook, keys: Iterable[str], *, upheld: bool, who: str, why:
             if entry is None:
                 raise Conflict(
                     f"The finding for {student} changed, or someone decided it, while your page was open. "
-                    "Load the page again and look at it first."
+                    "Go back and look at it first."
                 )
             book.rulings.decide(student, entry.case.key, upheld=upheld, who=who, why=why)

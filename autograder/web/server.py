@@ -16,7 +16,6 @@ from autograder.model.errors import AutograderError
 from autograder.web.app import create_app
 from autograder.web.site import Site
 from autograder.workflows.grading.background import BackgroundGrader
-from autograder.workflows.grading.opening import follow_course
 
 SHUTDOWN_SECONDS = 10
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -38,7 +37,8 @@ class Options:
 def serve(book: Gradebook, options: Options) -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     with _listen(options.host, options.port) as listener:
-        _follow(book)
+        grader = BackgroundGrader(book.folder, options.sandbox, options.workers, options.scheduler)
+        grader.course.read()
         access = Access(book)
         host, port = listener.getsockname()[:2]
         address = ip_address(host)
@@ -57,7 +57,6 @@ def serve(book: Gradebook, options: Options) -> None:
             lines.append(f"Staff link for {name} (keep it to yourself):\n\n  {link_address(url, secret)}\n")
         print(*lines, sep="\n", flush=True)
 
-        grader = BackgroundGrader(book.folder, options.sandbox, options.workers, options.scheduler)
         config = uvicorn.Config(
             create_app(Site(book, access, grader, options.url)),
             access_log=False,  # A link's path is its secret.
@@ -85,11 +84,3 @@ def _listen(host: str, port: int) -> socket.socket:
         raise AutograderError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Try --port."
         ) from error
-
-
-def _follow(book: Gradebook) -> None:
-    """Marking needs no course, so a fault in it does not keep the server from starting."""
-    try:
-        follow_course(book)
-    except AutograderError as error:
-        print(f"The course cannot be read, so uploads will wait ungraded. {error}")

@@ -7,6 +7,7 @@ from autograder.gradebook.access import Access
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.grade_cache import GradeCache
 from autograder.web.marking import Presence
+from autograder.web.sessions import Session
 from autograder.workflows.grading.background import BackgroundGrader
 from autograder.workflows.handout import Handout
 
@@ -20,8 +21,7 @@ class Site:
     """The address that people reach it at, where a proxy hides that from the server."""
     handout: Handout = field(default_factory=Handout)
     presence: Presence = field(default_factory=Presence)
-    flashes: dict[str, str] = field(default_factory=dict)
-    """A line for each session's next page, to say what its last form did."""
+    sessions: dict[str, Session] = field(default_factory=dict)
 
     @cached_property
     def cache(self) -> GradeCache:

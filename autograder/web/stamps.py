@@ -12,8 +12,7 @@ def stamp(*shown: BaseModel | str | None) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
-def require_unchanged(seen: str, current: str, subject: str) -> None:
+def require_unchanged(seen: str, current: str, subject: str, now: str = "") -> None:
+    """`now` tells the person what it has become, which is what lets them send their form again."""
     if seen != current:
-        raise Conflict(
-            f"{subject} changed while your page was open. Load the page again and look at it first."
-        )
+        raise Conflict(f"{subject} changed while your page was open. {now}".strip())

@@ -20,7 +20,7 @@ def set_mark(
     replace: bool,
     who: str,
     why: str,
-) -> None:
+) -> bool:
     """A score or a comment of None stays as it is. Another person's mark changes only with `replace`."""
     with book.transaction():
         grade = book.grade(book.students.named(student).id)
@@ -30,7 +30,7 @@ def set_mark(
             raise AutograderError(f"Give a score, as {grade.flags.get(task, 'there is no --comment')}.")
         if old and old.who != who and not replace:
             raise AutograderError(f"{old.who} has marked this already. Pass --replace to replace that.")
-        book.marks.set(
+        return book.marks.set(
             grade.student.id,
             task,
             items=old.items if old and score is None else (),
@@ -40,6 +40,39 @@ def set_mark(
             who=who,
             why=why,
         )
+
+
+def save_mark(
+    book: Gradebook,
+    student: str,
+    task: str,
+    items: Sequence[int],
+    adjustment: float | None,
+    comment: str,
+    *,
+    answer: str,
+    keep_comment: bool,
+    who: str,
+) -> bool:
+    """A whole mark on the answer with the key `answer`, in place of any other. Returns whether it changed."""
+    if not items and adjustment is None:
+        # Otherwise one Enter too many would give the next student a zero.
+        raise AutograderError("Tick a rubric item, or enter the points. For no points, enter 0.")
+    with book.transaction():
+        old = book.marks.get(student, task)
+        changed = book.marks.set(
+            student,
+            task,
+            items=items,
+            adjustment=adjustment or 0,
+            comment=comment,
+            revision=old.revision if old else 0,
+            answer=answer,
+            who=who,
+        )
+        if keep_comment:
+            book.comments.add(task, comment, who=who)
+        return changed
 
 
 def decide_named(

@@ -7,7 +7,7 @@ from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.grade import StudentGrade
 from autograder.model.cells import Cell
-from autograder.model.results import Cause, CellActivity, CheckResult, Finding, Result, TaskResult
+from autograder.model.results import Cause, CellActivity, Finding
 
 _BEFORE_PUBLICATION: Any = {"id", "title", "skipped", "public_checks", "error", "error_cell"}
 """The fields of a task that say nothing of its graded checks or its score."""
@@ -34,10 +34,21 @@ def is_published(book: Gradebook, attempt: int | None = None) -> bool:
 
 
 def published_grade(book: Gradebook, student: str) -> StudentGrade | None:
-    """The student's grade, if there is one and they may see it."""
-    grade = book.grade(student)
-    exists = grade.total is not None or grade.result is not None
-    return grade if exists and is_published(book, grade.student.counted) else None
+    """The grade that the student may see. While a later attempt is unpublished, it is the earlier one's."""
+    if not is_published(book):
+        return None
+    grade: StudentGrade | None = book.grade(student)
+    if grade and not is_published(book, grade.student.counted):
+        grade = book.replaced_grade(student, book.setting("web_published_through"))
+    return grade if grade and (grade.total is not None or grade.result is not None) else None
+
+
+def show_grade(book: Gradebook, student: str) -> StudentGrade | None:
+    """The published grade, for the student's own eyes. Their uploads then stay closed if it is withdrawn."""
+    grade = published_grade(book, student)
+    if grade and grade.status == "graded" and not grade.student.saw_feedback:
+        book.students.note_feedback_seen(student)
+    return grade
 
 
 @dataclass(frozen=True)
@@ -68,30 +79,3 @@ def preview(book: Gradebook, attempt: Attempt) -> Preview:
         notes=evidence.log.notes if evidence else [],
         cells=evidence.log.cells if evidence else [],
     )
-
-
-def with_rubric(book: Gradebook, grade: StudentGrade, result: Result) -> Result:
-    """The result, with each written task's rubric listed as its checks."""
-    tasks = [
-        task.model_copy(update={"checks": [*task.checks, *_rubric_lines(book, grade, task)]})
-        for task in result.tasks
-    ]
-    return result.model_copy(update={"tasks": tasks})
-
-
-def _rubric_lines(book: Gradebook, grade: StudentGrade, task: TaskResult) -> list[CheckResult]:
-    mark = grade.marks.get(task.id)
-    if mark is None or not mark.items or task.id in grade.overrides:
-        return []
-    # What a marker added for one student, or a deduction, is listed only where it applies.
-    lines = [
-        (item.text, item.points if item.id in mark.items else 0, max(item.points, 0))
-        for item in book.rubric.items(task.id)
-        if item.id in mark.items or (item.configured_points is not None and item.points > 0)
-    ]
-    if mark.adjustment:
-        lines.append(("The marker's adjustment", mark.adjustment, 0))
-    return [
-        CheckResult(title=title, passed=score >= most, score=score, max_score=most)
-        for title, score, most in lines
-    ]

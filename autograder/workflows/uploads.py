@@ -1,4 +1,4 @@
-"""The rules for a student's upload: the deadline, the limits, and that it is a notebook at all."""
+"""The rules for a student's upload: the deadline, the limits, and that it is work on this assignment."""
 
 import hashlib
 from dataclasses import dataclass
@@ -8,8 +8,9 @@ from autograder.course.config import Assignment
 from autograder.gradebook import deadlines
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.book import Gradebook
-from autograder.intake.choice import Suitability, notebook_in
-from autograder.model.notebook import Unreadable
+from autograder.intake.choice import Suitability, notebook_bytes_in
+from autograder.model.notebook import Unreadable, read_notebook
+from autograder.workflows.grading.recognition import Recognises, objection
 from autograder.workflows.publication import is_published
 
 TRANSFER = timedelta(minutes=1)
@@ -42,18 +43,22 @@ class UploadWindow:
     """Why they cannot, if so."""
 
 
+def uses_an_attempt(attempt: Attempt) -> bool:
+    return attempt.origin == "upload" and attempt.status != "grader_error" and not attempt.given_back
+
+
 def upload_window(book: Gradebook, student_id: str, now: datetime) -> UploadWindow:
     student, assignment = book.students.get(student_id), book.assignment
     due, closes = deadlines.due(assignment.deadline, student), deadlines.closes(assignment.deadline, student)
     attempts = book.attempts.of(student_id)
-    # The grader's own fault uses up no attempt.
-    used = sum(attempt.origin == "upload" and attempt.status != "grader_error" for attempt in attempts)
+    used = sum(map(uses_an_attempt, attempts))
     left = None if assignment.limits.attempts is None else max(assignment.limits.attempts - used, 0)
     extended = student.lateness_waived or bool(student.extended_to and now <= student.extended_to)
     marked = any(attempt.status == "graded" and is_published(book, attempt.id) for attempt in attempts)
     reasons = {
         "Uploads have closed. Ask the course staff if you need an extension.": closes and now > closes,
         "Your feedback is published, so uploads have closed.": marked and not extended,
+        "You have been shown your feedback, so uploads have closed.": student.saw_feedback and not extended,
         "You have used all your attempts.": left == 0,
         f"{MOST_WAITING} of your uploads still await grading. Try again when one is done.": (
             sum(attempt.status == "pending" for attempt in attempts) >= MOST_WAITING
@@ -64,11 +69,14 @@ def upload_window(book: Gradebook, student_id: str, now: datetime) -> UploadWind
 
 
 def hand_in(
-    book: Gradebook, student: str, filename: str, data: bytes, begun: datetime
+    book: Gradebook, student: str, filename: str, data: bytes, begun: datetime, recogniser: Recognises | None
 ) -> tuple[Attempt, bool]:
-    """The attempt, safe on disk, and whether it is new. The same file again, as by a double click, is not."""
+    """The attempt, safe on disk, and whether it is new. The same file again, as by a double click, is not.
+
+    With no `recogniser`, as while the course cannot be read, any notebook is taken.
+    """
     dated = max(begun, datetime.now(UTC) - TRANSFER).replace(microsecond=0)
-    _require_notebook(book.assignment, filename, data)
+    notebook_sha256 = hashlib.sha256(_work_in(book.assignment, filename, data, recogniser)).hexdigest()
     sha256 = hashlib.sha256(data).hexdigest()
     with book.transaction():
         counted = book.attempts.counted(student)
@@ -77,14 +85,25 @@ def hand_in(
             return counted, False
         if reason := upload_window(book, student, dated).closed_because:
             raise UploadsClosed(reason)
-        return book.attempts.add(student, filename, data, dated), True
+        return book.attempts.add(student, filename, data, dated, notebook_sha256=notebook_sha256), True
 
 
-def _require_notebook(assignment: Assignment, filename: str, data: bytes) -> None:
+def _work_in(assignment: Assignment, filename: str, data: bytes, recogniser: Recognises | None) -> bytes:
     """A file that cannot be graded is refused now, so that it neither spends an attempt nor displaces one."""
     if len(data) > assignment.limits.upload_mb << 20:
         raise TooLarge(f"The file is larger than the limit of {assignment.limits.upload_mb} MB.")
+    suitability = recogniser.suitability if recogniser else lambda _: Suitability.WORKED
     try:
-        notebook_in(filename, data, assignment, lambda _: Suitability.WORKED)
+        content = notebook_bytes_in(filename, data, assignment, suitability)
+        notebook = read_notebook(content)
     except Unreadable as error:
         raise Refused(f"{filename}: {error}") from error
+    if recogniser and (reason := objection(recogniser, notebook)):
+        raise Refused(f"{filename}: {reason}")
+    return content
+
+
+def lateness_on_receipt(book: Gradebook, attempt: Attempt) -> deadlines.Lateness:
+    """Its penalty is the most that it can be, since the true one could give the score away."""
+    student = book.students.get(attempt.student)
+    return deadlines.lateness(book.assignment, student, attempt, earned=book.assignment.max_score)

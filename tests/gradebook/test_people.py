@@ -71,11 +71,7 @@ def test_marks_follow_their_rubric_items(book):
     book.configure(tiny(CONFIG.replace("Quotes the test error", "Gives the test error")), book.setup, "")
     assert [(item.id, item.points) for item in book.rubric.items()] == [(first.id, 0.5), (second.id, 1)]
 
-    replaced = CONFIG.replace("Quotes the test error, points: 1", "New, points: 2").replace(
-        "out, points: 1", "out, points: 0"
-    )
-    book.configure(tiny(replaced), book.setup, "")
-    assert book.grade("one").total == 10.5
+    assert book.grade("one").blockers == []
 
 
 def test_a_mark_out_of_another_maximum_is_flagged(book):

@@ -2,11 +2,15 @@
 
 import html
 import re
+import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+
+import uvicorn
 
 from autograder.gradebook.access import Access
 from autograder.web.app import create_app
@@ -84,6 +88,30 @@ def serving(folder, *options):
             yield Server(process, said.split()[-1])
         finally:
             process.terminate()
+
+
+class SharedServer:
+    """A server in this process, on loopback, that shows whichever site it was last given."""
+
+    def __init__(self):
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
+        config = uvicorn.Config(
+            self._answer, interface="asgi3", log_level="warning", lifespan="off", ws="none"
+        )
+        self._server = uvicorn.Server(config)
+        self._thread = threading.Thread(target=self._server.run, args=([self._listener],))
+        self._thread.start()
+
+    def show(self, site):
+        self._app = create_app(site)
+
+    async def _answer(self, scope, receive, send):
+        await self._app(scope, receive, send)
+
+    def close(self):
+        self._server.should_exit = True
+        self._thread.join()
 
 
 def eventually(condition):

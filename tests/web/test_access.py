@@ -65,6 +65,7 @@ def test_staff_reach_their_routes_and_no_student_route(site):
         status = try_route(Person.of(site, "staff", "ta-1"), method, address).status_code
         # An empty form is refused for what it lacks, and never for who sent it.
         allowed = {403} if address.startswith("/me") else {200} if method == "GET" else {200, 400, 409}
+        allowed = {410} if address.startswith("/staff/download") else allowed
         assert status in allowed, address
 
 

@@ -2,50 +2,16 @@
 
 import hashlib
 
-import pytest
 from playwright.sync_api import expect
 
 from autograder.gradebook.access import Access, link_address
 from autograder.model.results import Result
 from autograder.workflows.publication import publish
-from tests.support.browser import CHROMIUM, chromium
+from tests.support.browser import IN_A_BROWSER, hand_over, press_and_wait, upload
 from tests.support.classroom import REVIEW, hand_in, new_book, scored, submission
 from tests.support.web import serving
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH")]
-PATIENCE = 120_000
-expect.set_options(timeout=PATIENCE)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def open_page(browser):
-    """Opens an address in a fresh profile. No page may raise an error or break its own policy."""
-    contexts, faults = [], []
-
-    def open_page(address, **options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(PATIENCE)
-        page.on("pageerror", faults.append)
-        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        page.on("dialog", lambda dialog: dialog.accept())
-        page.goto(address)
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-def hand_over(page, label, name, content):
-    page.get_by_label(label).set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
+pytestmark = IN_A_BROWSER
 
 
 def add_student(staff, name="Student One"):
@@ -55,19 +21,6 @@ def add_student(staff, name="Student One"):
     staff.get_by_role("button", name="Add to the roster").click()
     staff.get_by_role("button", name="Make a link").click()
     return staff.get_by_label("The new link").input_value()
-
-
-def upload(student, name, notebook):
-    hand_over(student, "Your notebook", name, notebook)
-    student.get_by_role("button", name="Hand in as").click()
-
-
-def press_and_wait(page, *keys):
-    page.wait_for_selector("#mark")
-    page.wait_for_load_state()  # A click returns before the new page's script listens for keys.
-    with page.expect_navigation():
-        for key in keys:
-            page.keyboard.press(key)
 
 
 def test_a_student_goes_from_upload_to_feedback(course, book, open_page):

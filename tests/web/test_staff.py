@@ -64,7 +64,7 @@ def test_the_table_sorts_by_any_column_and_filters_by_mistake(book, staff):
 
 def test_grading_in_progress_shows(book, staff, student):
     before = staff.get("/staff/progress").json()
-    student.upload(bare_notebook("1"))
+    student.upload(bare_notebook("# Task 1\n1"))
     assert staff.get("/staff/progress").json() != before
     assert "Grading: 2 of 3 attempts done" in staff.read("/staff")
 
@@ -136,10 +136,10 @@ def test_an_answer_that_changed_is_not_marked_unread_and_returns_to_the_pile(boo
 
 def test_hidden_names_appear_nowhere_in_marking(staff):
     assert "student-01" in staff.get(FIRST).text
-    page = staff.post("/staff/mark/names", back=FIRST)
+    page = staff.post("/staff/mark/names", back=FIRST, hide="yes")
     assert "First answer." in page.text
     form = fields(page.text, FIRST)
-    saved, clash = (staff.post(FIRST, **form, item=["1"]) for _ in range(2))
+    saved, clash = (staff.post(FIRST, **form, item=[item]) for item in "12")
     assert clash.status_code == 409
     assert "student-0" not in page.text + saved.text + clash.text + str(saved.url)
     assert staff.post("/staff/mark/names", back="https://example.org").url.path == "/staff/mark"
@@ -194,7 +194,8 @@ def test_staff_override_a_score_and_choose_the_attempt_that_counts(book, staff):
     assert staff.post(address, **form, task="2", score="0", why="Unseen").status_code == 409
     assert book.grade("student-02").total == 9
     hand_in(book, "student-01", scored(fit=0))
-    staff.post("/staff/student/count?id=student-01&attempt=1", why="Wrong file")
+    address = "/staff/student/count?id=student-01&attempt=1"
+    staff.post(address, **fields(staff.get("/staff/student?id=student-01").text, address), why="Wrong file")
     assert book.grade("student-01").total == 10
 
 

@@ -14,7 +14,7 @@ from tests.support.classroom import REVIEW, bare_notebook, hand_in, scored, tiny
 from tests.support.course import CONFIG, SOLUTION, make_course
 from tests.support.web import fields, words
 
-NOTEBOOK = bare_notebook("x = 1")
+NOTEBOOK = bare_notebook("# Task 1\nx = 1")
 PAGES = ["/me", "/me/attempts/1", "/me/attempts/2", "/me/feedback", "/me/progress"]
 
 
@@ -83,7 +83,9 @@ def test_a_body_of_unstated_length_is_refused(student):
 def test_simultaneous_uploads_cannot_pass_the_limit_on_attempts(book, student, limits, most):
     configure(book, f"limits: {limits}")
     with ThreadPoolExecutor(6) as pool:
-        statuses = list(pool.map(lambda n: student.upload(bare_notebook(f"{n}")).status_code, range(12)))
+        statuses = list(
+            pool.map(lambda n: student.upload(bare_notebook(f"# Task 1\n{n}")).status_code, range(12))
+        )
     assert (statuses.count(200), statuses.count(403)) == (most - 1, 13 - most)
     assert len(book.attempts.of("student-01")) == most
 
@@ -103,9 +105,9 @@ def test_an_upload_begun_in_time_counts_unless_it_is_dragged_out(book, two_grade
     configure(book, f"deadline: {{due: {hours_ago(1)}}}")
     begun = datetime.fromisoformat(hours_ago(2)).replace(microsecond=0)
     with pytest.raises(uploads.Refused, match="closed"):
-        uploads.hand_in(book, "student-01", "a.ipynb", NOTEBOOK, begun)
+        uploads.hand_in(book, "student-01", "a.ipynb", NOTEBOOK, begun, None)
     monkeypatch.setattr(uploads, "TRANSFER", timedelta(hours=3))
-    assert uploads.hand_in(book, "student-01", "a.ipynb", NOTEBOOK, begun)[0].submitted_at == begun
+    assert uploads.hand_in(book, "student-01", "a.ipynb", NOTEBOOK, begun, None)[0].submitted_at == begun
 
 
 def test_the_published_score_has_the_late_penalty(book, staff, student):
@@ -136,7 +138,7 @@ def test_scores_graded_checks_and_the_rubric_wait_for_publication(book, staff, s
     assert "Says why rows are held out 0 / 1" in words(after)
     assert "FOR THE MARKER" not in before + after
     staff.post("/staff/publish/withdraw")
-    assert all_pages(student) == before
+    assert [text for text in held_back if text in all_pages(student)] == []
 
 
 def test_publication_closes_uploads_and_does_not_cover_a_later_attempt(book, staff, student):

@@ -48,7 +48,7 @@ class CanvasSheet(LmsSheet):
             return found[0]
         listed = ", ".join(repr(self.sheet.header[position]) for position in titles) or "none"
         raise AutograderError(
-            f"Which column of {self.sheet.name} is {assignment.id}? Pass --column. It has: {listed}."
+            f"Which column of {self.sheet.name} is {assignment.id}? Name it (--column). It has: {listed}."
         )
 
     def maximum(self, row: Row) -> float | None:

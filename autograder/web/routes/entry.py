@@ -2,16 +2,18 @@
 
 from http import HTTPStatus
 
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
 from autograder.gradebook.access import SESSION_SECONDS
-from autograder.web.middleware import closed, notice
+from autograder.web.middleware import closed
 from autograder.web.rendering import STATIC
-from autograder.web.request import SignedIn
+from autograder.web.request import SignedIn, download
+from autograder.web.routing import PageRouter
+from autograder.web.sessions import HELD_MINUTES, Download
 from autograder.web.site import Site
 
-router = APIRouter()
+router = PageRouter()
 HOMES = {"staff": "/staff", "student": "/me"}
 
 
@@ -43,9 +45,19 @@ def home(request: SignedIn) -> Response:
 @router.post("/staff/sign-out")
 def sign_out(request: SignedIn) -> Response:
     request.site.access.sign_out(request.user)
-    response = notice(HTTPStatus.OK, "Signed out", "Open your personal link to come back.")
+    request.site.sessions.pop(request.user.session, None)
+    response = RedirectResponse("/signed-out", HTTPStatus.SEE_OTHER)
     response.delete_cookie(request.site.access.cookie_name(request.user.role))
     return response
+
+
+@router.get("/staff/download")
+def held_download(request: SignedIn, key: str = "") -> Response:
+    """The file that a form of this session made."""
+    if (file := request.session.held(Download).get(key)) is None:
+        text = f"A file is kept for {HELD_MINUTES} minutes, and this one is gone. Load its page again."
+        raise HTTPException(HTTPStatus.GONE, text)
+    return download(*file)
 
 
 @router.get("/static/{name}")

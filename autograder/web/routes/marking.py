@@ -1,10 +1,11 @@
 """Marking a written task. Addresses name an attempt and not a student, so that names can stay hidden."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from http import HTTPStatus
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Path, Response
+from fastapi import HTTPException, Path, Query, Response
 from fastapi.responses import RedirectResponse
 
 from autograder.course.config import Task
@@ -13,9 +14,11 @@ from autograder.gradebook.grade import StudentGrade
 from autograder.model.errors import AutograderError
 from autograder.web import marking
 from autograder.web.request import PageRequest, SignedIn
+from autograder.web.routing import PageRouter
 from autograder.web.stamps import require_unchanged, stamp
+from autograder.workflows.marking import save_mark
 
-router = APIRouter(prefix="/staff/mark")
+router = PageRouter(prefix="/staff/mark")
 AttemptId = Annotated[int, Path(ge=0, lt=2**63)]
 
 
@@ -26,6 +29,10 @@ class MarkForm:
     items: list[str]
     adjustment: str
     comment: str
+    seen: str
+    """The stamp of the mark that the marker was last shown."""
+    answer: str
+    """The key of the answer that they were last shown."""
 
 
 def _written(request: PageRequest, task_id: str) -> Task:
@@ -43,12 +50,6 @@ def _address(task: str, grade: StudentGrade) -> str:
     return f"/staff/mark/{task}/{grade.student.counted}"
 
 
-def _next_address(request: PageRequest, task: str, after: str | None) -> str:
-    queue = _queue(request, task)
-    following = queue.next_unmarked(after, taken=list(request.site.presence.others(request.who, task)))
-    return _address(task, following) if following else "/staff/mark"
-
-
 @router.get("")
 def tasks(request: SignedIn) -> Response:
     written = [task for task in request.book.assignment.tasks if task.written]
@@ -56,43 +57,15 @@ def tasks(request: SignedIn) -> Response:
     return request.page("marking_tasks.html", queues=queues)
 
 
-@router.post("/names")
-def names(request: SignedIn) -> Response:
-    request.site.access.hide_names(request.user, not request.user.hide_names)
-    return _back(request)
-
-
 @router.get("/{task}")
-def first_unmarked(task: str, request: SignedIn) -> Response:
-    return RedirectResponse(_next_address(request, _written(request, task).id, None), HTTPStatus.SEE_OTHER)
-
-
-@router.post("/{task}/rubric")
-def change_rubric(task: str, request: SignedIn) -> Response:
-    rubric, points = request.book.rubric, request.number("points")
-    if points is None:
-        raise AutograderError("Give the item's points.")
-    if not request.text("item"):
-        rubric.add(_written(request, task).id, request.text("text").strip(), points, who=request.who)
-        return _back(request, "Added the item.")
-    with request.book.transaction():
-        item = next((item for item in rubric.items(task) if str(item.id) == request.text("item")), None)
-        if item is None:
-            raise Conflict("That rubric item is gone. Load the page again.")
-        require_unchanged(request.text("seen"), stamp(item), "That rubric item")
-        rubric.set_points(item.id, points, who=request.who)
-    return _back(request, "Changed the item's points for everyone who has it.")
-
-
-@router.post("/{task}/comments/{comment}/remove")
-def remove_comment(task: str, comment: int, request: SignedIn) -> Response:
-    request.book.comments.remove(task, comment, who=request.who)
-    return _back(request, "Removed the reusable comment. Marks that used it keep it.")
-
-
-def _back(request: PageRequest, flash: str = "") -> Response:
-    back = request.text("back")
-    return request.done(back if back.startswith("/staff/mark") else "/staff/mark", flash)
+def next_unmarked(
+    task: str, request: SignedIn, after: Annotated[int | None, Query(ge=0, lt=2**63)] = None
+) -> Response:
+    last = None if after is None else request.book.attempts.get(after).student
+    following = request.site.presence.take_next(
+        request.who, _queue(request, _written(request, task).id), last
+    )
+    return RedirectResponse(_address(task, following) if following else "/staff/mark", HTTPStatus.SEE_OTHER)
 
 
 @router.get("/{task}/{attempt}")
@@ -101,44 +74,51 @@ def answer(task: str, attempt: AttemptId, request: SignedIn) -> Response:
 
 
 @router.post("/{task}/{attempt}")
-def save_mark(task: str, attempt: AttemptId, request: SignedIn) -> Response:
+def save(task: str, attempt: AttemptId, request: SignedIn) -> Response:
     declared, student = _written(request, task), request.book.attempts.get(attempt).student
-    entered = MarkForm(request.texts("item"), request.text("adjustment"), request.text("comment").strip())
+    entered = MarkForm(
+        request.texts("item"),
+        request.text("adjustment"),
+        request.text("comment").strip(),
+        request.text("seen"),
+        request.text("answer"),
+    )
     try:
-        _save(request, task, student, entered)
+        changed = _save(request, task, student, entered)
     except Conflict:
         return _answer_page(request, declared, student, HTTPStatus.CONFLICT, entered)
     except AutograderError as error:
         return _answer_page(request, declared, student, HTTPStatus.BAD_REQUEST, entered, str(error))
-    following = _next_address(request, task, student)
-    return request.done(
-        following, "Saved." if following != "/staff/mark" else f"Saved. Task {task} is all marked."
-    )
+    said = "Saved." if changed else "The mark stays as it was."
+    finished = "" if _queue(request, task).unmarked else f" Task {task} is all marked."
+    return request.done(f"/staff/mark/{task}?after={attempt}", said + finished)
 
 
-def _save(request: PageRequest, task: str, student: str, entered: MarkForm) -> None:
-    adjustment = request.number("adjustment")
-    if not entered.items and adjustment is None:
-        # Otherwise one Enter too many would give the next student a zero.
-        raise AutograderError("Tick a rubric item, or enter the points. For no points, enter 0.")
-    known = {str(item.id): item.id for item in request.book.rubric.items(task)}
-    if not known.keys() >= set(entered.items):
-        raise AutograderError("A rubric item that you ticked has been removed.")
+def _save(request: PageRequest, task: str, student: str, entered: MarkForm) -> bool:
     with request.book.transaction():
-        mark = request.book.marks.get(student, task)
-        require_unchanged(request.text("seen"), stamp(mark), "The mark")
-        request.book.marks.set(
+        require_unchanged(entered.seen, stamp(request.book.marks.get(student, task)), "The mark")
+        ids = {str(item.id): item.id for item in request.book.rubric.items(task)}
+        return save_mark(
+            request.book,
             student,
             task,
-            items=[known[item] for item in entered.items],
-            adjustment=adjustment or 0,
-            comment=entered.comment,
-            revision=mark.revision if mark else 0,
-            answer=request.text("answer"),
+            [ids.get(item, 0) for item in entered.items],
+            request.number("adjustment"),
+            entered.comment,
+            answer=entered.answer,
+            keep_comment=bool(request.text("reuse")),
             who=request.who,
         )
-        if request.text("reuse"):
-            request.book.comments.add(task, entered.comment, who=request.who)
+
+
+def _saved_form(grade: StudentGrade, task: str) -> MarkForm:
+    mark = grade.marks.get(task)
+    empty = MarkForm([], "", "", stamp(mark), grade.answer_keys.get(task, ""))
+    if mark is None:
+        return empty
+    shown = mark.adjustment is not None and (mark.adjustment or not mark.items)
+    adjustment = f"{mark.adjustment:.12g}" if shown else ""
+    return replace(empty, items=list(map(str, mark.items)), adjustment=adjustment, comment=mark.comment)
 
 
 def _answer_page(
@@ -151,14 +131,14 @@ def _answer_page(
 ) -> Response:
     queue = _queue(request, task.id)
     if (position := queue.position(student)) is None:
-        kept = f" Your comment was: {entered.comment}" if entered and entered.comment else ""
         text = f"This student has no graded answer to task {task.id} now. They may have just handed in again."
-        raise HTTPException(HTTPStatus.CONFLICT if entered else HTTPStatus.NOT_FOUND, text + kept)
+        raise HTTPException(HTTPStatus.CONFLICT if entered else HTTPStatus.NOT_FOUND, text)
     grade = queue.grades[position]
     mark, evidence = grade.marks.get(task.id), request.book.attempts.evidence(grade.attempt)
-    if entered is None and mark:
-        shown = mark.adjustment is not None and (mark.adjustment or not mark.items)
-        entered = MarkForm(list(map(str, mark.items)), f"{mark.adjustment:g}" if shown else "", mark.comment)
+    saved = _saved_form(grade, task.id)
+    if entered and code == HTTPStatus.CONFLICT:
+        # Only the page that shows the other mark renews the stamp.
+        entered = replace(entered, seen=saved.seen, answer=saved.answer)
     request.site.presence.enter(request.who, task.id, student)
     return request.page(
         "marking.html",
@@ -166,9 +146,10 @@ def _answer_page(
         task=task,
         grade=grade,
         mark=mark,
-        entered=entered or MarkForm([], "", ""),
+        entered=entered or saved,
         conflict=code == HTTPStatus.CONFLICT,
         fault=fault,
+        sent_subject=request.text("subject"),
         position=position,
         queue=queue,
         addresses=[
@@ -176,6 +157,9 @@ def _answer_page(
         ],
         rival=request.site.presence.others(request.who, task.id).get(student),
         items=request.book.rubric.items(task.id),
+        holders=Counter(
+            item for one in queue.grades if task.id in one.marks for item in one.marks[task.id].items
+        ),
         comments=request.book.comments.of(task.id),
         cells=evidence.log.cells if evidence else [],
         numbers=marking.own_numbers(evidence) if evidence else {},

@@ -2,13 +2,15 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Query, Response
 
-from autograder.web.overview import matches, sorted_by, summarise
+from autograder.model.digests import digest
+from autograder.web.overview import failed_check, matches, sorted_by, summarise
 from autograder.web.request import SignedIn
+from autograder.web.routing import PageRouter
 from autograder.workflows.publication import is_published
 
-router = APIRouter(prefix="/staff")
+router = PageRouter(prefix="/staff")
 HISTORY_PAGE = 200
 
 
@@ -24,6 +26,9 @@ def class_page(request: SignedIn, sort: str = "name", descending: bool = False, 
         size=len(grades),
         queue=request.book.attempts.progress(),
         problem=request.site.grader.problem,
+        course_problem=request.site.grader.course.problem,
+        regrading=request.site.grader.regrading,
+        failed_check=failed_check,
         published=is_published(request.book),
         state=state,
         sort=sort,
@@ -35,8 +40,9 @@ def class_page(request: SignedIn, sort: str = "name", descending: bool = False, 
 @router.get("/progress")
 def progress(request: SignedIn) -> dict[str, str]:
     """Differs whenever the class page would. A regrade that moves no score leaves no history."""
-    waiting, stuck = len(request.book.attempts.outstanding()), bool(request.site.grader.problem)
-    return {"state": f"{request.book.last_change()}-{waiting}-{stuck}"}
+    book, grader = request.book, request.site.grader
+    grading = len(book.attempts.outstanding()), grader.regrading, grader.problem
+    return {"state": digest(book.last_change(), grading, grader.course.version, grader.course.problem)}
 
 
 @router.post("/regrade")

@@ -1,30 +1,55 @@
 """The roster, and everyone's links."""
 
-from fastapi import APIRouter, Response
+from typing import NamedTuple
 
-from autograder.gradebook.access import Role, link_address, staff_name
+from fastapi import Response
+
+from autograder.gradebook.access import Link, Role, link_address, staff_name
 from autograder.integrations.lms import read_roster
 from autograder.model.counting import counted
 from autograder.model.errors import AutograderError
-from autograder.web.request import PageRequest, SignedIn, download
+from autograder.web.request import PageRequest, SignedIn
+from autograder.web.routing import PageRouter
+from autograder.web.sessions import HELD_MINUTES, Download
+from autograder.web.stamps import require_unchanged, stamp
 
-router = APIRouter(prefix="/staff/people")
+router = PageRouter(prefix="/staff/people")
+
+
+class NewLink(NamedTuple):
+    person: str
+    address: str
+
+
+class Unlisted(NamedTuple):
+    """Those whom the roster that was just read leaves out."""
+
+    students: list[str]
+
+
+def _link_stamp(link: Link | None) -> str:
+    return stamp(link and f"{link.made_at} {link.revoked}")
+
+
+def _links_name(request: PageRequest) -> str:
+    return f"{request.book.assignment.id}-links.csv"
 
 
 @router.get("")
-def people(request: SignedIn) -> Response:
-    return _people_page(request)
-
-
-def _people_page(request: PageRequest, made: tuple[str, str] | None = None) -> Response:
-    access = request.site.access
+def people(request: SignedIn, made: str = "") -> Response:
+    access, session = request.site.access, request.session
+    left_out = session.held(Unlisted).get(made, Unlisted([])).students
     return request.page(
         "people.html",
         staff=access.links("staff"),
         students=request.book.students.all(),
         links=access.links("student"),
         unlinked=len(access.unlinked_students()),
-        made=made,
+        made=session.held(NewLink).get(made),
+        unlisted=[student for student in map(request.book.students.get, left_out) if student.on_roster],
+        sheets=[key for key, file in session.held(Download).items() if file.name == _links_name(request)],
+        held_minutes=HELD_MINUTES,
+        link_stamp=_link_stamp,
     )
 
 
@@ -35,14 +60,19 @@ def _person(request: PageRequest, role: Role) -> str:
 
 @router.post("/{role}/link")
 def make_link(role: Role, request: SignedIn) -> Response:
-    person = _person(request, role)
-    own = (role, person) == ("staff", request.who)
-    if role == "staff" and not request.text("replace") and person in request.site.access.links(role):
-        raise AutograderError(
-            f"There is already a {person}. Use another name, or press New link in their row."
-        )
-    secret = request.site.access.issue(role, person, who=request.who, sign_out=not own)
-    return _people_page(request, (person, link_address(request.site_url, secret)))
+    access, person = request.site.access, _person(request, role)
+    with request.book.transaction():
+        link = access.links(role).get(person)
+        if seen := request.text("seen"):
+            now = "It was made, replaced or revoked in the meantime."
+            require_unchanged(seen, _link_stamp(link), f"The link of {person}", now)
+        elif link and role == "staff":
+            raise AutograderError(
+                f"There is already a {person}. Use another name, or press New link in their row."
+            )
+        secret = access.issue(role, person, who=request.who, except_session=request.user.session)
+    made = request.session.hold(NewLink(person, link_address(request.site_url, secret)))
+    return request.done(f"/staff/people?made={made}")
 
 
 @router.post("/{role}/revoke")
@@ -58,11 +88,11 @@ def student_links(request: SignedIn) -> Response:
     with request.book.transaction():
         students = access.unlinked_students()
         if request.text("replace"):
-            students += [link.person for link in access.links("student").values() if not link.revoked]
+            students += access.linked_students()
         if not students:
             raise AutograderError("Every student has had a link. A link is shown only when it is made.")
         sheet = access.student_sheet(sorted(students), request.site_url, who=request.who)
-    return download(f"{request.book.assignment.id}-links.csv", sheet)
+    return request.done_with_file(_links_name(request), sheet)
 
 
 @router.post("/roster")
@@ -72,4 +102,14 @@ def add_to_roster(request: SignedIn) -> Response:
             raise AutograderError("Choose a CSV or .xlsx file first.")
         roster = read_roster(path)
     added = request.book.students.add_to_roster(roster, who=request.who)
-    return request.done("/staff/people", f"Read {counted(len(roster), 'student')}, and added {added}.")
+    made = request.session.hold(Unlisted([one.id for one in request.book.students.not_listed(roster)]))
+    said = f"Read {counted(len(roster), 'student')}, and added {added}."
+    return request.done(f"/staff/people?made={made}", said)
+
+
+@router.post("/roster/remove")
+def remove_from_roster(request: SignedIn) -> Response:
+    if not (students := request.texts("student")):
+        raise AutograderError("Tick those whom you want to remove.")
+    request.book.students.remove_from_roster(students, who=request.who)
+    return request.done("/staff/people", f"Removed {counted(len(students), 'student')} from the roster.")

@@ -4,18 +4,19 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from autograder.gradebook.totals import Unfinished
 from autograder.model.archive import zip_bytes
 from autograder.model.errors import AutograderError
 from autograder.report.outputs import SCORES, scores_csv
 from autograder.web.request import SignedIn, download
+from autograder.web.routing import PageRouter
 from autograder.workflows import publication
 from autograder.workflows.export import export_class
 from autograder.workflows.marks_sheet import marks_csv
 
-router = APIRouter(prefix="/staff/publish")
+router = PageRouter(prefix="/staff/publish")
 _UNFINISHED: dict[str, Unfinished] = {"skip": "skip", "include": "include"}
 
 
@@ -43,7 +44,10 @@ def publish(request: SignedIn) -> Response:
 @router.post("/withdraw")
 def withdraw(request: SignedIn) -> Response:
     publication.withdraw(request.book, who=request.who)
-    return request.done("/staff/publish", "Withdrawn. Students no longer see scores.")
+    return request.done(
+        "/staff/publish",
+        "Withdrawn. Students no longer see scores. Uploads stay closed for those who saw theirs.",
+    )
 
 
 @router.get("/scores.csv")
@@ -69,4 +73,4 @@ def export(request: SignedIn) -> Response:
         files = {path.name: path.read_bytes() for path in exported.files}
     if exported.notes:
         files["READ-ME-FIRST.txt"] = "\n".join([*exported.notes, ""]).encode()
-    return download(f"{book.assignment.id}-export.zip", zip_bytes(files))
+    return request.done_with_file(f"{book.assignment.id}-export.zip", zip_bytes(files))

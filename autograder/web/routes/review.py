@@ -2,15 +2,16 @@
 
 from collections import Counter
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from autograder.model.counting import counted
 from autograder.model.errors import AutograderError
 from autograder.web.rendering import student_url
 from autograder.web.request import SignedIn
 from autograder.web.review import QUEUES, alike, decide, entries_of
+from autograder.web.routing import PageRouter
 
-router = APIRouter(prefix="/staff/review")
+router = PageRouter(prefix="/staff/review")
 
 
 def _known(queue: str) -> str:

@@ -3,15 +3,26 @@
 from datetime import UTC, datetime
 from http import HTTPStatus
 
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import HTTPException, Response
 
+from autograder.gradebook import deadlines
 from autograder.integrations.otter.archive import is_otter_zip
+from autograder.model.digests import digest
+from autograder.report.feedback import with_rubric
 from autograder.web.records import notebook_download, numbered_attempt
 from autograder.web.request import PageRequest, SignedIn, download
-from autograder.workflows.publication import preview, published_grade, with_rubric
-from autograder.workflows.uploads import Refused, TooLarge, UploadsClosed, hand_in, upload_window
+from autograder.web.routing import PageRouter
+from autograder.workflows.publication import is_published, preview, show_grade
+from autograder.workflows.uploads import (
+    Refused,
+    TooLarge,
+    UploadsClosed,
+    hand_in,
+    lateness_on_receipt,
+    upload_window,
+)
 
-router = APIRouter(prefix="/me")
+router = PageRouter(prefix="/me")
 _REFUSALS = {UploadsClosed: HTTPStatus.FORBIDDEN, TooLarge: HTTPStatus.REQUEST_ENTITY_TOO_LARGE}
 
 
@@ -24,10 +35,11 @@ def _home_page(request: PageRequest, code: int = HTTPStatus.OK, refusal: str = "
     return request.page(
         "student_home.html",
         code,
+        state=progress(request)["state"],
+        published=show_grade(request.book, request.who),
         student=request.book.students.get(request.who),
         attempts=request.book.attempts.of(request.who),
         window=upload_window(request.book, request.who, datetime.now(UTC)),
-        published=published_grade(request.book, request.who),
         refusal=refusal,
         has_handout=not is_otter_zip(request.book.setup.source),
     )
@@ -35,7 +47,7 @@ def _home_page(request: PageRequest, code: int = HTTPStatus.OK, refusal: str = "
 
 @router.get("/assignment.zip")
 def assignment(request: SignedIn) -> Response:
-    if (content := request.site.handout.zip(request.book)) is None:
+    if (content := request.site.handout.zip(request.book, request.site.grader.course.version)) is None:
         raise HTTPException(
             HTTPStatus.SERVICE_UNAVAILABLE, "The download is not ready. Tell the course staff."
         )
@@ -47,7 +59,8 @@ def upload(request: SignedIn) -> Response:
     try:
         if (chosen := request.file("notebook")) is None:
             raise Refused("Choose a file first.")
-        attempt, new = hand_in(request.book, request.who, *chosen, begun=request.http.state.arrived)
+        recogniser = request.site.grader.course.recogniser()
+        attempt, new = hand_in(request.book, request.who, *chosen, request.http.state.arrived, recogniser)
     except Refused as refusal:
         return _home_page(request, _REFUSALS.get(type(refusal), HTTPStatus.BAD_REQUEST), str(refusal))
     again = f"This is the same file as attempt {attempt.number}, so that receipt stands."
@@ -56,10 +69,18 @@ def upload(request: SignedIn) -> Response:
 
 @router.get("/attempts/{number}")
 def receipt(number: int, request: SignedIn) -> Response:
+    state = progress(request)["state"]
     attempt = numbered_attempt(request.book, request.who, number)
     student = request.book.students.get(request.who)
     return request.page(
-        "student_attempt.html", student=student, attempt=attempt, **vars(preview(request.book, attempt))
+        "student_attempt.html",
+        state=state,
+        student=student,
+        attempt=attempt,
+        due=deadlines.due(request.book.assignment.deadline, student),
+        late=lateness_on_receipt(request.book, attempt),
+        published=show_grade(request.book, request.who),
+        **vars(preview(request.book, attempt)),
     )
 
 
@@ -70,20 +91,23 @@ def notebook(number: int, request: SignedIn) -> Response:
 
 @router.get("/progress")
 def progress(request: SignedIn) -> dict[str, str]:
-    return {
-        "state": str(sum(attempt.status == "pending" for attempt in request.book.attempts.of(request.who)))
-    }
+    """Differs whenever the student's pages would, and says nothing of marks that are not published."""
+    book, student = request.book, request.book.students.get(request.who)
+    attempts = [(one.status, is_published(book, one.id)) for one in book.attempts.of(student.id)]
+    window = upload_window(book, student.id, datetime.now(UTC))
+    marking = student.changes if is_published(book, student.counted) else None
+    return {"state": digest(attempts, student.counted, repr(window), marking)}
 
 
 @router.get("/feedback")
 def feedback(request: SignedIn) -> Response:
-    grade = published_grade(request.book, request.who)
+    grade = show_grade(request.book, request.who)
     if grade is None or grade.result is None:
         raise HTTPException(HTTPStatus.NOT_FOUND, "Your feedback is not published yet.")
     return request.page(
         "student_feedback.html",
         student=grade.student,
         grade=grade,
-        result=with_rubric(request.book, grade, grade.result),
+        result=with_rubric(grade),
         cells=request.book.attempts.cells(grade.attempt),
     )

@@ -1,9 +1,9 @@
 """One student's submission, and what staff can change about it."""
 
-from datetime import UTC
+from datetime import UTC, datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Query, Response
 
 from autograder.gradebook import deadlines
 from autograder.gradebook.grade import StudentGrade
@@ -11,11 +11,13 @@ from autograder.intake.times import parse_time
 from autograder.model.errors import AutograderError
 from autograder.web.records import notebook_download, numbered_attempt
 from autograder.web.rendering import student_url
-from autograder.web.request import SignedIn
+from autograder.web.request import PageRequest, SignedIn
 from autograder.web.review import entries_of
+from autograder.web.routing import PageRouter
 from autograder.web.stamps import require_unchanged, stamp
+from autograder.workflows.uploads import upload_window, uses_an_attempt
 
-router = APIRouter(prefix="/staff/student")
+router = PageRouter(prefix="/staff/student")
 StudentId = Annotated[str, Query(alias="id")]
 
 
@@ -25,6 +27,28 @@ def _overrides_stamp(grade: StudentGrade) -> str:
 
 def _extension_stamp(grade: StudentGrade) -> str:
     return stamp(f"{grade.student.extended_to} {grade.student.lateness_waived}")
+
+
+def _require_overrides_as_shown(request: PageRequest, student: str) -> None:
+    grade = request.book.grade(student)
+    held = [
+        f"{override.who} set {f'task {task}' if task else 'the total'} to {override.score:g}."
+        for task, override in grade.overrides.items()
+    ]
+    now = " ".join([*(held or ["Nothing is overridden now."]), _counting(grade)])
+    require_unchanged(request.text("seen"), _overrides_stamp(grade), "The submission or an override", now)
+
+
+def _require_extension_as_shown(request: PageRequest, student: str) -> None:
+    grade = request.book.grade(student)
+    until = grade.student.extended_to
+    now = f"It now ends on {until:%d %b %Y, %H:%M %Z}." if until else "There is none now."
+    now = "They now have no deadline." if grade.student.lateness_waived else now
+    require_unchanged(request.text("seen"), _extension_stamp(grade), "The extension", now)
+
+
+def _counting(grade: StudentGrade) -> str:
+    return f"Attempt {grade.attempt.number} counts." if grade.attempt else ""
 
 
 @router.get("")
@@ -45,6 +69,7 @@ def submission(student: StudentId, request: SignedIn, attempt: int | None = None
         attempts=book.attempts.of(student),
         due=deadlines.due(book.assignment.deadline, grade.student),
         changes=book.history(student),
+        uses_an_attempt=uses_an_attempt,
         overrides_stamp=_overrides_stamp(grade),
         extension_stamp=_extension_stamp(grade),
     )
@@ -57,34 +82,58 @@ def notebook(student: StudentId, attempt: int, request: SignedIn) -> Response:
 
 @router.post("/override")
 def override(student: StudentId, request: SignedIn) -> Response:
-    score = request.number("score")
     with request.book.transaction():
-        grade = request.book.grade(student)
-        require_unchanged(request.text("seen"), _overrides_stamp(grade), "The submission or an override")
-        if score is None and request.text("task") not in grade.overrides:
+        _require_overrides_as_shown(request, student)
+        if (score := request.number("score")) is None:
             raise AutograderError("Give the new score.")
         request.book.rulings.override(
             student, request.text("task"), score, who=request.who, why=request.text("why")
         )
-    return request.done(student_url(student), "Withdrew the override." if score is None else "Set the score.")
+    return request.done(student_url(student), "Set the score.")
+
+
+@router.post("/override/withdraw")
+def withdraw_override(student: StudentId, request: SignedIn) -> Response:
+    with request.book.transaction():
+        _require_overrides_as_shown(request, student)
+        request.book.rulings.override(student, request.text("task"), None, who=request.who, why="")
+    return request.done(student_url(student), "Withdrew the override.")
 
 
 @router.post("/extension")
 def extension(student: StudentId, request: SignedIn) -> Response:
     deadline, typed = request.book.assignment.deadline, request.text("until").strip()
-    until = parse_time(typed, deadline.due.tzinfo if deadline else UTC) if typed else None
+    waive = bool(request.text("waive"))
     with request.book.transaction():
-        require_unchanged(
-            request.text("seen"), _extension_stamp(request.book.grade(student)), "The extension"
-        )
-        waive = bool(request.text("waive"))
+        _require_extension_as_shown(request, student)
+        if not typed and not waive:
+            raise AutograderError('Give a time, or tick "No deadline at all".')
+        until = None if waive else parse_time(typed, deadline.due.tzinfo if deadline else UTC)
         request.book.students.extend(student, until, waive=waive, who=request.who, why=request.text("why"))
-    return request.done(
-        student_url(student), "Saved the extension." if until or waive else "No extension now."
-    )
+    return request.done(student_url(student), "Saved the extension.")
+
+
+@router.post("/extension/withdraw")
+def withdraw_extension(student: StudentId, request: SignedIn) -> Response:
+    with request.book.transaction():
+        _require_extension_as_shown(request, student)
+        request.book.students.extend(student, None, who=request.who, why="")
+    return request.done(student_url(student), "Withdrew the extension.")
 
 
 @router.post("/count")
 def count_attempt(student: StudentId, attempt: int, request: SignedIn) -> Response:
-    request.book.attempts.choose(student, attempt, who=request.who, why=request.text("why"))
+    with request.book.transaction():
+        grade = request.book.grade(student)
+        counted = stamp(str(grade.student.counted))
+        require_unchanged(request.text("seen"), counted, "The attempt that counts", _counting(grade))
+        request.book.attempts.choose(student, attempt, who=request.who, why=request.text("why"))
     return request.done(student_url(student), f"Attempt {attempt} now counts.")
+
+
+@router.post("/give-back")
+def give_back(student: StudentId, attempt: int, request: SignedIn) -> Response:
+    request.book.attempts.give_back(student, attempt, who=request.who, why=request.text("why"))
+    closed = upload_window(request.book, student, datetime.now(UTC)).closed_because
+    still = f' They still cannot upload, and read: "{closed}"' if closed else ""
+    return request.done(student_url(student), f"Gave attempt {attempt} back.{still}")

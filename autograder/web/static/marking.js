@@ -4,7 +4,6 @@
 const mark = document.getElementById("mark");
 const { adjustment, comment } = mark.elements;
 const items = [...mark.querySelectorAll("[name=item]")];
-let unsaved = "unsaved" in mark.dataset;
 
 function showSum() {
   const ticked = items.filter((item) => item.checked);
@@ -16,8 +15,7 @@ function showSum() {
 }
 
 function changed() {
-  unsaved = true;
-  showSum();
+  mark.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
 function giveNothing() {
@@ -64,15 +62,12 @@ mark.addEventListener("click", ({ target }) => {
   changed();
 });
 
-// A second Enter while the first is on its way would meet the marker's own mark as a conflict.
-let saving = false;
-mark.addEventListener("submit", (event) => {
-  if (saving) event.preventDefault();
-  saving = true;
-  setTimeout(() => (saving = false), 3000);
+mark.addEventListener("input", () => {
+  mark.dataset.unsaved = "";
+  showSum();
 });
-mark.addEventListener("input", changed);
+// The entries outlast another form of this page, such as an edit to the rubric, but not the tab.
 addEventListener("beforeunload", (event) => {
-  if (unsaved && !saving) event.preventDefault();
+  if ("unsaved" in mark.dataset && !("leaving" in document.body.dataset)) event.preventDefault();
 });
 showSum();

@@ -2,6 +2,7 @@
 "use strict";
 
 const POLL_MILLISECONDS = 2000;
+const IDLE_POLL_MILLISECONDS = 10000;
 const clock = new Intl.DateTimeFormat(undefined, {
   year: "numeric", month: "short", day: "numeric",
   hour: "2-digit", minute: "2-digit", second: "2-digit", timeZoneName: "short",
@@ -34,18 +35,21 @@ async function follow() {
   } catch {
     // The server may be restarting. The next poll will tell.
   }
-  setTimeout(follow, POLL_MILLISECONDS);
+  setTimeout(follow, document.querySelector("[data-idle]") ? IDLE_POLL_MILLISECONDS : POLL_MILLISECONDS);
 }
 
 async function refresh(live) {
   const { state } = await (await fetch(live.dataset.live)).json();
   if (state === live.dataset.state) return;
-  const response = await fetch(live.dataset.page ?? location.href);
+  const response = await fetch(live.dataset.page ?? location.href, { headers: { "X-Refresh": "1" } });
   if (!response.ok) return;
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   fresh.getElementById(live.id).dataset.state = state;
   for (const part of document.querySelectorAll("[data-live], [data-live-part]")) {
     const replacement = fresh.getElementById(part.id);
+    // A file that was chosen, or is on its way, stays in its form.
+    const form = part.querySelector("form:has([type=file])");
+    if (form) replacement.querySelector("form")?.replaceWith(form);
     const scrolled = part.scrollLeft;
     part.replaceWith(replacement);
     replacement.scrollLeft = scrolled;
@@ -57,7 +61,7 @@ async function refresh(live) {
 document.addEventListener("input", ({ target }) => {
   if (target.matches("[data-filter]")) filterRows();
   if (target.matches("[data-all]")) {
-    for (const box of target.form.querySelectorAll("[name=case]")) box.checked = target.checked;
+    for (const box of target.form.querySelectorAll("[type=checkbox][name]")) box.checked = target.checked;
   }
   if (target.matches("[data-most-mb]")) {
     const tooLarge = target.files[0]?.size > target.dataset.mostMb * 2 ** 20;
@@ -72,11 +76,6 @@ document.addEventListener("click", (event) => {
     event.preventDefault();
     history.back();
   }
-});
-
-document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
 });
 
 addEventListener("hashchange", openTarget);

@@ -22,6 +22,7 @@ from autograder.model.errors import AutograderError, CannotRun
 from autograder.model.evidence import Evidence
 from autograder.workflows.grading.course_grader import CourseGrader
 from autograder.workflows.grading.grader import Grader
+from autograder.workflows.grading.recognition import Recogniser, Recognises
 
 
 class OnDemand:
@@ -165,6 +166,15 @@ def grader_of(book: Gradebook) -> AbstractContextManager[Grader]:
     return open_grader(book.setup, book.assignment.id, [book.folder])
 
 
+def read_recogniser(book: Gradebook) -> Recognises:
+    """A course's data is not fetched for this."""
+    if is_otter_zip(book.setup.source):
+        with grader_of(book) as grader:
+            return grader
+    course = load_course(book.setup.source)
+    return Recogniser(course, course.assignment(book.assignment.id)).load()
+
+
 def follow_course(book: Gradebook) -> None:
     """Take over a changed deadline and notice changed checks, if the course is on this machine.
 
@@ -175,8 +185,11 @@ def follow_course(book: Gradebook) -> None:
     try:
         with grader_of(book) as grader:
             book.configure(grader.assignment, book.setup, grader.score_key)
-    except DataUnavailable:
-        deadline = load_course(book.setup.source).assignment(book.assignment.id).deadline
-        book.configure(
-            book.assignment.model_copy(update={"deadline": deadline}), book.setup, book.setting("score_key")
-        )
+    except AutograderError as error:
+        # A fault in the checks, or data out of reach, must not keep students to the old deadline.
+        if not is_otter_zip(book.setup.source):
+            configured = load_course(book.setup.source).assignment(book.assignment.id)
+            terms = {"deadline": configured.deadline, "limits": configured.limits}
+            book.configure(book.assignment.model_copy(update=terms), book.setup, book.setting("score_key"))
+        if not isinstance(error, DataUnavailable):
+            raise

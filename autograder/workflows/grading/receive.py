@@ -59,6 +59,19 @@ def receive(book: Gradebook, grader: Grader, layout: Layout) -> Received:
     return received
 
 
+def undo_empty_upload(book: Gradebook, grader: Grader, attempt: Attempt) -> None:
+    """For an upload that was taken unchecked, while the course could not be read, and holds no work."""
+    if attempt.origin != "upload" or _is_work(book, grader, attempt):
+        return
+    why = f"Attempt {attempt.number} holds no work on this assignment."
+    earlier = reversed(book.attempts.of(attempt.student)[: attempt.number - 1])
+    work = next((one for one in earlier if _is_work(book, grader, one)), None)
+    with book.transaction():
+        book.attempts.give_back(attempt.student, attempt.number, who=GRADER, why=why)
+        if work and book.students.get(attempt.student).counted == attempt.id:
+            book.attempts.choose(attempt.student, work.number, who=GRADER, why=why)
+
+
 def _refusal(book: Gradebook, grader: Grader, student: str, choice: Choice) -> str:
     """A first file is always taken, so that every student has a result."""
     counted = book.attempts.counted(student)

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
 from nbformat import NotebookNode
 
@@ -14,6 +14,7 @@ from autograder.course.tasks import split_into_parts
 from autograder.intake.choice import Suitability
 from autograder.model.errors import CourseError
 from autograder.model.results import Result, Status
+from autograder.workflows.grading.untouched import has_work
 
 _FEWEST_SIGNS = 4
 _RESEMBLES, _MATCHES = 0.25, 0.5
@@ -64,10 +65,16 @@ class Recogniser:
     def __init__(self, course: Course, assignment: Assignment) -> None:
         self._course, self._assignment = course, assignment
 
+    def load(self) -> Self:
+        """Read the course now, so that a later fault in its files does not matter."""
+        _ = self._handout, self._solutions
+        return self
+
     def suitability(self, notebook: NotebookNode) -> Suitability:
         if self.rejection(notebook):
             return Suitability.FOREIGN
-        return Suitability.UNTOUCHED if _cells(notebook) <= self._handout else Suitability.WORKED
+        worked = has_work(notebook, self._handout, self._assignment)
+        return Suitability.WORKED if worked else Suitability.UNTOUCHED
 
     def rejection(self, notebook: NotebookNode) -> Result | None:
         wanted, traits = self._assignment.id, Traits.of(notebook)
@@ -110,13 +117,8 @@ class Recogniser:
         return found
 
     @cached_property
-    def _handout(self) -> set[str]:
-        return _cells(student_notebook(self._course, self._assignment))
+    def _handout(self) -> NotebookNode:
+        return student_notebook(self._course, self._assignment)
 
     def _result(self, status: Status, reason: str) -> Result:
         return Result(status=status, reason=reason, max_score=self._assignment.max_score)
-
-
-def _cells(notebook: NotebookNode) -> set[str]:
-    """Without spaces, and without the shell and magic lines that set up Colab."""
-    return {"".join(re.sub(r"(?m)^[!%].*", "", cell.source).split()) for cell in notebook.cells} - {""}

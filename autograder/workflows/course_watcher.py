@@ -1,0 +1,88 @@
+"""Keeps a served gradebook in step with the course's files."""
+
+import logging
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from autograder.course.loader import CONFIG_NAME, load_course
+from autograder.gradebook.book import Gradebook
+from autograder.model.digests import digest
+from autograder.model.errors import AutograderError
+from autograder.workflows.grading.opening import follow_course, read_recogniser
+from autograder.workflows.grading.recognition import Recognises
+
+WAIT_SECONDS = 3
+"""How long a request waits for another's reading of the course, which may be fetching data."""
+_log = logging.getLogger(__name__)
+
+
+class CourseWatcher:
+    """Threads share it."""
+
+    def __init__(self, book: Gradebook) -> None:
+        self._book = book
+        self._reading = threading.RLock()
+        self._data: list[Path] = []
+        self._recogniser: Recognises | None = None
+        self.version = self._version_on_disk()
+        """Of the files as they were last read."""
+        self.problem = ""
+        """Why they cannot be used. It is for staff alone, as it can quote the solution."""
+
+    def refresh(self) -> None:
+        """Read the course if its files have changed."""
+        if self._version_on_disk() != self.version and self._reading.acquire(timeout=WAIT_SECONDS):
+            try:
+                if self._version_on_disk() != self.version:
+                    self.read()
+            finally:
+                self._reading.release()
+
+    def read(self) -> None:
+        """Marking needs no course, so a fault in it is noted and not raised."""
+        with self._reading:
+            source = self._book.setup.source
+            with suppress(AutograderError, OSError):
+                course = load_course(source)
+                files = (
+                    course.config.data[name] for name in course.assignment(self._book.assignment.id).data
+                )
+                self._data = [course.root / file.path for file in files if file.path]
+            # Taken first: an edit that slips in after it is then read next time, and never missed.
+            version = self._version_on_disk()
+            self._renew_recogniser()
+            try:
+                follow_course(self._book)
+                self.problem = ""
+            except Exception as error:
+                self.problem = str(error)
+                _log.error(
+                    "The course has a fault: %s", error, exc_info=not isinstance(error, AutograderError)
+                )
+            self.version = version
+
+    def recogniser(self) -> Recognises | None:
+        """Of the course as it last could be read, if it ever could."""
+        if self._recogniser is None and not self.problem:
+            self._renew_recogniser()
+        return self._recogniser
+
+    def _renew_recogniser(self) -> None:
+        with suppress(AutograderError, OSError):
+            self._recogniser = read_recogniser(self._book)
+
+    def _version_on_disk(self) -> str:
+        source = self._book.setup.source
+        solution = source / "solutions" / self._book.assignment.id
+        states = []
+        with suppress(OSError):  # An editor may be replacing a folder. The next look will differ again.
+            own = (path for path in solution.rglob("*") if not _is_scratch(path.relative_to(solution)))
+            for path in (source, source / CONFIG_NAME, *self._data, *sorted(own)):
+                if path.is_file():
+                    states.append((str(path), path.stat().st_mtime_ns, path.stat().st_size))
+        return digest(states)
+
+
+def _is_scratch(path: Path) -> bool:
+    return any(part.startswith(".") or part == "__pycache__" for part in path.parts)
