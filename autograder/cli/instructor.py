@@ -33,18 +33,27 @@ def _shown(path: Path) -> Path:
 
 
 @commands.command(rich_help_panel=_PANEL)
-def init(folder: Annotated[Path, typer.Argument(help="Where to start the course.")] = Path()) -> None:
-    """Start a course, with one small working assignment."""
-    from autograder.authoring.scaffold import create_course
+def init(
+    folder: Annotated[Path, typer.Argument(help="The course's folder.")] = Path(),
+    example: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Add an example to the course: from-scratch, classifier, competition or images.",
+        ),
+    ] = None,
+) -> None:
+    """Start a course, with one small working assignment, or add an example to a course."""
+    from autograder.authoring.scaffold import add_example, create_course
 
     try:
-        files = create_course(folder)
+        files = create_course(folder) if example is None else add_example(folder, example)
     except OSError as error:
         raise AutograderError(f"The course cannot be written to {folder}: {error}") from error
     for path in files:
         print(f"Wrote {path}")
-    steps = [f"cd {folder}"] * (folder != Path()) + ["autograder verify", "autograder release"]
-    print("\nNext:", *steps, sep="\n  ")
+    steps = [f"autograder {command} {example or ''}".strip() for command in ("verify", "release")]
+    print("\nNext:", *[f"cd {folder}"] * (folder != Path()), *steps, sep="\n  ")
 
 
 @commands.command(rich_help_panel=_PANEL)
