@@ -72,7 +72,7 @@ class Changes:
     def places(self) -> Change | None:
         """Test rows exchange all but their labels, so that each meets another label and no label moves."""
         table = self._table
-        if table.order is not None:
+        if table.order is not None or not table.holds_labels:
             return None
         kept = list(table.declared)
         before = np.flatnonzero(table.changeable)
@@ -96,7 +96,9 @@ class Changes:
     def _change(self, half: int, features: dict[int, Array], labels: Relabel | None = None) -> Change | None:
         table = self._table
         altered, watched, relabelled = self._halves(half)
-        if not features and table.order is None:
+        if not table.holds_labels:
+            relabelled = altered
+        elif not features and table.order is None:
             watched = np.ones_like(watched)
         sources = np.repeat(table.test[:, None], self._codes.shape[1], axis=1)
         for at, rows in features.items():
@@ -199,6 +201,7 @@ class Changes:
         rows, features = self._table.test, self._table.features
         if not features:
             return
-        new = self._codes[sources[:, features], features]
-        repeats = pd.DataFrame(np.vstack([self._codes[:, features], new])).duplicated().to_numpy()
+        key = self._table.key or features
+        new = self._codes[sources[:, key], key]
+        repeats = pd.DataFrame(np.vstack([self._codes[:, key], new])).duplicated().to_numpy()
         sources[np.ix_(repeats[-len(rows) :], features)] = rows[repeats[-len(rows) :], None]

@@ -32,7 +32,7 @@ def rows_moved(first: Array, second: Array, change: Change, truth: Array) -> int
 
 def ignores_the_rows(first: Array, second: Array, change: Change) -> bool:
     """Whether many different predictions all stayed as they were, though their rows changed."""
-    return len(change.altered) >= 5 and _is_continuous(first[:, 0]) and are_equal(first, second)
+    return len(change.altered) >= 5 and is_continuous(first[:, 0]) and are_equal(first, second)
 
 
 def _moved(first: Array, second: Array, change: Change, truth: Array) -> int | None:
@@ -41,7 +41,7 @@ def _moved(first: Array, second: Array, change: Change, truth: Array) -> int | N
         return 0
     if _found_again(first, second) < len(change.before):
         return in_place
-    if _is_continuous(first):
+    if is_continuous(first):
         return 0
     return in_place if _follows(first, truth) else None
 
@@ -74,7 +74,7 @@ def _follows(values: Array, truth: Array) -> bool:
     return agreement(ranks) > max(agreement(random.permutation(ranks)) for _ in range(SHUFFLES))
 
 
-def _is_continuous(values: Array) -> bool:
+def is_continuous(values: Array) -> bool:
     return 10 * len(np.unique(values)) > 8 * len(values)
 
 

@@ -29,6 +29,8 @@ class SplitTable:
     """Columns that hold groups or times, or that pick the data set's rows."""
     groups: Array | None = None
     times: Array | None = None
+    truth: Array | None = None
+    """The test labels as the notebook holds them, if it does."""
 
     @cached_property
     def codes(self) -> Array:
@@ -52,16 +54,40 @@ class SplitTable:
     @cached_property
     def features(self) -> list[int]:
         """The columns that may be changed, beside the target. A split may rest on the others."""
-        kept = {self.target, *self.declared, *self._dates, *self._dividing}
+        kept = {self.target, *self.declared, *self._dates, *self._dividing, *self._identifiers}
         return [at for at in range(self.frame.shape[1]) if at not in kept]
 
     @cached_property
     def changeable(self) -> Array:
         """For each test row, whether it may be changed. A notebook may drop a row for repeating another."""
-        repeated = pd.DataFrame(self.codes[:, self.features or [self.target]]).duplicated(keep=False)
+        columns = self.key or self.features
         if not set(self.features) & set(self.measured):  # among categories alone, equal features are chance
-            repeated = self.frame.duplicated(keep=False)
-        return np.asarray((self.test >= 0) & ~repeated.to_numpy()[self.test])
+            columns = list(range(self.frame.shape[1]))
+        return np.asarray((self.test >= 0) & ~self._repeated(columns)[self.test])
+
+    @cached_property
+    def key(self) -> list[int]:
+        """Two columns that tell most rows apart. Rows that agree in them may be one sample, measured twice."""
+        measured = [at for at in self.features if at in self.measured]
+        richest = sorted(measured, key=lambda at: -self.codes[:, at].max())[:2]
+        return (
+            richest
+            if len(richest) == 2 and self._repeated(richest)[self._known].sum() < 0.8 * len(self._known)
+            else []
+        )
+
+    @cached_property
+    def holds_labels(self) -> bool:
+        """Whether a test row's label is its own target. Tomorrow's value, say, may be predicted from today's."""
+        if self.truth is None:
+            return True
+        target, truth = self.frame.iloc[self._known, self.target], self.truth[self.test >= 0]
+        if self.target not in self.measured:
+            return bool(pd.Series(truth).groupby(target.to_numpy()).nunique().le(1).all())
+        if self.order is not None:
+            return bool(np.allclose(target, truth, rtol=1e-6, equal_nan=True))
+        steps = np.diff(truth[np.argsort(target.to_numpy(), kind="stable")])
+        return bool((steps >= 0).all() or (steps <= 0).all())
 
     @cached_property
     def order(self) -> Array | None:
@@ -76,7 +102,7 @@ class SplitTable:
         lines = np.arange(len(self.frame))
         if self._share_later(lines) <= 1 - MOSTLY_LATER:
             return -lines
-        follows = np.isin(self._known + 1, self._known).mean()
+        follows = np.isin(self._known + 1, self._known).sum() / max(len(self._known), 1)
         in_blocks = self.groups is None and follows > (1 + len(self.test) / len(lines)) / 2
         return lines if in_blocks or self._share_later(lines) >= MOSTLY_LATER else None
 
@@ -90,6 +116,13 @@ class SplitTable:
     @cached_property
     def _known(self) -> Array:
         return np.asarray(self.test[self.test >= 0])
+
+    @cached_property
+    def _identifiers(self) -> list[int]:
+        """Categories so many that they may name patients or sites, which a notebook keeps to one side."""
+        counts = self.codes.max(axis=0) + 1
+        named = (at for at, count in enumerate(counts) if FEW_VALUES < count <= len(self.frame) // 2)
+        return [at for at in named if not _is_numeric(self.frame.iloc[:, at])]
 
     @cached_property
     def _dates(self) -> dict[int, Array]:
@@ -113,6 +146,9 @@ class SplitTable:
         )
         found = np.flatnonzero(above | below).tolist()
         return [at for at in found if at != self.target and _is_numeric(self.frame.iloc[:, at])]
+
+    def _repeated(self, columns: list[int]) -> Array:
+        return np.asarray(pd.DataFrame(self.codes[:, columns]).duplicated(keep=False))
 
     def _share_later(self, times: Array) -> float:
         """Of all pairs of a test row and another row."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from autograder.analysis.probe.changes import Change, Changes
-from autograder.analysis.probe.comparison import are_equal, ignores_the_rows, rows_moved
+from autograder.analysis.probe.comparison import are_equal, ignores_the_rows, is_continuous, rows_moved
 from autograder.analysis.probe.table import SplitTable
 from autograder.model.counting import counted
 from autograder.model.evidence import Array
@@ -33,6 +33,8 @@ class Trial:
     failed_cells: set[int] = field(default_factory=set)
     random_states: dict[int, str] = field(default_factory=dict)
     """By cell."""
+    hides_generators: bool = False
+    """Whether it may draw random numbers that `random_states` does not cover, as to break ties."""
     same_split: bool = True
 
 
@@ -107,7 +109,8 @@ class Experiment:
         }
         moved = {key: count for key, count in counts.items() if count}
         if not moved and None not in counts.values():
-            for key, watched in first.predictions.items():
+            # A forecast rightly ignores the rows that it is for.
+            for key, watched in first.predictions.items() if self._table.order is None else ():
                 if ignores_the_rows(watched.values, trial.predictions[key].values, change):
                     raise _Unclear(stopped or "Not even the predictions for the changed rows moved.")
             return
@@ -125,10 +128,11 @@ class Experiment:
             if last_resort:
                 raise _Decided("undecided", f"{ON_A_COPY} {_OTHER_NUMBERS}", watched)
             raise _Unclear(_OTHER_NUMBERS)
+        may_break_ties = trial.hides_generators and not is_continuous(watched.values[:, 0])
         earlier = (value for value in self._moved_values(trial) if value.cell < watched.cell)
         start = next(earlier, watched)
         raise _Decided(
-            "moved" if change.accuses and watched.accuses else "undecided",
+            "moved" if change.accuses and watched.accuses and not may_break_ties else "undecided",
             _moved(moved[key], change, self._table, start),
             start,
         )

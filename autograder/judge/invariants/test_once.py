@@ -80,6 +80,8 @@ def _openings(run: RecordedRun, opens: str, opened: list[Prediction]) -> Iterato
         elif kind == "watched":
             yield Fault(p, f"Cell {cell} scored {p.name} on {rows} at every round of its training.", ADVICE)
         elif may_be_an_ensemble(models):
+            if probe_pass(run, ID):  # A choice by the test score would have moved the predictions.
+                continue
             message = (
                 f"Cell {cell} ran several fits of {p.name} on {rows}. "
                 "That is sound if they are members of one ensemble, and none was chosen by its score."

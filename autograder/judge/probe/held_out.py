@@ -64,11 +64,18 @@ class HeldOut:
             [at for at, name in enumerate(frame.columns) if name in names],
             self.data.groups,
             self.data.times if ordered else None,
+            self.truth,
         )
 
     def positions(self, part: str) -> Array:
         labelled = (value for value in self._variables(part) if isinstance(value, pd.DataFrame | pd.Series))
-        return known_positions(self.split.rows[part], [value.index.to_numpy() for value in labelled])
+        whole = (
+            s for s in self.run.flow.splits if s.rows and len(s.rows) == len(self.data.frame) and not s.search
+        )
+        made = [index for split in whole if split.cell <= self.split.at.cell for index in split.indices]
+        return known_positions(
+            self.split.rows[part], [*(value.index.to_numpy() for value in labelled), *made]
+        )
 
     def has_the_split_of(self, first: "HeldOut") -> bool:
         """The same rows in each part, in the same order."""

@@ -1,5 +1,6 @@
 """What a kernel reports in one of the probe's runs: its random numbers, and its variables cell by cell."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
@@ -16,6 +17,7 @@ from autograder.model.values import Values
 
 MAX_NUMBERS = 60
 CELLS_TO_A_SCORE = 3
+_LOCAL_GENERATOR = re.compile(r"^[ \t]+.*\b(RandomState|Random|Generator)\(", re.MULTILINE)
 
 
 class Reports:
@@ -40,7 +42,10 @@ class Reports:
 
     def trial(self) -> Trial:
         failed = {cell.number for cell in self.evidence.log.cells if cell.number and cell.status != "ok"}
-        return Trial(failed_cells=failed, random_states=self.random_states)
+        hides = any(
+            _LOCAL_GENERATOR.search(cell.source) for cell in self.evidence.log.cells if cell.kind == "code"
+        )
+        return Trial(failed_cells=failed, random_states=self.random_states, hides_generators=hides)
 
     def as_of(self, path: str, cell: int) -> Array | None:
         versions = [

@@ -153,24 +153,21 @@ class Prober:
         if not (self._solution and solved and solved.data.declared.file and solved.data.target is not None):
             return set(), set()
         runs, changes = _Runs(self._run, self._solution[0], solved), Changes(solved.table)
-        for change in filter(
-            None, (way() for way in (changes.features_and_labels, changes.features, changes.labels))
-        ):
-            if (now := runs(change)[1]) and now.has_the_split_of(solved):
+        before, likely = solved.checked(), _likely_predictions(solved)
+        predictions, fixed, has_run = set(likely), set(before), False
+        # Only a change of labels tells predictions from values that hold the labels.
+        for way in (changes.features_and_labels, changes.features, changes.labels, changes.places):
+            if (change := way()) and (now := runs(change)[1]) and now.has_the_split_of(solved):
                 after, vectors = now.checked(), now.vectors()
-                fixed = {
-                    place
-                    for place, before in solved.checked().items()
-                    if place in after and are_equal(before.values, after[place].values)
-                }
+                fixed = {at for at in fixed if at in after and are_equal(before[at].values, after[at].values)}
                 predictions = {
-                    place
-                    for place, before in _likely_predictions(solved).items()
-                    if place in vectors
-                    and rows_moved(before.values, vectors[place].values, change, solved.truth) == 0
+                    at
+                    for at in predictions & vectors.keys()
+                    if rows_moved(likely[at].values, vectors[at].values, change, solved.truth) == 0
                 }
-                return predictions, fixed - predictions
-        return set(), set()
+                if has_run := way != changes.features:
+                    break
+        return (predictions, fixed - predictions) if has_run else (set(), set())
 
 
 _RULES = {"no_leakage": {"exempt"}, "test_once": {"exempt", "opens"}, "time_order": {"exempt"}}
@@ -238,4 +235,9 @@ def _recorded(held: HeldOut) -> dict[Hashable, Watched]:
 
 
 def _likely_predictions(held: HeldOut) -> dict[Place, Watched]:
-    return {place: w for place, w in held.vectors().items() if beats_guessing(held.truth, w.values)}
+    """A classifier may get every test row right."""
+    return {
+        place: watched
+        for place, watched in held.vectors().items()
+        if beats_guessing(held.truth, watched.values) or are_equal(watched.values[:, 0], held.truth)
+    }

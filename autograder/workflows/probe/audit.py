@@ -156,7 +156,12 @@ def _traced(reports: Reports, load: LoadEvent, matrix: Array, labels: str, cell:
             (frame.median() > TEXT) & (frame.fillna(0) % 1 == 0).all() & (frame.nunique() > len(frame) / 10)
         )
         table = SplitTable(
-            frame, target, np.flatnonzero(~trace.rows.possible), test, np.flatnonzero(is_text).tolist()
+            frame,
+            target,
+            np.flatnonzero(~trace.rows.possible),
+            test,
+            np.flatnonzero(is_text).tolist(),
+            truth=truth[:, 0],
         )
         yield _Test(load, table, name, labels, max(at, cell))
 

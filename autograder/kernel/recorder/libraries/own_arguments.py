@@ -68,7 +68,7 @@ def fit_tables(given: Mapping[str, Any], held: Mapping[str, Any]) -> FitTables |
     if is_transposed:
         data, target = np.transpose(data), np.transpose(given[later[0]])
         others = {name: np.transpose(v) if len(shape_of(v)) == 2 else v for name, v in others.items()}
-    if (later and not second) or _chooses_rows(data, others, held):
+    if (later and not second) or chooses_rows(data, others, held):
         return None
     return FitTables(data, target, others, Layout(_width(shape_of(data)), is_transposed))
 
@@ -77,7 +77,7 @@ def _width(shape: tuple[int, ...]) -> int:
     return int(np.prod(shape[1:]))
 
 
-def _chooses_rows(data: Any, others: Mapping[str, Any], held: Mapping[str, Any]) -> bool:
+def chooses_rows(data: Any, others: Mapping[str, Any], held: Mapping[str, Any]) -> bool:
     """A fit may rightly be given all rows, with the positions of those that it is to use."""
     if any(_CHOOSES_ROWS.search(name) and value is not None for name, value in {**held, **others}.items()):
         return True

@@ -16,8 +16,10 @@ from autograder.kernel.recorder.core import RECORDER
 from autograder.kernel.recorder.encoding import Encoder
 from autograder.kernel.recorder.evaluation_sets import report_evaluation_sets
 from autograder.kernel.recorder.fingerprints import CONTENTS, fingerprint, package_of
+from autograder.kernel.recorder.libraries.own_arguments import chooses_rows
 from autograder.kernel.recorder.libraries.own_learning import learned_statistics
 from autograder.kernel.recorder.libraries.sklearn_scores import scoring
+from autograder.kernel.recorder.matrix import shape_of
 from autograder.kernel.recorder.patching import (
     Around,
     argument,
@@ -164,7 +166,11 @@ def _fit(
     encode, config, members = Encoder(fitted=False), None, [estimator]
     with RECORDER.guarded():
         before, earlier, role = dict(vars(estimator)), STATES.get(estimator), _role(estimator, method, target)
-        config = RECORDER.config(encode(estimator))
+        # Which rows such a fit used is not plain, so the probe finds out.
+        if _is_from_scratch(type(estimator)) and shape_of(data) and chooses_rows(data, others, before):
+            STATES.forget(estimator)
+        else:
+            config = RECORDER.config(encode(estimator))
     generator = _global_generator()
     with inside(Call(opaque=True, members=members)):
         result = run()
