@@ -67,7 +67,7 @@ class SplitTable:
 
     @cached_property
     def key(self) -> list[int]:
-        """Two columns that tell most rows apart. Rows that agree in them may be one sample, measured twice."""
+        """Two columns that tell most rows apart. Rows that agree in them may be one sample."""
         measured = [at for at in self.features if at in self.measured]
         richest = sorted(measured, key=lambda at: -self.codes[:, at].max())[:2]
         return (
@@ -78,7 +78,7 @@ class SplitTable:
 
     @cached_property
     def holds_labels(self) -> bool:
-        """Whether a test row's label is its own target. Tomorrow's value, say, may be predicted from today's."""
+        """Whether a test row's label is its own target, and not, say, the next day's."""
         if self.truth is None:
             return True
         target, truth = self.frame.iloc[self._known, self.target], self.truth[self.test >= 0]
