@@ -10,6 +10,8 @@ from autograder.analysis.probe.table import SplitTable
 from autograder.model.evidence import Array
 
 TAIL = 0.2
+COPIES = 12
+"""Of one watched row: enough to outvote its other neighbours."""
 
 Relabel = Callable[[Array], Array]
 """For each of these rows, the row whose label it takes."""
@@ -56,6 +58,25 @@ class Changes:
         sources = {at: self._next_up(models, at) for at in self._measured}
         sources |= {at: models for at in (*self._table.features, self._table.target) if at not in sources}
         return self._change(1, sources)
+
+    def like_watched_rows(self) -> Change | None:
+        """Half of the rows crowd round a few watched ones with a wrong label, so that even a class flips."""
+        table, random = self._table, np.random.default_rng(6)
+        altered, watched, _ = self._halves(0)
+        labels = self._codes[:, table.target]
+        candidates = random.permutation(table.test[watched & (table.test >= 0)])
+        # The classes that appear first, which any later row may take.
+        first = np.sort(np.unique(labels, return_index=True)[1])
+        first = first[labels[first] >= 0]
+        if not (altered.any() and len(candidates) and len(first) > 1):
+            return None
+        rank_in_class = pd.Series(candidates).groupby(labels[candidates]).cumcount().to_numpy()
+        chosen = candidates[np.argsort(rank_in_class, kind="stable")][: max(1, altered.sum() // COPIES)]
+        models = chosen[np.cumsum(altered) % len(chosen)]
+        sources = {at: self._nearby(models, at, random) for at in self._measured}
+        sources |= {at: models for at in table.features if at not in sources}
+        sources[table.target] = np.where(labels[models] == labels[first[0]], first[1], first[0])
+        return self._change(0, sources)
 
     def features(self) -> Change | None:
         """For a split that rests on labels or categories."""
@@ -147,6 +168,15 @@ class Changes:
             return rows
         found = np.searchsorted(self._codes[ranked, column], self._codes[rows, column], side="right")
         return np.where(found < len(ranked), ranked[np.minimum(found, len(ranked) - 1)], rows)
+
+    def _nearby(self, rows: Array, column: int, random: np.random.Generator) -> Array:
+        """For each row, a training row with one of the few nearest values."""
+        ranked = self._ranked(column)
+        if not len(ranked):
+            return rows
+        values, first = np.unique(self._codes[ranked, column], return_index=True)
+        found = np.searchsorted(values, self._codes[rows, column]) + random.integers(-2, 3, len(rows))
+        return np.asarray(ranked[first[found.clip(0, len(first) - 1)]])
 
     def _ranked(self, column: int) -> Array:
         rows = self._table.training[self._codes[self._table.training, column] >= 0]

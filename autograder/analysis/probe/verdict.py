@@ -72,6 +72,9 @@ class Experiment:
         both = self._stays(changes.features_and_labels())
         # A choice among a few models can fall the same way by chance, so one change is never enough.
         again = self._stays(changes.like_training_rows())
+        watched = self._first.predictions.values()
+        if watched and not any(is_continuous(one.values[:, 0]) for one in watched):
+            again |= self._stays(changes.like_watched_rows())
         if both:
             return True
         features = again or any(

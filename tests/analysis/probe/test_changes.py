@@ -12,7 +12,14 @@ from autograder.course.invariants import CsvLayout
 from autograder.workflows.probe.data_file import write_changed
 from tests.support.method import lab
 
-WAYS = ("features_and_labels", "like_training_rows", "features", "features_slightly", "labels")
+WAYS = (
+    "features_and_labels",
+    "like_training_rows",
+    "like_watched_rows",
+    "features",
+    "features_slightly",
+    "labels",
+)
 
 
 def frame_of(seed, size=120):
