@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 
-from autograder.course.config import DataFile
+from autograder.course.config import Assignment, DataFile
 from autograder.course.data import MIRROR_VARIABLE
 
 OTTER_SETUP = """\
@@ -11,6 +11,13 @@ OTTER_SETUP = """\
 import otter
 
 grader = otter.Notebook()"""
+
+COACH_SETUP = """\
+# If the grader is installed, its coach puts a note under a cell that breaks a rule of method.
+try:
+    %load_ext autograder
+except ModuleNotFoundError:
+    pass"""
 
 _FETCH = f'''\
 # Run this once. It downloads the data if it is not in data/ yet.
@@ -34,6 +41,12 @@ def _fetch(name, url, sha256):
     target.write_bytes(content)
 
 '''
+
+
+def setup_cells(assignment: Assignment, downloads: Mapping[str, DataFile], uses_otter: bool) -> list[str]:
+    has_rules = any(rule for _, rule in assignment.invariants)
+    tools = "\n\n".join([OTTER_SETUP] * uses_otter + [COACH_SETUP] * has_rules)
+    return [download_code(downloads)] * bool(downloads) + [tools] * bool(tools)
 
 
 def download_code(files: Mapping[str, DataFile]) -> str:

@@ -37,8 +37,10 @@ class Recorder:
     def __init__(self) -> None:
         self.start(None, 0)
 
-    def start(self, send: Callable[[bytes], None] | None, generation: int) -> None:
+    def start(self, send: Callable[[bytes], None] | None, generation: int, parallel: bool = False) -> None:
         self.send = send
+        self.in_one_process = send is not None and not parallel
+        """Whether work that a library would give to its workers is done here instead."""
         self.generation = generation
         self.process = os.getpid()
         self.lock = threading.RLock()

@@ -12,5 +12,5 @@ def install() -> None:
 
 def _one_job(original: Any, parallel: Any, /, *args: Any, **kwargs: Any) -> None:
     original(parallel, *args, **kwargs)
-    if RECORDER.send is not None:
+    if RECORDER.in_one_process:
         parallel.n_jobs = 1
