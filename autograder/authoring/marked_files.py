@@ -65,6 +65,12 @@ def stripped_files(course: Course, assignment: Assignment) -> dict[str, Stripped
     return files
 
 
+def files_to_hand_in(course: Course, assignment: Assignment) -> dict[str, bytes]:
+    """The files under `release` that hold markers, as students get them."""
+    listed = course.listed_files(assignment)
+    return {name: file.content for name, path in listed.items() if (file := _strip(path))}
+
+
 def student_files(course: Course, assignment: Assignment) -> dict[str, Path]:
     """What a student's notebook finds in its working folder. The solution finds `course.files`."""
     stripped = stripped_files(course, assignment)

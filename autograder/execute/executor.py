@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -16,6 +17,7 @@ from autograder.execute.folder import create_folder, remove_folder
 from autograder.execute.job import Job
 from autograder.execute.launcher import Launcher, PlainLauncher, SandboxError
 from autograder.execute.libraries import modules_of
+from autograder.execute.student_files import sort_student_files
 from autograder.model.evidence import Evidence
 
 if TYPE_CHECKING:
@@ -63,7 +65,9 @@ class Executor:
         # Imported here so that nbclient loads while the kernels' parent is already warming up.
         from autograder.execute.run import NotebookRun
 
-        return NotebookRun(job, partial(self._kernel, job)).evidence()
+        usable, notes = sort_student_files(job)
+        job = replace(job, student_files=usable)
+        return NotebookRun(job, partial(self._kernel, job), notes).evidence()
 
     @contextmanager
     def _kernel(
@@ -72,7 +76,7 @@ class Executor:
         from autograder.execute.connection import Connection
 
         limits = job.effective_limits
-        folder = create_folder(self._root, job.files)
+        folder = create_folder(self._root, {**job.files, **job.student_files})
         try:
             with closing(
                 Connection(self._launcher.launch(folder, limits), folder, limits, on_evidence, fit_cache)

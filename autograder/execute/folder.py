@@ -17,7 +17,7 @@ MAX_FILES = 20_000
 _BLOCK = 4096
 
 
-def create_folder(parent: Path, files: Mapping[str, Path]) -> Path:
+def create_folder(parent: Path, files: Mapping[str, Path | bytes]) -> Path:
     folder = Path(tempfile.mkdtemp(dir=parent))
     for name in ("work", "tmp"):
         (folder / name).mkdir()
@@ -26,7 +26,10 @@ def create_folder(parent: Path, files: Mapping[str, Path]) -> Path:
         if not target.is_relative_to(folder / "work"):
             raise CourseError(f"The file name {name} leads out of the notebook's folder.")
         target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, target)
+        if isinstance(source, bytes):
+            target.write_bytes(source)
+        else:
+            shutil.copyfile(source, target)
     return folder
 
 

@@ -22,6 +22,8 @@ class Job:
     """The files to copy in, by their path in the working folder."""
     public_checks: str = ""
     """The source of the assignment's `public_checks.py`."""
+    student_files: Mapping[str, bytes] = field(default_factory=dict)
+    """What was handed in beside the notebook. One that would replace a file or a library is left out."""
     prelude: str = ""
     """Source that each kernel runs before the first cell, outside the notebook's namespace."""
     seed: int = 0

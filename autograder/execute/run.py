@@ -28,6 +28,7 @@ MAX_RESTARTS = 10
 _PUBLIC_CHECK_SECONDS = 10
 _PUBLIC_CHECK_HANGS = 3
 _MAX_NOTES = 50
+_MAX_FILE_NOTES = 10
 _OVERTIME_SECONDS = 30
 """For reading the values and for the asks, once the time by the clock is up."""
 _NOTEBOOK_IMAGE_BYTES = 48 << 20
@@ -39,7 +40,7 @@ class _Stop(Exception):
 
 
 class NotebookRun:
-    def __init__(self, job: Job, open_kernel: OpenKernel) -> None:
+    def __init__(self, job: Job, open_kernel: OpenKernel, notes: Sequence[str] = ()) -> None:
         self._job = job
         self._limits = job.effective_limits
         self._tasks = job.assignment.tasks if job.assignment else []
@@ -61,6 +62,8 @@ class NotebookRun:
         self._cell_seconds = self._other_seconds = 0.0
         self._ends_at = math.inf
         self._images_left, self._characters_left = _NOTEBOOK_IMAGE_BYTES, _NOTEBOOK_CHARACTERS
+        for note in notes[:_MAX_FILE_NOTES]:
+            self._note(note)
 
     def evidence(self) -> Evidence:
         self._log.questions = dict(self._job.questions)

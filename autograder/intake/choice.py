@@ -1,17 +1,21 @@
-"""Picks the one notebook to grade from all that a student handed in, and says why."""
+"""Picks the notebook to grade, and the files that go with it, from all that a student handed in."""
 
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import cached_property
 from itertools import islice
 
 from nbformat import NotebookNode
 
 from autograder.course.config import Assignment
 from autograder.intake.layout import NOTEBOOK_NAME, OTTER_STAMP, looks_like_notebook, stem
+from autograder.intake.names import DRAFT
+from autograder.intake.other_files import NOTEBOOK_ALONE, FileRules, other_files, required_as
 from autograder.intake.tree import CHECKPOINTS, LEAVES, Entry, open_zip, zip_entries
+from autograder.model.archive import zip_bytes
 from autograder.model.notebook import Unreadable, read_notebook
 
 MAX_NOTEBOOKS = 50
@@ -20,8 +24,8 @@ MAX_NESTING = 2
 UNPACKED_TIMES = 4
 """How many times the upload limit a student's zip may hold once unpacked."""
 
+_PACKED_NOTEBOOK = "submitted-notebook.ipynb"
 _COPY_NUMBER = re.compile(r"(?:-| ?\()(\d{1,2})\)?$")
-_DRAFT = re.compile(r"(?<![a-z])(old|backup|bak|copy|draft|scratch|untitled)(?![a-z])", re.IGNORECASE)
 
 
 class Suitability(IntEnum):
@@ -37,15 +41,36 @@ class Suitability(IntEnum):
 class Choice:
     filename: str
     data: bytes = b""
+    """The notebook."""
     note: str = ""
     refusal: str = ""
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """What goes with it, by path from its folder."""
+
+    def notebook(self) -> NotebookNode:
+        """Raises `Unreadable`."""
+        if self.refusal:
+            raise Unreadable(self.refusal)
+        return read_notebook(self.data)
+
+    @cached_property
+    def packed(self) -> bytes:
+        """As one file, which `choose_in` reads: the notebook itself, or a zip if anything goes with it."""
+        if not self.files:
+            return self.data
+        notebook = {} if self.data in self.files.values() else {_PACKED_NOTEBOOK: self.data}
+        return zip_bytes(notebook | dict(sorted(self.files.items())))
 
 
 def choose(
-    entries: Sequence[Entry], assignment: Assignment, suitability: Callable[[NotebookNode], Suitability]
+    entries: Sequence[Entry],
+    assignment: Assignment,
+    suitability: Callable[[NotebookNode], Suitability],
+    rules: FileRules = NOTEBOOK_ALONE,
 ) -> Choice:
     limit = assignment.limits.upload_mb
-    found = list(islice(_candidates(entries, limit, MAX_NESTING), MAX_NOTEBOOKS + 1))
+    every: list[Entry] = []
+    found = list(islice(_candidates(entries, limit, MAX_NESTING, every), MAX_NOTEBOOKS + 1))
     if len(found) > MAX_NOTEBOOKS:
         return Choice(entries[0].parts[0], refusal=f"It holds more than {MAX_NOTEBOOKS} notebooks.")
     if not found and len(entries) != 1:
@@ -61,38 +86,51 @@ def choose(
             reverse=True,
         )
         merits, best = ranked[0]
-        rivals = [(own, entry) for own, entry in ranked[1:] if CHECKPOINTS not in entry.parts]
+        rivals = [
+            (own, entry)
+            for own, entry in ranked[1:]
+            if CHECKPOINTS not in entry.parts and not required_as(entry, rules)
+        ]
         note = " ".join(_explain(best, merits, entry, own) for own, entry in rivals[:3])
     if CHECKPOINTS in best.parts:
         note = note or f"Took {best.path}, an automatic checkpoint, as no other notebook was handed in."
     try:
-        return Choice(best.path, best.read(limit), note)
+        data = best.read(limit)
     except Unreadable as error:
         return Choice(best.path, note=note, refusal=f"{best.name or best.parts[-2]}: {error}")
+    if not found:
+        return Choice(best.path, data, note)
+    others = other_files(every, best, rules, limit)
+    return Choice(best.path, data, " ".join(filter(None, [note, *others.notes[:10]])), files=others.files)
 
 
-def notebook_in(
-    filename: str, data: bytes, assignment: Assignment, suitability: Callable[[NotebookNode], Suitability]
-) -> NotebookNode:
-    """The notebook in one uploaded file, which may be a zip. Raises `Unreadable`."""
-    return read_notebook(notebook_bytes_in(filename, data, assignment, suitability))
+def choose_in(
+    filename: str,
+    data: bytes,
+    assignment: Assignment,
+    suitability: Callable[[NotebookNode], Suitability],
+    rules: FileRules = NOTEBOOK_ALONE,
+) -> Choice:
+    """From one uploaded file, which may be a zip."""
+    return choose([Entry((filename,), len(data), lambda: io.BytesIO(data))], assignment, suitability, rules)
 
 
 def notebook_bytes_in(
     filename: str, data: bytes, assignment: Assignment, suitability: Callable[[NotebookNode], Suitability]
 ) -> bytes:
-    choice = choose([Entry((filename,), len(data), lambda: io.BytesIO(data))], assignment, suitability)
+    choice = choose_in(filename, data, assignment, suitability)
     if choice.refusal:
         raise Unreadable(choice.refusal)
     return choice.data
 
 
-def _candidates(entries: Iterable[Entry], limit: int, nesting: int) -> Iterator[Entry]:
+def _candidates(entries: Iterable[Entry], limit: int, nesting: int, every: list[Entry]) -> Iterator[Entry]:
+    """The notebooks. `every` gains each file that is met, inside zips too."""
     for entry in entries:
+        every.append(entry)
         if entry.name.casefold().endswith(".zip") and nesting:
             try:
-                inside = _candidates(_unpacked(entry, limit), limit, nesting - 1)
-                yield from inside
+                yield from _candidates(_unpacked(entry, limit), limit, nesting - 1, every)
             except Unreadable as error:
                 yield replace(entry, refusal=str(error))
         elif NOTEBOOK_NAME.search(entry.name) or entry.refusal == LEAVES or looks_like_notebook(entry):
@@ -128,7 +166,7 @@ def _merits(
         "the other is not this assignment's notebook": quality > Suitability.FOREIGN,
         "the other is the untouched handout": quality > Suitability.UNTOUCHED,
         "the other is an automatic checkpoint": CHECKPOINTS not in entry.parts,
-        "the other is named as a draft or a copy": not _DRAFT.search("/".join([*entry.parts[1:-1], name])),
+        "the other is named as a draft or a copy": not DRAFT.search("/".join([*entry.parts[1:-1], name])),
         "it was uploaded later": entry.upload_order,
         "it was exported later": int(re.sub(r"\D", "", stamp[1])) if stamp else 0,
         "it has the assignment's name": assignment.id.casefold() in name,

@@ -32,10 +32,16 @@ class Entry:
     refusal: str = ""
     upload_order: int = 0
     """Higher for a later upload, where the LMS numbers them."""
+    uploaded_as: str = ""
+    """What the student called it, where a download or a shared folder has put their name in front."""
 
     @property
     def name(self) -> str:
         return self.parts[-1]
+
+    @property
+    def own_name(self) -> str:
+        return self.uploaded_as or self.name
 
     @property
     def path(self) -> str:

@@ -72,7 +72,10 @@ def download(course, book, tmp_path):
     """Takes files in. In place of running them, it gives the students 12, 11, 10 ... points."""
     recogniser = Recogniser(course, book.assignment)
     grader = SimpleNamespace(
-        assignment=book.assignment, suitability=recogniser.suitability, rejection=recogniser.rejection
+        assignment=book.assignment,
+        suitability=recogniser.suitability,
+        rejection=recogniser.rejection,
+        file_rules=recogniser.file_rules,
     )
 
     def take(files):

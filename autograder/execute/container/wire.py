@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import IO, Any, Literal, Self
 
 from nbformat import from_dict
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from autograder import __version__
 from autograder.course.config import Assignment, Limits
@@ -33,10 +33,13 @@ class WorkerVersions(BaseModel):
 class JobMessage(BaseModel):
     """A job. Its files follow it, and the solution's fits stay with the grader."""
 
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
     notebook: dict[str, Any]
     assignment: Assignment | None
     questions: Questions
     files: list[str]
+    student_files: dict[str, bytes]
     public_checks: str
     prelude: str
     seed: int

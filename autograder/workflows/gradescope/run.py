@@ -20,7 +20,7 @@ from autograder.model import evidence_file
 from autograder.model.errors import AutograderError
 from autograder.model.evidence import Evidence
 from autograder.model.files import write_whole
-from autograder.model.notebook import Unreadable, read_notebook
+from autograder.model.notebook import Unreadable
 from autograder.workflows.grading.course_grader import CourseGrader
 
 
@@ -46,19 +46,16 @@ def grade(root: Path) -> dict[str, Any]:
             course, assignment, AgainstTheClock(executor, settings.wall_seconds), reuse=False
         )
         grader.solution = evidence_file.load(root / "source" / SOLUTION_RUN)
-        choice = choose(
-            list(folder_entries(root / "submission", lambda _: False)), assignment, grader.suitability
-        )
+        entries = list(folder_entries(root / "submission", lambda _: False))
+        choice = choose(entries, assignment, grader.suitability, grader.file_rules)
         try:
-            if choice.refusal:
-                raise Unreadable(choice.refusal)
-            notebook = read_notebook(choice.data)
+            notebook = choice.notebook()
         except Unreadable as error:
             return not_graded("unreadable", str(error))
         if rejection := grader.rejection(notebook):
             return not_graded(rejection.status, rejection.reason)
         # The seed depends on the code alone, so that a rerun and a group's members get the same score.
-        result, evidence = grader.grade(notebook, student="")
+        result, evidence = grader.grade(notebook, student="", files=choice.files)
     return results(assignment, result, evidence.log.cells, settings.visibility, choice.note)
 
 

@@ -22,6 +22,7 @@ from autograder.execute import Job, Runner
 from autograder.execute.fit_cache.cache import FitCacheBuilder
 from autograder.execute.fit_cache.solution_fits import SolutionFits
 from autograder.intake.choice import Suitability
+from autograder.intake.other_files import FileRules
 from autograder.judge.judge import Judge
 from autograder.kernel import fit_cache_entries
 from autograder.model import digests, evidence_file
@@ -53,7 +54,7 @@ class CourseGrader:
         self.checks = course.checks(assignment)
         self.questions = questions_for(assignment, self.checks)
         self._files = course.files(assignment)
-        self._student_files = student_files(course, assignment)
+        self._released_files = student_files(course, assignment)
         self._public_checks = course.public_checks(assignment)
         self._solution_notebook = solution_notebook(course, assignment)
         self._handout = handout_sources(course, assignment)
@@ -70,9 +71,15 @@ class CourseGrader:
         self.score_key = self._basis.model_dump_json()
         self._fits = self._open_fits() if reuse else None
 
-    def grade(self, notebook: NotebookNode, student: str, solved: bool = False) -> tuple[Result, Evidence]:
+    @property
+    def file_rules(self) -> FileRules:
+        return self._recogniser.file_rules
+
+    def grade(
+        self, notebook: NotebookNode, student: str, files: Mapping[str, bytes] = {}
+    ) -> tuple[Result, Evidence]:
         self.prepare()
-        evidence = self.run(notebook, student, solved)
+        evidence = self.run(notebook, student, files)
         return self.judge(evidence), evidence
 
     def prepare(self) -> Judge:
@@ -128,9 +135,11 @@ class CourseGrader:
     def rejection(self, notebook: NotebookNode) -> Result | None:
         return self._recogniser.rejection(notebook)
 
-    def run(self, notebook: NotebookNode, student: str, solved: bool = False) -> Evidence:
-        """A `solved` notebook is made from the solution, and gets the released files with their solutions."""
-        job = self._job(notebook, student, self._files if solved else self._student_files)
+    def run(self, notebook: NotebookNode, student: str, files: Mapping[str, bytes] = {}) -> Evidence:
+        """A file that was to be handed in and is missing runs as it was released."""
+        replaced = files.keys() & self.file_rules.required.keys()
+        given = {name: path for name, path in self._released_files.items() if name not in replaced}
+        job = replace(self._job(notebook, student, given), student_files=files)
         evidence = self._run_with_fits(job)
         self._prepared_prober().probe(job, evidence)
         return evidence

@@ -1,11 +1,13 @@
 """What grading a class needs from whatever runs and scores one notebook."""
 
+from collections.abc import Mapping
 from typing import Protocol
 
 from nbformat import NotebookNode
 
 from autograder.course.config import Assignment
 from autograder.intake.choice import Suitability
+from autograder.intake.other_files import FileRules
 from autograder.model.evidence import Evidence
 from autograder.model.results import Result
 
@@ -14,6 +16,10 @@ class Grader(Protocol):
     """A way of grading a notebook. Threads share it."""
 
     assignment: Assignment
+
+    @property
+    def file_rules(self) -> FileRules:
+        """Which of a student's other files it takes."""
 
     @property
     def score_key(self) -> str:
@@ -28,7 +34,8 @@ class Grader(Protocol):
     def rejection(self, notebook: NotebookNode) -> Result | None:
         """The result of a notebook that should not run, such as another assignment's."""
 
-    def run(self, notebook: NotebookNode, student: str) -> Evidence: ...
+    def run(self, notebook: NotebookNode, student: str, files: Mapping[str, bytes]) -> Evidence:
+        """`files` are those that `file_rules` took, by their path from the notebook's folder."""
 
     def run_key(self, evidence: Evidence) -> str:
         """Stored with the evidence. A notebook whose key has changed runs again."""

@@ -9,14 +9,15 @@ from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.database import GRADER
 from autograder.gradebook.integrity import Damaged
-from autograder.intake.choice import Choice, choose, notebook_in
+from autograder.intake.choice import Choice, choose
 from autograder.intake.identity import Identity
 from autograder.intake.layout import Layout
 from autograder.intake.platform import Delivery
 from autograder.integrations.canvas.download import CanvasName, remember_upload, reveal_anonymous, upload_by
-from autograder.model.notebook import Unreadable, read_notebook
+from autograder.model.notebook import Unreadable
 from autograder.workflows.grading.grader import Grader
 from autograder.workflows.grading.recognition import objection
+from autograder.workflows.grading.stored import stored_submission
 
 _REFUSED = "Refused"
 
@@ -36,10 +37,10 @@ def receive(book: Gradebook, grader: Grader, layout: Layout) -> Received:
     reveal_anonymous(book, layout.deliveries)
     students = book.students.enrol([delivery.person for delivery in layout.deliveries])
     for student, delivery in zip(students, layout.deliveries, strict=True):
-        choice = choose(delivery.entries, grader.assignment, grader.suitability)
+        choice = choose(delivery.entries, grader.assignment, grader.suitability, grader.file_rules)
         if upload := upload_by(delivery.person.aliases, choice.filename):
             remember_upload(book, student, choice.filename)
-        book.attempts.restore(choice.data)
+        book.attempts.restore(choice.packed)
         refusal = _refusal(book, grader, student, choice)
         is_new = not _is_stored(book, student, delivery, choice, upload)
         if is_new:
@@ -75,10 +76,10 @@ def undo_empty_upload(book: Gradebook, grader: Grader, attempt: Attempt) -> None
 def _refusal(book: Gradebook, grader: Grader, student: str, choice: Choice) -> str:
     """A first file is always taken, so that every student has a result."""
     counted = book.attempts.counted(student)
-    if counted is None or counted.sha256 == hashlib.sha256(choice.data).hexdigest():
+    if counted is None or counted.sha256 == hashlib.sha256(choice.packed).hexdigest():
         return ""
     try:
-        reason = objection(grader, read_notebook(choice.data))
+        reason = objection(grader, choice.notebook(), choice.files)
     except Unreadable:
         return ""  # It holds up the export until a person chooses.
     if not reason or not _is_work(book, grader, counted):
@@ -87,21 +88,20 @@ def _refusal(book: Gradebook, grader: Grader, student: str, choice: Choice) -> s
 
 
 def _is_work(book: Gradebook, grader: Grader, attempt: Attempt) -> bool:
-    # A browser upload is stored as it came, and may be a zip.
-    name = attempt.filename if attempt.origin == "upload" else "stored.ipynb"
     try:
-        notebook = notebook_in(name, book.attempts.notebook(attempt), grader.assignment, grader.suitability)
+        stored = stored_submission(attempt, book.folder, grader.assignment, grader)
+        notebook = stored.notebook()
     except Unreadable:
         return False
     except Damaged:
         return True  # What cannot be checked may be work.
-    return attempt.accepted or not objection(grader, notebook)
+    return attempt.accepted or not objection(grader, notebook, stored.files)
 
 
 def _is_stored(
     book: Gradebook, student: str, delivery: Delivery, choice: Choice, upload: CanvasName | None
 ) -> bool:
-    sha256, counted = hashlib.sha256(choice.data).hexdigest(), book.students.get(student).counted
+    sha256, counted = hashlib.sha256(choice.packed).hexdigest(), book.students.get(student).counted
     earlier = [attempt for attempt in book.attempts.of(student) if attempt.origin == "intake"]
     for attempt in earlier:
         if (attempt.sha256, attempt.refusal) != (sha256, choice.refusal):
@@ -134,12 +134,13 @@ def _store(
     return book.attempts.add(
         student,
         choice.filename,
-        choice.data,
+        choice.packed,
         delivery.submitted_at,
         origin="intake",
         late=upload.late if upload else None,
         note=refusal or choice.note,
         refusal=choice.refusal,
+        notebook_sha256=hashlib.sha256(choice.data).hexdigest() if choice.files else "",
         superseded=bool(refusal or (upload and newest and 0 < upload.attachment < newest.attachment)),
     )
 

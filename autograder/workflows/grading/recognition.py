@@ -1,17 +1,20 @@
 """Tells this assignment's notebook from another's. What is in the cells outweighs the metadata."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple, Protocol, Self
 
 from nbformat import NotebookNode
 
+from autograder.authoring.marked_files import files_to_hand_in
 from autograder.authoring.solution import solution_notebook, student_notebook
 from autograder.course.config import Assignment
 from autograder.course.loader import Course
 from autograder.course.tasks import split_into_parts
 from autograder.intake.choice import Suitability
+from autograder.intake.other_files import FileRules, with_modules
 from autograder.model.errors import CourseError
 from autograder.model.results import Result, Status
 from autograder.workflows.grading.untouched import has_work
@@ -23,17 +26,24 @@ _RESEMBLES, _MATCHES = 0.25, 0.5
 class Recognises(Protocol):
     """A `Recogniser`, or any `Grader`."""
 
+    @property
+    def file_rules(self) -> FileRules: ...
+
     def suitability(self, notebook: NotebookNode) -> Suitability: ...
 
     def rejection(self, notebook: NotebookNode) -> Result | None: ...
 
 
-def objection(recogniser: Recognises, notebook: NotebookNode) -> str:
+def objection(recogniser: Recognises, notebook: NotebookNode, files: Mapping[str, bytes] = {}) -> str:
     """Why the notebook cannot be work on this assignment, in words for the student. Empty if it can."""
     if rejection := recogniser.rejection(notebook):
         return rejection.reason
-    if recogniser.suitability(notebook) is Suitability.UNTOUCHED:
-        return "This is the handout as it was released, with no work in it."
+    if recogniser.suitability(notebook) is Suitability.UNTOUCHED and not recogniser.file_rules.hold_work(
+        files
+    ):
+        missing = ", ".join(recogniser.file_rules.missing(files))
+        advice = f" Hand in {missing} with it." if missing else ""
+        return f"This is the handout as it was released, with no work in it.{advice}"
     return ""
 
 
@@ -67,8 +77,12 @@ class Recogniser:
 
     def load(self) -> Self:
         """Read the course now, so that a later fault in its files does not matter."""
-        _ = self._handout, self._solutions
+        _ = self._handout, self._solutions, self.file_rules
         return self
+
+    @cached_property
+    def file_rules(self) -> FileRules:
+        return with_modules(self._assignment, files_to_hand_in(self._course, self._assignment))
 
     def suitability(self, notebook: NotebookNode) -> Suitability:
         if self.rejection(notebook):

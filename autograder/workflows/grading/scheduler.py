@@ -12,19 +12,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from joblib import cpu_count
-from nbformat import NotebookNode
 
 from autograder.gradebook.attempts import Attempt, Outcome, keep_evidence
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.integrity import Damaged
-from autograder.intake.choice import notebook_in
 from autograder.model.errors import CannotRun
 from autograder.model.evidence import Evidence
 from autograder.model.evidence_file import EvidenceError
-from autograder.model.notebook import Unreadable, read_notebook
+from autograder.model.notebook import Unreadable
 from autograder.model.results import Result, Status
 from autograder.report.outputs import write_student
 from autograder.workflows.grading.grader import Grader
+from autograder.workflows.grading.stored import stored_submission
 from autograder.workflows.grading.workers import in_forks, in_threads
 
 WORTH_FORKING = 16
@@ -138,10 +137,11 @@ class _Assessor:
     def _run(self, attempt: Attempt) -> Outcome:
         place, key = attempt.evidence, attempt.run_key
         try:
-            notebook = self._notebook(attempt)
+            submission = stored_submission(attempt, self.folder, self.grader.assignment, self.grader)
+            notebook = submission.notebook()
             if not attempt.accepted and (rejection := self.grader.rejection(notebook)):
                 return Outcome(rejection)
-            evidence = self.grader.run(notebook, attempt.student)
+            evidence = self.grader.run(notebook, attempt.student, submission.files)
             place, key = keep_evidence(self.folder, evidence), self.grader.run_key(evidence)
             return Outcome(self.grader.judge(evidence), place, key, evidence.log.cells)
         except Unreadable as error:
@@ -153,14 +153,6 @@ class _Assessor:
 
     def _stands(self, attempt: Attempt, evidence: Evidence) -> bool:
         return self.grader.suffices(evidence) and attempt.run_key == self.grader.run_key(evidence)
-
-    def _notebook(self, attempt: Attempt) -> NotebookNode:
-        if attempt.refusal:
-            raise Unreadable(attempt.refusal)
-        data = attempt.read_notebook(self.folder)
-        if attempt.origin == "upload":
-            return notebook_in(attempt.filename, data, self.grader.assignment, self.grader.suitability)
-        return read_notebook(data)
 
     def _fault(self, attempt: Attempt, error: Exception) -> Result:
         _log.error(

@@ -29,7 +29,7 @@ def run_trials(
             if trial.name == SOLUTION:
                 result, evidence = grader.judge(grader.solution), grader.solution
             else:
-                result, evidence = grader.grade(trial.notebook, trial.name, solved=trial.kind != "blank")
+                result, evidence = grader.grade(trial.notebook, trial.name, trial.files)
         except CheckError as error:
             cause = f" The error was: {error.__cause__}" if error.__cause__ else ""
             result = Result(status="grader_error", reason=f"{error}{cause}", max_score=0)

@@ -1,11 +1,12 @@
 """The notebooks that `verify` grades, each with what must come of it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from nbformat import NotebookNode
 
+from autograder.authoring.marked_files import files_to_hand_in
 from autograder.authoring.solution import solution_notebook, student_notebook, worked_notebook
 from autograder.authoring.variants import apply, load_variants
 from autograder.course.checks import Check
@@ -24,13 +25,18 @@ class Trial:
     """`solution`, `blank`, `task` (one task left blank), `mistake` or `alternative`."""
     notebook: NotebookNode
     faults: Callable[[Outcome], Iterator[str]]
+    files: Mapping[str, bytes] = field(default_factory=dict)
 
 
 def plan_trials(course: Course, assignment: Assignment) -> list[Trial]:
     solution, tasks = solution_notebook(course, assignment), assignment.task_ids
     variants = load_variants(course, assignment)
     filled_in = worked_notebook(course, assignment, done=tasks)
-    return [
+    released = files_to_hand_in(course, assignment)
+    solved = {
+        name: path.read_bytes() for name, path in course.listed_files(assignment).items() if name in released
+    }
+    trials = [
         Trial(SOLUTION, "solution", solution, expectations.model_answer),
         Trial("solution-in-handout", "solution", filled_in, expectations.model_answer),
         Trial("blank", "blank", student_notebook(course, assignment), partial(expectations.zero, tasks)),
@@ -52,6 +58,7 @@ def plan_trials(course: Course, assignment: Assignment) -> list[Trial]:
             for alternative in variants.alternatives
         ),
     ]
+    return [replace(trial, files=released if trial.kind == "blank" else solved) for trial in trials]
 
 
 def quick_subset(trials: Sequence[Trial]) -> list[Trial]:
