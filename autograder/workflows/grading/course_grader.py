@@ -18,6 +18,7 @@ from autograder.authoring.solution import handout_sources, solution_notebook
 from autograder.course.checks import questions_for
 from autograder.course.config import Assignment
 from autograder.course.loader import Course
+from autograder.course.term import TERM_KEYS
 from autograder.execute import Job, Runner
 from autograder.execute.fit_cache.cache import FitCacheBuilder
 from autograder.execute.fit_cache.solution_fits import SolutionFits
@@ -201,13 +202,12 @@ class CourseGrader:
         return SolutionFits(_cache() / name, label, self._run_solution)
 
     def _result_basis(self) -> Basis:
-        config = self.assignment.model_dump(mode="json", exclude={"deadline": True, "limits": {"attempts"}})
+        unscored: Any = dict.fromkeys({"deadline", *TERM_KEYS}, True)
+        config = self.assignment.model_dump(mode="json", exclude=unscored | {"limits": {"attempts"}})
         prices: Any = {"__all__": {"points": True, "title": True, "written": {"rubric"}}}
         method = digests.digest(
             self._conditions,
-            self.assignment.model_dump(
-                mode="json", exclude={"deadline": True, "limits": True, "tasks": prices}
-            ),
+            self.assignment.model_dump(mode="json", exclude=unscored | {"limits": True, "tasks": prices}),
             [task.points > 0 for task in self.assignment.tasks],
             self._solution_notebook,
             self._handout,
