@@ -6,6 +6,7 @@ from itertools import groupby
 
 from nbformat import NotebookNode, v4
 
+from autograder.authoring.content import content_digest
 from autograder.authoring.otter_tests import checked_tasks
 from autograder.authoring.parts import SolutionCell, read_solution
 from autograder.authoring.setup_code import OTTER_SETUP, download_code
@@ -22,7 +23,9 @@ def solution_notebook(course: Course, assignment: Assignment) -> NotebookNode:
 
 def student_notebook(course: Course, assignment: Assignment) -> NotebookNode:
     """The notebook that is released."""
-    return worked_notebook(course, assignment, done=())
+    notebook = worked_notebook(course, assignment, done=())
+    notebook.metadata["autograder"]["released"] = content_digest(notebook)
+    return notebook
 
 
 def handout_sources(course: Course, assignment: Assignment) -> list[str]:

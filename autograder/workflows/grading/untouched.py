@@ -1,21 +1,16 @@
-"""Tells work from an untouched handout, which may be of an earlier release with other prose."""
-
-import re
+"""Tells work from an untouched handout, which may be of an earlier release."""
 
 from nbformat import NotebookNode
 
+from autograder.authoring.content import content_digest, prose, statements
 from autograder.course.config import Assignment
 from autograder.course.tasks import Part, split_into_parts
-from autograder.model.pasted_images import without_images
-
-_NO_WORK = re.compile(
-    r"\s*([!#]|%(?!%|time|run)|import [\w., ]+$|from [\w.]+ import [\w, ]+$|grader\.check\()"
-)
-"""Comments, and the lines that only set things up."""
 
 
 def has_work(notebook: NotebookNode, handout: NotebookNode, assignment: Assignment) -> bool:
     """Whether it holds code, or an answer to a written task, that the handout does not."""
+    if notebook.metadata.get("autograder", {}).get("released") == content_digest(notebook):
+        handout = notebook
     own, given = split_into_parts(notebook, assignment), split_into_parts(handout, assignment)
     if _statements(own) - _statements(given):
         return True
@@ -28,8 +23,7 @@ def has_work(notebook: NotebookNode, handout: NotebookNode, assignment: Assignme
 
 
 def _statements(parts: list[Part]) -> set[str]:
-    lines = (line for part in parts if part.kind == "code" for line in part.source.splitlines())
-    return {"".join(line.split()) for line in lines if not _NO_WORK.match(line)} - {""}
+    return set(statements(part.source for part in parts if part.kind == "code"))
 
 
 def _is_answered(own: list[Part], given: list[Part]) -> bool:
@@ -45,4 +39,4 @@ def _is_answered(own: list[Part], given: list[Part]) -> bool:
 
 
 def _text(part: Part) -> str:
-    return "".join(without_images(part.source).split())
+    return prose(part.source)

@@ -5,7 +5,7 @@ from autograder.authoring.solution import student_notebook
 from autograder.course.config import ANSWER_PLACEHOLDER
 from autograder.model.notebook import read_notebook
 from autograder.workflows.grading.untouched import has_work
-from tests.support.course import make_course
+from tests.support.course import SOLUTION, make_course
 
 QUESTION, ANSWER = "How good is the line?", "It misses by under one unit."
 
@@ -39,3 +39,23 @@ def test_only_code_or_an_answer_is_work(tmp_path, old, new, worked, metadata):
     for cell in [] if metadata else edited.cells:
         cell.metadata = {}
     assert has_work(read_notebook(nbformat.writes(edited).encode()), handout, assignment) == worked
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('table[["a", "b"]]', 'table.drop(columns="y")'),
+        ("error = float", "mistake = float"),
+        ("# How good is the line?", "# How good is the line?\n\n# %% [markdown]\n# Be brief."),
+    ],
+)
+def test_an_earlier_release_is_no_work_until_it_is_worked_on(tmp_path, old, new):
+    course = make_course(tmp_path / "now")
+    earlier = make_course(tmp_path / "earlier", solution=SOLUTION.replace(old, new))
+    assignment = course.assignment("tiny")
+    handout, released = student_notebook(course, assignment), student_notebook(earlier, assignment)
+    released.cells.insert(0, nbformat.v4.new_code_cell("!pip install pandas"))
+    text = nbformat.writes(released)
+    assert not has_work(read_notebook(text.encode()), handout, assignment)
+    for worked in (text.replace("= ...", "= 0.3"), text.replace(ANSWER_PLACEHOLDER, ANSWER)):
+        assert has_work(read_notebook(worked.encode()), handout, assignment)
