@@ -1,9 +1,12 @@
 """The schema of `grading_config.yml`."""
 
+from datetime import datetime
+
 from pydantic import AwareDatetime, Field
 
 from autograder.course.fields import Names, Section, TaskId
 from autograder.course.invariants import Dataset, Invariants, Partitions
+from autograder.course.term import TermRules
 
 ANSWER_PLACEHOLDER = "_Type your answer here, replacing this text._"
 
@@ -117,6 +120,20 @@ class Assignment(Section):
     """What one submission may use."""
     deadline: Deadline | None = None
     """When it is due."""
+    opens: AwareDatetime | None = None
+    """When `autograder serve` first shows it to students. Default: as soon as it has a gradebook."""
+    groups: bool = True
+    """Whether a roster's groups hand in together. Set it to false for individual work."""
+    category: str | None = None
+    """One of the term's `categories`."""
+    weight: float | None = Field(default=None, ge=0)
+    """Its part of the term's total or, if its category has a weight, of that category."""
+    extra_credit: bool = False
+    """Whether it only adds to the term's total, so that leaving it out costs nothing."""
+    max_slip_days: int | None = Field(default=None, ge=0)
+    """The most of the term's `slip_days` that a student can spend on it. Default: all."""
+    regrade_days: float = Field(default=7, ge=0, le=3650)
+    """How long after publication a student may ask for a regrade. 0 turns requests off."""
 
     @property
     def task_ids(self) -> list[str]:
@@ -134,6 +151,9 @@ class Assignment(Section):
     def task(self, task_id: str) -> Task:
         return self.tasks[self.task_ids.index(task_id)]
 
+    def is_open(self, now: datetime) -> bool:
+        return self.opens is None or self.opens <= now
+
 
 class Config(Section):
     """The whole file."""
@@ -144,3 +164,5 @@ class Config(Section):
     """The data files, by the name that notebooks use."""
     assignments: list[Assignment] = Field(min_length=1)
     """The assignments."""
+    term: TermRules = TermRules()
+    """How the assignments add up."""
