@@ -3,7 +3,7 @@
 import logging
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
@@ -18,6 +18,7 @@ from autograder.execute.libraries import PRELOADABLE
 from autograder.execute.requirements import library
 from autograder.gradebook.book import Setup
 from autograder.intake.choice import Suitability
+from autograder.intake.other_files import NOTEBOOK_ALONE
 from autograder.integrations.otter.archive import OtterZip
 from autograder.integrations.otter.jobs import CHECK_CALL, OtterJobs
 from autograder.integrations.otter.reports import Report, latest_reports
@@ -59,6 +60,8 @@ def open_otter(archive: OtterZip, setup: Setup, executor: Runner) -> Iterator["O
 
 
 class OtterGrader:
+    file_rules = NOTEBOOK_ALONE
+
     def __init__(self, archive: OtterZip, setup: Setup, limits: Limits, jobs: OtterJobs) -> None:
         self._archive, self._setup, self._jobs = archive, setup, jobs
         tests = digests.digest(
@@ -99,7 +102,7 @@ class OtterGrader:
             "wrong_assignment", f"This notebook neither names {wanted} nor checks its questions."
         )
 
-    def run(self, notebook: NotebookNode, student: str) -> Evidence:
+    def run(self, notebook: NotebookNode, student: str, files: Mapping[str, bytes]) -> Evidence:
         tasks = {question.file: task for task, question in self._score.questions.items()}
         return self._jobs.run(notebook, digests.seed_for(student, notebook), tasks)
 
