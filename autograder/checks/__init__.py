@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
+from autograder.checks.asks import ask, raised
+from autograder.checks.gradients import gradient_error, numerical_gradient
+from autograder.checks.partial_credit import credit, share_between
 from autograder.checks.validation import (
     agrees,
     errors_of,
@@ -31,14 +34,18 @@ __all__ = [
     "credit",
     "errors_of",
     "graded",
+    "gradient_error",
     "is_cross_validation",
     "numbers",
+    "numerical_gradient",
     "predicted_by",
     "public",
+    "raised",
     "rmse",
     "same_folds",
     "same_numbers",
     "settings",
+    "share_between",
     "shuffled_folds",
     "trained_on",
 ]
@@ -76,28 +83,6 @@ def public(task: str | int) -> Callable[[Function], Function]:
         return function
 
     return mark
-
-
-def ask(expression: str, /, **inputs: Any) -> Ask:
-    """A question for the student's kernel, such as `ask("fit_line(x, y)", x=xs, y=ys)`.
-
-    Inputs are numbers, text, lists, dicts or NumPy arrays. `np` is always NumPy.
-    """
-    return Ask(
-        expression=expression,
-        inputs={k: v.tolist() if isinstance(v, np.ndarray | np.generic) else v for k, v in inputs.items()},
-        arrays={k: str(v.dtype) for k, v in inputs.items() if isinstance(v, np.ndarray)},
-    )
-
-
-class Credit(NamedTuple):
-    share: float
-    message: str
-
-
-def credit(share: float, message: str = "") -> Credit:
-    """What a check returns to earn a share of its weight, from 0 to 1. The message is feedback."""
-    return Credit(share, message)
 
 
 def close(got: Any, wanted: Any, rel: float = 1e-3, margin: float = 1e-6) -> bool:

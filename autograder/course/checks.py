@@ -1,14 +1,16 @@
 """Loads an assignment's graded checks, and works out what they need to ask the sandbox."""
 
 import inspect
+import json
+import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from autograder.course.config import Assignment
-from autograder.model.errors import CourseError
-from autograder.model.questions import Ask, Questions, TaskQuestions
+from autograder.model.errors import CheckMisuse, CourseError
+from autograder.model.questions import MAX_ASK_BYTES, Ask, Questions, TaskQuestions
 
 PROVIDED = ("solution", "run")
 
@@ -37,8 +39,11 @@ def load_checks(path: Path, assignment: Assignment) -> list[Check]:
     try:
         # optimize=0: under `python -O` every assert would pass.
         exec(compile(path.read_bytes(), str(path), "exec", optimize=0), namespace)
+    except CheckMisuse as error:
+        raise CourseError(f"{path}, line {last_line_in(str(path), error)}: {error}") from error
     except Exception as error:
-        raise CourseError(f"{path} cannot be loaded: {type(error).__name__}: {error}") from error
+        where = f" (line {line})" if (line := last_line_in(str(path), error)) else ""
+        raise CourseError(f"{path} cannot be loaded: {type(error).__name__}: {error}{where}") from error
     checks = [
         _check(f, path, assignment)
         for f in namespace.values()
@@ -47,7 +52,19 @@ def load_checks(path: Path, assignment: Assignment) -> list[Check]:
     for task in assignment.tasks:
         if task.points and not task.written and not any(check.task == task.id for check in checks):
             raise CourseError(f"{path}: task {task.id} has points, so it needs a graded check or `written`.")
+    for task_id, questions in questions_for(assignment, checks).items():
+        if (size := len(json.dumps(questions.model_dump()))) > MAX_ASK_BYTES:
+            raise CourseError(
+                f"{path}: the asks of task {task_id} take {size >> 20} MB as text, and the limit is "
+                f"{MAX_ASK_BYTES >> 20}. Give them fewer rows, or a smaller dtype."
+            )
     return checks
+
+
+def last_line_in(file: str, error: BaseException) -> int:
+    """The last line of the file through which the error came, or 0."""
+    frames = traceback.walk_tb(error.__traceback__)
+    return [0, *(line for frame, line in frames if frame.f_code.co_filename == file)][-1]
 
 
 def _check(function: Any, path: Path, assignment: Assignment) -> Check:
@@ -61,6 +78,8 @@ def _check(function: Any, path: Path, assignment: Assignment) -> Check:
         raise CourseError(f"{where} needs a weight above 0.")
     if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
         raise CourseError(f"{where} must be a plain function, or its body would never run.")
+    if odd := [name for name, asked in grading.asks.items() if not isinstance(asked, Ask)]:
+        raise CourseError(f"{where} must give `{odd[0]}` as `{odd[0]}=ask(...)`.")
     parameters = dict(inspect.signature(function).parameters)
     return Check(function.__name__, grading.task, title, grading.weight, grading.asks, parameters, function)
 

@@ -5,18 +5,17 @@ import json
 import traceback
 import warnings
 from collections.abc import Iterator, Mapping
-from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from autograder.checks import Credit
-from autograder.course.checks import Check
+from autograder.checks.partial_credit import Credit
+from autograder.course.checks import Check, last_line_in
 from autograder.judge.recorded_run import AnalysisError, RecordedRun
 from autograder.judge.run import Run
 from autograder.judge.source import assigned_names
-from autograder.model.errors import CourseError
+from autograder.model.errors import CheckMisuse, CourseError
 from autograder.model.events import Snapshot
 from autograder.model.results import CheckResult
 from autograder.model.values import Described, decode
@@ -139,6 +138,9 @@ class Checker:
                 outcome = check.function(**arguments)
         except (AnalysisError, CheckError):
             raise
+        except CheckMisuse as error:
+            where = f"{check.file}, line {last_line_in(check.file, error)}"
+            raise CheckError(f"{where}: The check {check.name} is at fault. {error}") from None
         except (Exception, SystemExit) as error:
             return Credit(0, self._feedback(check, error, student))
         return _as_credit(check, outcome)
@@ -178,9 +180,7 @@ def _as_credit(check: Check, outcome: object) -> Credit:
             "A check returns nothing, True, False or credit(share, message)."
         )
     share, message = outcome
-    if not (isinstance(share, Real | np.bool_) and 0 <= float(share) <= 1 and isinstance(message, str)):
-        raise CheckError(f"The check {check.name} must give credit() a share from 0 to 1, and a text.")
-    return Credit(float(share), message[:600] or WRONG * (float(share) < 1))
+    return Credit(share, message[:600] or WRONG * (share < 1))
 
 
 def _mentions(solution: RecordedRun, key: str) -> bool:

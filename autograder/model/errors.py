@@ -17,5 +17,9 @@ class CourseError(AutograderError):
     """A fault in the config, a solution, its checks or its data."""
 
 
+class CheckMisuse(CourseError):
+    """A wrong call to a helper of `autograder.checks`. The caller's file and line are added to it."""
+
+
 class CannotRun(AutograderError):
     """No notebook can run here, so going on to the next is no use."""

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import JsonValue
+from pydantic import JsonValue, field_serializer
 
 from autograder.model.cells import Cell
 from autograder.model.events import Event
@@ -53,6 +53,14 @@ class Log(Record):
     probe: Probe | None = None
     """What came of running the notebook again on changed test rows."""
     stats: dict[str, float] = {}
+
+    @field_serializer("questions")
+    def _asks_by_key_alone(self, questions: Questions) -> dict[str, Any]:
+        """Their inputs are secret, may be large, and are the same for the whole class."""
+        return {
+            task: {"names": asked.names, "asks": {key: {} for key in asked.asks}}
+            for task, asked in questions.items()
+        }
 
 
 @dataclass

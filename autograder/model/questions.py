@@ -1,23 +1,27 @@
 """What the sandbox is asked when a task ends. Questions hold no answers."""
 
 import hashlib
+from functools import cached_property
 
-from pydantic import JsonValue
+from pydantic import BaseModel, JsonValue
 
 from autograder.model.record import Record
 
+MAX_ASK_BYTES = 30 << 20
+"""Of one task's asks as JSON, which travel in one frame."""
 
-class Ask(Record):
+
+class Ask(BaseModel):
     """An expression over the notebook's names and some inputs of the instructor's."""
 
-    expression: str
+    expression: str = ""
+    definition: str = ""
+    """Source that defines the function `__ask__`, for the expression to call."""
     inputs: dict[str, JsonValue] = {}
-    arrays: dict[str, str] = {}
-    """The dtype of each input that is passed as a NumPy array."""
 
-    @property
+    @cached_property
     def key(self) -> str:
-        return "ask:" + hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
+        return "ask:" + hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:16]
 
 
 class TaskQuestions(Record):

@@ -86,11 +86,13 @@ def test_credit_earns_its_share_and_survives_a_rescoring(judged):
     assert judge.rescore(evidence, result, unchanged="1234") == result
 
 
-@pytest.mark.parametrize(
-    "returned",
-    ["0.615", "1", "'ok'", "np.ones(3) > 0", "[]", "(0.5, 'Half.')"]
-    + [f"credit({share}, 'x')" for share in ("1.5", "-0.1", "np.nan", "'half'", "np.ones(2)")],
-)
+@pytest.mark.parametrize("share", ["1.5", "-0.1", "np.nan", "'half'", "np.ones(2)"])
+def test_a_share_outside_0_to_1_is_named_with_its_line(grade, share):
+    with pytest.raises(CourseError, match="checks.py, line 6: The check check_1 .* from 0 to 1"):
+        grade({1: ("", f"return credit({share}, 'x')")})
+
+
+@pytest.mark.parametrize("returned", ["0.615", "1", "'ok'", "np.ones(3) > 0", "[]", "(0.5, 'Half.')"])
 def test_any_other_result_is_the_authors_error(grade, returned):
     with pytest.raises(CourseError, match="The check check_1 "):
         grade({1: ("", f"return {returned}")})

@@ -1,6 +1,5 @@
 """Answers the grader's questions when a task ends, leaving the notebook's state as it was."""
 
-import builtins
 import random
 import sys
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.kernel.recorder import asks
 from autograder.kernel.recorder.core import RECORDER
 from autograder.kernel.recorder.encoding import Encoder
 
@@ -21,19 +21,10 @@ def take(questions: dict[str, Any], namespace: dict[str, Any]) -> None:
         }
         for key, ask in questions.get("asks", {}).items():
             try:
-                values[key] = Encoder()(_answer(ask, namespace))
+                values[key] = asks.answer(ask, namespace)
             except (Exception, SystemExit, KeyboardInterrupt) as error:  # an interrupt is the time limit
-                message = "it took too long" if isinstance(error, KeyboardInterrupt) else error
-                errors[key] = f"{type(error).__name__}: {message}"[:300].encode(errors="replace").decode()
+                errors[key] = asks.failure(error)
     RECORDER.emit("snapshot", values=values, errors=errors)
-
-
-def _answer(ask: dict[str, Any], namespace: dict[str, Any]) -> Any:
-    dtypes = ask.get("arrays", {})
-    inputs = {k: np.array(v, dtypes[k]) if k in dtypes else v for k, v in ask.get("inputs", {}).items()}
-    # A student's `len = 3` must not break the instructor's expression.
-    visible = {k: v for k, v in namespace.items() if callable(v) or k not in vars(builtins)}
-    return eval(ask["expression"], {**visible, "np": np, **inputs})
 
 
 @contextmanager

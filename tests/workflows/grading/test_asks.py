@@ -52,7 +52,7 @@ def test_nothing_that_an_ask_leaves_behind_is_in_the_evidence(tmp_path, runs, be
     result, evidence = grader.grade(read_notebook(submission(course, *edits)), "student")
     assert [check.passed for check in result.tasks[1].checks] == [True, True]
     assert result.tasks[2].error.name == "ValueError"
-    assert SECRET not in result.model_dump_json() + evidence.log.model_dump_json(exclude={"questions"})
+    assert SECRET not in result.model_dump_json() + evidence.log.model_dump_json()
 
 
 def test_what_an_ask_raises_waits_for_publication(tmp_path, runs):
