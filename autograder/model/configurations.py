@@ -1,5 +1,6 @@
 """When two estimators have the same configuration, and whether a transformer learns from its rows."""
 
+import math
 import numbers
 import re
 from collections.abc import Hashable, Iterable, Iterator
@@ -46,10 +47,7 @@ def settings(value: Any, seeds: bool = False) -> Hashable:
             return configuration(value.chain, seeds)
         return value.kind, settings(value.params or value.attributes, seeds)
     if isinstance(value, dict):
-        kept = (
-            name for name in value if name not in INCIDENTAL and (seeds or not SEEDS.fullmatch(str(name)))
-        )
-        return frozenset((name, settings(value[name], seeds)) for name in kept)
+        return frozenset((name, settings(value[name], seeds)) for name in value if _matters(name, seeds))
     if isinstance(value, np.ndarray):
         return settings(value.tolist(), seeds)
     if isinstance(value, list | tuple):
@@ -60,8 +58,14 @@ def settings(value: Any, seeds: bool = False) -> Hashable:
     return value if value is None or isinstance(value, str) else repr(value)
 
 
+def _matters(name: Any, seeds: bool = False) -> bool:
+    return name not in INCIDENTAL and (seeds or not SEEDS.fullmatch(str(name)))
+
+
 def settings_tried(model: Described) -> int:
     """How many settings one fit tries: `RidgeCV` and its kin are searches in one estimator."""
+    if searches := [inner for inner in _nested(model.params) if inner.is_a("BaseSearchCV")]:
+        return sum(map(_candidates, searches))
     if not model.kind.endswith("CV"):
         return 1
     count = 1
@@ -72,6 +76,22 @@ def settings_tried(model: Described) -> int:
         elif type(grid) is int and name in ("alphas", "Cs"):
             count *= max(grid, 1)
     return int(count)
+
+
+def _candidates(search: Described) -> int:
+    """Of a search inside another estimator, where its fits are out of sight."""
+    grids = search.params.get("param_grid") or search.params.get("param_distributions") or {}
+    draws = search.params.get("n_iter", math.inf)
+    count = sum(
+        math.prod(
+            len({settings(one) for one in values}) if isinstance(values, list | tuple | np.ndarray) else draws
+            for name, values in grid.items()
+            if _matters(str(name).rpartition("__")[2])
+        )
+        for grid in (grids if isinstance(grids, list | tuple) else [grids])
+        if isinstance(grid, dict)
+    )
+    return max(int(count), 1) if (count := min(count, draws)) < math.inf else 1
 
 
 @lru_cache(maxsize=128)

@@ -111,6 +111,13 @@ BROKEN = {
         {"work": "RidgeCV(np.arange(1, 9)).fit(X_dev, y_dev)"},
         {"search_budget fail 2"},
     ),
+    "a search inside another estimator": (
+        {
+            "work": "from sklearn.compose import TransformedTargetRegressor as Wrapped\n"
+            "Wrapped(GridSearchCV(Ridge(), {'alpha': range(2, 7)}, cv=2)).fit(X_dev, y_dev)"
+        },
+        {"search_budget fail 2"},
+    ),
     "a search in threads": (
         {
             "work": "RandomizedSearchCV(Ridge(), {'alpha': range(2, 99)}, n_iter=5, cv=2, n_jobs=2).fit(X_dev[features[:2]], y_dev)"
