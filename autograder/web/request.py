@@ -29,6 +29,7 @@ from autograder.web.site import Site
 from autograder.web.stamps import stamp
 
 LONGEST_FILE_NAME = 150
+MOST_FILES = 50
 MOST_FIELDS = {"staff": 20_000, "student": 10}
 """A review can tick every student of a large class."""
 
@@ -93,18 +94,19 @@ class PageRequest:
             raise AutograderError(f"{typed!r} is not a number.")
         return number
 
-    def file(self, name: str) -> tuple[str, bytes] | None:
-        """Its name, less folders and control characters, and its content."""
-        upload = self.form.get(name)
-        if not isinstance(upload, UploadFile) or not upload.filename:
-            return None
-        shown = "".join(filter(str.isprintable, PureWindowsPath(upload.filename).name))
-        return shown[-LONGEST_FILE_NAME:] or name, upload.file.read()
+    def files(self, name: str) -> dict[str, bytes]:
+        """By their names, less folders and control characters."""
+        files = {}
+        for upload in self.form.getlist(name):
+            if isinstance(upload, UploadFile) and upload.filename:
+                shown = "".join(filter(str.isprintable, PureWindowsPath(upload.filename).name))
+                files[shown[-LONGEST_FILE_NAME:] or name] = upload.file.read()
+        return files
 
     @contextmanager
     def saved_sheet(self, name: str) -> Iterator[Path | None]:
         """For the readers of sheets, which take a path."""
-        if (upload := self.file(name)) is None:
+        if (upload := next(iter(self.files(name).items()), None)) is None:
             yield None
             return
         with tempfile.TemporaryDirectory() as folder:
@@ -144,7 +146,7 @@ async def _read(http: Request) -> AsyncIterator[PageRequest]:
     if http.method != "POST":
         yield PageRequest(http, FormData())
         return
-    async with http.form(max_files=1, max_fields=MOST_FIELDS[http.state.user.role]) as form:
+    async with http.form(max_files=MOST_FILES, max_fields=MOST_FIELDS[http.state.user.role]) as form:
         request = PageRequest(http, form)
         if not hmac.compare_digest(request.text("token").encode(), request.user.form_token.encode()):
             raise HTTPException(

@@ -1,6 +1,7 @@
 """The rules for a student's upload: the deadline, the limits, and that it is work on this assignment."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -8,8 +9,10 @@ from autograder.course.config import Assignment
 from autograder.gradebook import deadlines
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.book import Gradebook
-from autograder.intake.choice import Suitability, notebook_bytes_in
-from autograder.model.notebook import Unreadable, read_notebook
+from autograder.intake.choice import Choice, Suitability, choose_in
+from autograder.intake.other_files import NOTEBOOK_ALONE
+from autograder.model.archive import zip_bytes
+from autograder.model.notebook import Unreadable
 from autograder.workflows.grading.recognition import Recognises, objection
 from autograder.workflows.publication import is_published
 
@@ -68,6 +71,15 @@ def upload_window(book: Gradebook, student_id: str, now: datetime) -> UploadWind
     return UploadWindow(due, closes, bool(due and now > due), left, closed_because)
 
 
+def as_one_file(assignment: Assignment, files: Mapping[str, bytes]) -> tuple[str, bytes]:
+    """The name and content under which the chosen files are stored. The same files give the same bytes."""
+    if not files:
+        raise Refused("Choose a file first.")
+    if len(files) == 1:
+        return next(iter(files.items()))
+    return f"{assignment.id}.zip", zip_bytes(dict(sorted(files.items())))
+
+
 def hand_in(
     book: Gradebook, student: str, filename: str, data: bytes, begun: datetime, recogniser: Recognises | None
 ) -> tuple[Attempt, bool]:
@@ -76,8 +88,8 @@ def hand_in(
     With no `recogniser`, as while the course cannot be read, any notebook is taken.
     """
     dated = max(begun, datetime.now(UTC) - TRANSFER).replace(microsecond=0)
-    notebook_sha256 = hashlib.sha256(_work_in(book.assignment, filename, data, recogniser)).hexdigest()
-    sha256 = hashlib.sha256(data).hexdigest()
+    work = _work_in(book.assignment, filename, data, recogniser)
+    sha256, of_notebook = (hashlib.sha256(content).hexdigest() for content in (data, work.data))
     with book.transaction():
         counted = book.attempts.counted(student)
         if counted and counted.sha256 == sha256:
@@ -85,22 +97,25 @@ def hand_in(
             return counted, False
         if reason := upload_window(book, student, dated).closed_because:
             raise UploadsClosed(reason)
-        return book.attempts.add(student, filename, data, dated, notebook_sha256=notebook_sha256), True
+        return book.attempts.add(
+            student, filename, data, dated, note=work.note, notebook_sha256=of_notebook
+        ), True
 
 
-def _work_in(assignment: Assignment, filename: str, data: bytes, recogniser: Recognises | None) -> bytes:
+def _work_in(assignment: Assignment, filename: str, data: bytes, recogniser: Recognises | None) -> Choice:
     """A file that cannot be graded is refused now, so that it neither spends an attempt nor displaces one."""
     if len(data) > assignment.limits.upload_mb << 20:
         raise TooLarge(f"The file is larger than the limit of {assignment.limits.upload_mb} MB.")
     suitability = recogniser.suitability if recogniser else lambda _: Suitability.WORKED
+    rules = recogniser.file_rules if recogniser else NOTEBOOK_ALONE
     try:
-        content = notebook_bytes_in(filename, data, assignment, suitability)
-        notebook = read_notebook(content)
+        choice = choose_in(filename, data, assignment, suitability, rules)
+        notebook = choice.notebook()
     except Unreadable as error:
         raise Refused(f"{filename}: {error}") from error
-    if recogniser and (reason := objection(recogniser, notebook)):
+    if recogniser and (reason := objection(recogniser, notebook, choice.files)):
         raise Refused(f"{filename}: {reason}")
-    return content
+    return choice
 
 
 def lateness_on_receipt(book: Gradebook, attempt: Attempt) -> deadlines.Lateness:

@@ -51,7 +51,10 @@ def grading(site):
 
 def test_a_handout_or_another_assignment_is_refused_and_uses_no_attempt(tmp_path, course, book, visit):
     configure(course, "limits: {attempts: 3}")
-    earlier = make_course(tmp_path / "earlier", solution=SOLUTION.replace("How good is", "Do you trust"))
+    reworded = SOLUTION.replace("How good is", "Do you trust")
+    earlier = make_course(
+        tmp_path / "earlier", solution=reworded.replace('table[["a", "b"]]', "table.iloc[:, :2]")
+    )
     other = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("# Task 1\ntrees = 100")])
     other.metadata["autograder"] = {"assignment": "forests"}
     page = visit("/me")

@@ -54,6 +54,14 @@ def test_a_file_that_is_no_notebook_spends_no_attempt(book, student, content):
     assert len(book.attempts.of("student-01")) == 1
 
 
+def test_a_notebook_and_its_modules_are_handed_in_together(book, student):
+    files = [("notebook", ("tiny.ipynb", NOTEBOOK)), ("notebook", ("knn.py", b"k = 3"))]
+    assert hashlib.sha256(NOTEBOOK).hexdigest() in student.post("/me/attempts", files=files).text
+    assert "same file as attempt 2" in student.post("/me/attempts", files=files[::-1]).text
+    stored = zipfile.ZipFile(io.BytesIO(student.get("/me/attempts/2/notebook").content))
+    assert (stored.read("tiny.ipynb"), stored.read("knn.py")) == (NOTEBOOK, b"k = 3")
+
+
 def test_the_same_file_twice_keeps_the_first_receipt(book, student):
     student.upload(NOTEBOOK)
     assert "same file as attempt 2" in student.upload(NOTEBOOK).text

@@ -17,6 +17,7 @@ from autograder.workflows.uploads import (
     Refused,
     TooLarge,
     UploadsClosed,
+    as_one_file,
     hand_in,
     lateness_on_receipt,
     upload_window,
@@ -32,6 +33,7 @@ def home(request: SignedIn) -> Response:
 
 
 def _home_page(request: PageRequest, code: int = HTTPStatus.OK, refusal: str = "") -> Response:
+    recogniser = request.site.grader.course.recogniser()
     return request.page(
         "student_home.html",
         code,
@@ -41,6 +43,7 @@ def _home_page(request: PageRequest, code: int = HTTPStatus.OK, refusal: str = "
         attempts=request.book.attempts.of(request.who),
         window=upload_window(request.book, request.who, datetime.now(UTC)),
         refusal=refusal,
+        required=list(recogniser.file_rules.required) if recogniser else [],
         has_handout=not is_otter_zip(request.book.setup.source),
     )
 
@@ -57,8 +60,7 @@ def assignment(request: SignedIn) -> Response:
 @router.post("/attempts")
 def upload(request: SignedIn) -> Response:
     try:
-        if (chosen := request.file("notebook")) is None:
-            raise Refused("Choose a file first.")
+        chosen = as_one_file(request.book.assignment, request.files("notebook"))
         recogniser = request.site.grader.course.recogniser()
         attempt, new = hand_in(request.book, request.who, *chosen, request.http.state.arrived, recogniser)
     except Refused as refusal:

@@ -64,8 +64,9 @@ document.addEventListener("input", ({ target }) => {
     for (const box of target.form.querySelectorAll("[type=checkbox][name]")) box.checked = target.checked;
   }
   if (target.matches("[data-most-mb]")) {
-    const tooLarge = target.files[0]?.size > target.dataset.mostMb * 2 ** 20;
-    target.setCustomValidity(tooLarge ? `The file is larger than ${target.dataset.mostMb} MB.` : "");
+    const size = [...target.files].reduce((sum, file) => sum + file.size, 0);
+    const tooLarge = size > target.dataset.mostMb * 2 ** 20;
+    target.setCustomValidity(tooLarge ? `That is larger than ${target.dataset.mostMb} MB.` : "");
     target.reportValidity();
   }
 });
