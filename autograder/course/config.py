@@ -1,8 +1,9 @@
 """The schema of `grading_config.yml`."""
 
 from datetime import datetime
+from typing import Any
 
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime, Field, model_validator
 
 from autograder.course.fields import Names, Section, TaskId
 from autograder.course.invariants import Dataset, Invariants, Partitions
@@ -76,6 +77,8 @@ class Written(Section):
     """The least and most sentences asked for."""
     saved_output: bool = False
     """Whether the marker also reads the notebook's saved outputs, for code that the grader cannot run."""
+    guide: str = ""
+    """Advice or a model answer for the marker, in Markdown. Students never see it."""
 
 
 class Task(Section):
@@ -95,15 +98,34 @@ class Task(Section):
     """Set when a person gives the mark."""
 
 
+class Question(Section):
+    """What the config changes in one task of an nbgrader or Otter assignment."""
+
+    title: str | None = None
+    """Its name in feedback."""
+    points: float | None = Field(default=None, ge=0)
+    """Its worth. Default: the sum of its `rubric`, or else what the source says."""
+    optional: bool = False
+    """Whether it stays outside the maximum, so that its points are extra credit."""
+    rubric: list[RubricItem] = []
+    """For a task that a person marks. Default: one item, worth all of its points."""
+
+
 class Assignment(Section):
-    """One notebook, with its solution in `solutions/ID/`."""
+    """One notebook with its solution in `solutions/ID/`, or an nbgrader or Otter assignment."""
 
     id: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")
     """Its name in commands and folders."""
     title: str
-    """Its name in feedback."""
-    tasks: list[Task] = Field(min_length=1)
-    """The tasks, in the notebook's order."""
+    """Its name in feedback. With `source` it may be left out."""
+    tasks: list[Task]
+    """The tasks, in the notebook's order. With `source` they are left out."""
+    source: str | None = Field(default=None, min_length=1)
+    """An [nbgrader](nbgrader.md) source folder or an [Otter](otter.md) zip, from the course folder."""
+    notebook: str | None = Field(default=None, min_length=1)
+    """With an Otter zip: the master or the released notebook, which holds the manual questions."""
+    questions: dict[TaskId, Question] = {}
+    """With `source`: changes to its tasks, by their ids."""
     data: Names = []
     """The course's data files that it uses."""
     release: Names = []
@@ -134,6 +156,12 @@ class Assignment(Section):
     """The most of the term's `slip_days` that a student can spend on it. Default: all."""
     regrade_days: float = Field(default=7, ge=0, le=3650)
     """How long after publication a student may ask for a regrade. 0 turns requests off."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _source_has_the_rest(cls, given: Any) -> Any:
+        has_source = isinstance(given, dict) and given.get("source")
+        return {"title": "", "tasks": []} | given if has_source else given
 
     @property
     def task_ids(self) -> list[str]:
