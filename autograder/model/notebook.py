@@ -15,6 +15,8 @@ MAX_SOURCE_CHARACTERS = 20_000_000
 MAX_OUTPUTS = 500
 """Of one cell, once neighbouring texts are joined."""
 _MAX_SAVED_OUTPUTS = 20_000
+COACH_OUTPUT = "autograder_coach"
+"""The key in the metadata of the coach's outputs. They are no part of the work, so they are never read."""
 
 _SAVE_AGAIN = "Save it again from Jupyter or Colab as an .ipynb file."
 _OTHER_FILES = {
@@ -123,9 +125,9 @@ def _metadata(owner: dict[str, Any]) -> dict[str, Any]:
         section: {
             key: _text(value) if isinstance(value, str) else value
             for key, value in metadata[section].items()
-            if isinstance(value, str | int)
+            if isinstance(value, str | int | float)
         }
-        for section in ("autograder", "otter")
+        for section in ("autograder", "otter", "nbgrader")
         if isinstance(metadata.get(section), dict)
     }
     # Otter reads these two lists.
@@ -157,8 +159,14 @@ def _saved_outputs(saved: Any, most: int) -> list[dict[str, Any]]:
     for kind, run in groupby(saved if isinstance(saved, list) else [], type):
         items = list(run)
         found = [{"text": "".join(items)}] if kind is str else _dicts(items)
+        found = [output for output in found if not _is_from_the_coach(output)]
         outputs += map(_saved_output, found[: most - len(outputs)])
     return outputs
+
+
+def _is_from_the_coach(output: dict[str, Any]) -> bool:
+    metadata = output.get("metadata")
+    return isinstance(metadata, dict) and COACH_OUTPUT in metadata
 
 
 def _saved_output(output: dict[str, Any]) -> dict[str, Any]:
