@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
-from autograder.checks.asks import ask, raised
+from autograder.checks.asks import ask, raised, saved_file
 from autograder.checks.gradients import gradient_error, numerical_gradient
 from autograder.checks.partial_credit import credit, share_between
+from autograder.checks.predictions_file import predictions_in
 from autograder.checks.validation import (
     agrees,
     errors_of,
@@ -22,7 +24,9 @@ from autograder.checks.validation import (
     trained_on,
 )
 from autograder.model.configurations import configuration, settings
+from autograder.model.errors import CheckMisuse
 from autograder.model.questions import Ask
+from autograder.model.sealed import FIND_SEALED
 from autograder.model.values import Described
 
 __all__ = [
@@ -39,11 +43,14 @@ __all__ = [
     "numbers",
     "numerical_gradient",
     "predicted_by",
+    "predictions_in",
     "public",
     "raised",
     "rmse",
     "same_folds",
     "same_numbers",
+    "saved_file",
+    "sealed",
     "settings",
     "share_between",
     "shuffled_folds",
@@ -83,6 +90,13 @@ def public(task: str | int) -> Callable[[Function], Function]:
         return function
 
     return mark
+
+
+def sealed(name: str) -> Path:
+    """The path of a file or folder in `solutions/ID/`. The course is refused if students would get it."""
+    if find := FIND_SEALED.get(None):
+        return find(name)
+    raise CheckMisuse("Call sealed() outside the checks, so that `release` sees what must stay sealed.")
 
 
 def close(got: Any, wanted: Any, rel: float = 1e-3, margin: float = 1e-6) -> bool:

@@ -3,6 +3,7 @@
 import ast
 import inspect
 from collections.abc import Callable
+from pathlib import PureWindowsPath
 from typing import Any
 
 from autograder.checks.function_source import standalone_source
@@ -42,6 +43,14 @@ def ask(code: str | Callable[..., Any], /, **inputs: Any) -> Ask:
         raise CheckMisuse(f"The ask's inputs do not fit `{function.__name__}`: {error}.") from error
     call = f"__ask__({', '.join(f'{name}={name}' for name in names)})"
     return Ask(expression=call, definition=standalone_source(function), inputs=encoded)
+
+
+def saved_file(name: str) -> Ask:
+    """An ask for the bytes of a file that the notebook writes in its folder."""
+    path = PureWindowsPath(name)  # Its rules are the wider ones.
+    if path.anchor or ".." in path.parts or not path.name:
+        raise CheckMisuse("saved_file() takes a path inside the notebook's folder.")
+    return Ask(file=path.as_posix())
 
 
 def raised(function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Exception | None:

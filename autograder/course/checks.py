@@ -4,6 +4,7 @@ import inspect
 import json
 import traceback
 from collections.abc import Callable, Sequence
+from contextvars import copy_context
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 from autograder.course.config import Assignment
 from autograder.model.errors import CheckMisuse, CourseError
 from autograder.model.questions import MAX_ASK_BYTES, Ask, Questions, TaskQuestions
+from autograder.model.sealed import FIND_SEALED
 
 PROVIDED = ("solution", "run")
 
@@ -34,13 +36,19 @@ class Check:
         return [name for name in self.parameters if name not in PROVIDED and name not in self.asks]
 
 
-def load_checks(path: Path, assignment: Assignment) -> list[Check]:
+def load_checks(
+    path: Path, assignment: Assignment, find_sealed: Callable[[str], Path] | None = None
+) -> list[Check]:
+    loading = copy_context()
+    loading.run(FIND_SEALED.set, find_sealed or path.parent.joinpath)
     namespace: dict[str, Any] = {"__name__": "checks", "__file__": str(path)}
     try:
         # optimize=0: under `python -O` every assert would pass.
-        exec(compile(path.read_bytes(), str(path), "exec", optimize=0), namespace)
+        loading.run(exec, compile(path.read_bytes(), str(path), "exec", optimize=0), namespace)
     except CheckMisuse as error:
         raise CourseError(f"{path}, line {last_line_in(str(path), error)}: {error}") from error
+    except CourseError:
+        raise
     except Exception as error:
         where = f" (line {line})" if (line := last_line_in(str(path), error)) else ""
         raise CourseError(f"{path} cannot be loaded: {type(error).__name__}: {error}{where}") from error

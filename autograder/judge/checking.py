@@ -15,7 +15,7 @@ from autograder.course.checks import Check, last_line_in
 from autograder.judge.recorded_run import AnalysisError, RecordedRun
 from autograder.judge.run import Run
 from autograder.judge.source import assigned_names
-from autograder.model.errors import CheckMisuse, CourseError
+from autograder.model.errors import CheckMisuse, CourseError, WrongAnswer
 from autograder.model.events import Snapshot
 from autograder.model.results import CheckResult
 from autograder.model.values import Described, decode
@@ -122,15 +122,23 @@ class Checker:
         for name, parameter in check.parameters.items():
             key = check.asks[name].key if name in check.asks else name
             value = decode(encoded[key], student.recorded.evidence.arrays) if key in encoded else ...
+            is_file = name in check.asks and check.asks[name].file
             if name == "run":
                 arguments[name] = student
             elif name == "solution":
                 arguments[name] = Solution(self._solution or student, check)
-            elif value is not ... and not (isinstance(value, Described) and value.kind == "ellipsis"):
+            elif is_file and isinstance(value, np.ndarray):
+                arguments[name] = value.tobytes()
+            elif (
+                not is_file
+                and value is not ...
+                and not (isinstance(value, Described) and value.kind == "ellipsis")
+            ):
                 arguments[name] = value
             elif parameter.default is inspect.Parameter.empty:
                 if key in errors:
-                    return Credit(0, f"Your code raised an error when the grader called it. {errors[key]}")
+                    cause = "" if is_file else "Your code raised an error when the grader called it. "
+                    return Credit(0, cause + errors[key])
                 missing = f"`{name}` was not defined when this task ended."
                 return Credit(0, "Your code gave no result." if name in check.asks else missing)
         try:
@@ -146,11 +154,12 @@ class Checker:
         return _as_credit(check, outcome)
 
     def _feedback(self, check: Check, error: BaseException, student: Run) -> str:
-        """Only the check's own `assert` speaks to a student. Any other error may quote the solution."""
+        """Only an `assert` or a helper's verdict speaks to a student. Other errors may quote the solution."""
         frames = list(traceback.walk_tb(error.__traceback__))
         own = [(frame.f_code, line) for frame, line in frames if frame.f_code.co_filename == check.file]
         if isinstance(error, AssertionError):
-            return (str(error)[:600] if frames[-1][0].f_code.co_filename == check.file else "") or WRONG
+            is_feedback = isinstance(error, WrongAnswer) or frames[-1][0].f_code.co_filename == check.file
+            return (str(error)[:600] if is_feedback else "") or WRONG
         code, line = own[-1] if own else (check.function.__code__, 0)
         fault = f"The check {check.name} raised {type(error).__name__} in line {line} of checks.py"
         solution = self._solution.recorded if self._solution else None

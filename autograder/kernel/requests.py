@@ -123,7 +123,7 @@ class Requests:
     def ask(self, asks: dict[str, Any]) -> None:
         """The answers go in a record of their own."""
         recorder.start(self._stream.send_evidence, self._generation)
-        recorder.snapshot({"asks": asks}, self._shell.user_ns)
+        recorder.snapshot({"asks": asks, "folder": self._work}, self._shell.user_ns)
 
     def check(self, task: str) -> None:
         for check in self._public_checks.get(task, []):

@@ -21,5 +21,9 @@ class CheckMisuse(CourseError):
     """A wrong call to a helper of `autograder.checks`. The caller's file and line are added to it."""
 
 
+class WrongAnswer(AssertionError):
+    """A helper of `autograder.checks` fails the check. The message is feedback, as that of an `assert` is."""
+
+
 class CannotRun(AutograderError):
     """No notebook can run here, so going on to the next is no use."""

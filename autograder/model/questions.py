@@ -18,6 +18,8 @@ class Ask(BaseModel):
     definition: str = ""
     """Source that defines the function `__ask__`, for the expression to call."""
     inputs: dict[str, JsonValue] = {}
+    file: str = ""
+    """In place of an expression: a file that the notebook wrote, whose bytes are the answer."""
 
     @cached_property
     def key(self) -> str:

@@ -131,6 +131,6 @@ def _error(error: CellError | None, cell: int | None) -> Iterator[str]:
 def _checks(checks: Iterable[CheckResult]) -> Iterator[str]:
     for check in checks:
         worth = f" ({points(check.score)} / {points(check.max_score)})" * bool(check.max_score)
-        yield f"{'✓' if check.passed else '✕'} {check.title}{worth}"
-        if check.message and not check.passed:
+        yield f"{'✓' if check.passed else '~' if check.partial_credit else '✕'} {check.title}{worth}"
+        if check.message:
             yield indent(check.message, "    ")

@@ -4,6 +4,7 @@ import random
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ def take(questions: dict[str, Any], namespace: dict[str, Any]) -> None:
         }
         for key, ask in questions.get("asks", {}).items():
             try:
-                values[key] = asks.answer(ask, namespace)
+                values[key] = asks.answer(ask, namespace, questions.get("folder", Path()))
             except (Exception, SystemExit, KeyboardInterrupt) as error:  # an interrupt is the time limit
                 errors[key] = asks.failure(error)
     RECORDER.emit("snapshot", values=values, errors=errors)
