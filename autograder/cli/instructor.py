@@ -25,7 +25,14 @@ def _chosen(folder: Path | None, assignment_id: str | None) -> "tuple[Course, li
     from autograder.course.loader import load_course
 
     course = load_course(folder)
-    return course, [course.assignment(assignment_id)] if assignment_id else course.config.assignments
+    if not assignment_id:
+        return course, [assignment for assignment in course.config.assignments if not assignment.source]
+    if (assignment := course.assignment(assignment_id)).source:
+        raise AutograderError(
+            f"{assignment_id} is an nbgrader or Otter assignment, which its own tool releases. "
+            "`autograder import` makes a native one of it."
+        )
+    return course, [assignment]
 
 
 def _shown(path: Path) -> Path:
