@@ -32,7 +32,7 @@ class Job:
     """Replaces the assignment's limits."""
     wall_seconds: float | None = None
     """A limit by the clock, for a machine that is itself stopped at a set time."""
-    store: FitCache | FitCacheBuilder | None = None
+    fit_cache: FitCache | FitCacheBuilder | None = None
     """The solution's fits. This alone stays outside, and the kernel asks it for entries by their keys."""
 
     @property

@@ -46,7 +46,7 @@ class NotebookRun:
         self._tasks = job.assignment.tasks if job.assignment else []
         self._open_kernel = open_kernel
         self._collector = Collector()
-        self._fit_cache = FitCacheServer(job.store)
+        self._fit_cache = FitCacheServer(job.fit_cache)
         self._answers = Collector()
         self._receiver: Collector | None = self._collector
         """Once the asks have begun, it is `_answers` during each, and None between them."""

@@ -68,15 +68,19 @@ class ClusterRunner:
             raise CannotRun(
                 f"The Dask scheduler at {self._address} was lost. Give the same command again to go on."
             ) from error
-        if isinstance(job.store, FitCacheBuilder):
-            job.store.take_over(FitCache.from_bytes(fits))
+        if isinstance(job.fit_cache, FitCacheBuilder):
+            job.fit_cache.take_over(FitCache.from_bytes(fits))
         return evidence_file.loads(evidence)
 
     def _submit(self, job: Job) -> Any:
         files = {name: self._share(path, path.read_bytes) for name, path in job.files.items()}
-        fits = self._share(job.store, job.store.to_bytes) if isinstance(job.store, FitCache) else None
-        pickled = pickle.dumps(replace(job, files={}, store=None))
-        work = partial(run_job, self._name, pickled, files, fits, isinstance(job.store, FitCacheBuilder))
+        fits = (
+            self._share(job.fit_cache, job.fit_cache.to_bytes)
+            if isinstance(job.fit_cache, FitCache)
+            else None
+        )
+        pickled = pickle.dumps(replace(job, files={}, fit_cache=None))
+        work = partial(run_job, self._name, pickled, files, fits, isinstance(job.fit_cache, FitCacheBuilder))
         return self._client.submit(work, key=f"notebook-{uuid.uuid4().hex}", retries=RETRIES)
 
     def _share(self, source: Hashable, read: Callable[[], bytes]) -> str:

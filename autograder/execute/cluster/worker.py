@@ -46,10 +46,10 @@ class SharedFile(WorkerPlugin):  # type: ignore[misc]
         self.path = Path(tempfile.mkdtemp(dir=worker.local_directory)) / "file"
         self.path.write_bytes(self._content)
         self._content = b""
-        self.store = FitCache.open(self.path) if self._is_fit_cache else None
+        self.fit_cache = FitCache.open(self.path) if self._is_fit_cache else None
 
     def teardown(self, worker: Any) -> None:
-        self.store = None
+        self.fit_cache = None
         shutil.rmtree(self.path.parent, ignore_errors=True)
 
 
@@ -83,7 +83,7 @@ def run_job(
     job = replace(
         pickle.loads(pickled_job),
         files={name: plugins[plugin].path for name, plugin in files.items()},
-        store=plugins[fits].store if fits else builder,
+        fit_cache=plugins[fits].fit_cache if fits else builder,
     )
     evidence = plugins[sandbox].runner.run(job)
     return evidence_file.dumps(evidence), builder.finish().to_bytes() if builder else b""

@@ -53,7 +53,7 @@ class ContainerExecutor:
             self._stop(name)
 
     def run(self, job: Job) -> Evidence:
-        limits, fit_cache = job.effective_limits, FitCacheServer(job.store)
+        limits, fit_cache = job.effective_limits, FitCacheServer(job.fit_cache)
         data_mb = sum((path.stat().st_size >> 10) + 4 for path in job.files.values()) // 1024 + 1
         # The worker holds the notebook to its limits. This is for an engine that has stopped answering.
         seconds = _START_SECONDS + WALL_BACKSTOP * 4 * limits.notebook_seconds

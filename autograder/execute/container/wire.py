@@ -45,17 +45,19 @@ class JobMessage(BaseModel):
     seed: int
     limits: Limits | None
     wall_seconds: float | None
-    store: Literal["none", "read", "fill"]
+    fit_cache: Literal["none", "read", "fill"]
     preload: list[str]
 
     @classmethod
     def of(cls, job: Job, preload: list[str]) -> Self:
-        store = "none" if job.store is None else "fill" if isinstance(job.store, FitCacheBuilder) else "read"
-        return cls.model_validate(vars(job) | {"files": list(job.files), "store": store, "preload": preload})
+        cache = job.fit_cache
+        use = "none" if cache is None else "fill" if isinstance(cache, FitCacheBuilder) else "read"
+        own = {"files": list(job.files), "fit_cache": use, "preload": preload}
+        return cls.model_validate(vars(job) | own)
 
-    def job(self, files: dict[str, Path], store: FitCache | FitCacheBuilder | None) -> Job:
+    def job(self, files: dict[str, Path], fit_cache: FitCache | FitCacheBuilder | None) -> Job:
         fields: dict[str, Any] = {name: value for name, value in self if name != "preload"}
-        fields.update(notebook=from_dict(self.notebook), files=files, store=store)
+        fields.update(notebook=from_dict(self.notebook), files=files, fit_cache=fit_cache)
         return Job(**fields)
 
 

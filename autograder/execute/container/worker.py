@@ -84,7 +84,7 @@ def main() -> None:
             files = {name: Path(folder, str(position)) for position, name in enumerate(message.files)}
             for path in files.values():
                 path.write_bytes(host.next())
-            evidence = executor.run(message.job(files, caches.get(message.store)))
+            evidence = executor.run(message.job(files, caches.get(message.fit_cache)))
     except AutograderError as error:
         print(error, file=sys.stderr, flush=True)
         os._exit(1)

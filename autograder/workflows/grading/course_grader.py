@@ -151,11 +151,11 @@ class CourseGrader:
         return self._prober
 
     def _run_with_fits(self, job: Job) -> Evidence:
-        return self.executor.run(replace(job, store=self._fits.store() if self._fits else None))
+        return self.executor.run(replace(job, fit_cache=self._fits.store() if self._fits else None))
 
     def _run_solution(self, fits: FitCacheBuilder | None) -> Evidence:
         return self.executor.run(
-            replace(self._job(self._solution_notebook, "solution", self._files), store=fits)
+            replace(self._job(self._solution_notebook, "solution", self._files), fit_cache=fits)
         )
 
     def _job(self, notebook: NotebookNode, student: str, files: Mapping[str, Path]) -> Job:

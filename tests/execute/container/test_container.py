@@ -99,8 +99,8 @@ def test_an_otter_zip_is_graded_too_and_its_packages_go_into_the_image(engine, t
 def test_the_solutions_fits_stay_outside_and_are_reused(engine):
     engine.install("podman")
     with ContainerExecutor(["sklearn"]) as executor:
-        first = executor.run(dataclasses.replace(job(FOREST), store=(builder := FitCacheBuilder())))
-        second = executor.run(dataclasses.replace(job(FOREST), store=builder.finish()))
+        first = executor.run(dataclasses.replace(job(FOREST), fit_cache=(builder := FitCacheBuilder())))
+        second = executor.run(dataclasses.replace(job(FOREST), fit_cache=builder.finish()))
     assert second.log.stats["fits_reused"] == 1 and printed(first) == printed(second)
 
 
@@ -192,7 +192,7 @@ def test_an_order_carries_the_whole_job_but_the_fits():
     builder, key = FitCacheBuilder(), FIT.ljust(KEY_BYTES, b"k")
     builder.add(key, COST.pack(1.0) + b"SECRET")
     sent = dataclasses.replace(job("x = 1"), seed=3, prelude="pass", limits=Limits(disk_mb=9), wall_seconds=5)
-    text = wire.JobMessage.of(dataclasses.replace(sent, store=builder.finish()), []).model_dump_json()
+    text = wire.JobMessage.of(dataclasses.replace(sent, fit_cache=builder.finish()), []).model_dump_json()
     assert "SECRET" not in text and wire.JobMessage.model_validate_json(text).job({}, None) == sent
     assert {field.name for field in dataclasses.fields(Job)} <= set(wire.JobMessage.model_fields)
 

@@ -48,12 +48,12 @@ def run():
 @pytest.fixture(scope="module")
 def fits(run):
     builder = FitCacheBuilder()
-    run(FIT, store=builder)
+    run(FIT, fit_cache=builder)
     return builder.finish()
 
 
 def test_unseeded_numbers_after_a_reused_fit_are_those_after_a_computed_one(run, fits):
-    reused, computed = run(FIT, UNSEEDED, store=fits, seed=7), run(FIT, UNSEEDED, seed=7)
+    reused, computed = run(FIT, UNSEEDED, fit_cache=fits, seed=7), run(FIT, UNSEEDED, seed=7)
     assert reused.stats["fits_reused"] == 2
     assert [cell.outputs for cell in reused.cells] == [cell.outputs for cell in computed.cells]
     assert reused.events == computed.events
@@ -67,7 +67,7 @@ def test_a_reused_fit_counts_against_the_time_limit_as_if_it_were_computed(run, 
     log = run(
         FIT + "import time; time.sleep(20)",
         "1",
-        store=slow.finish(),
+        fit_cache=slow.finish(),
         limits=Limits(cell_seconds=500, notebook_seconds=9000),
     )
     assert [cell.status for cell in log.cells] == ["timeout", "ok"]
@@ -76,7 +76,7 @@ def test_a_reused_fit_counts_against_the_time_limit_as_if_it_were_computed(run, 
 def test_a_student_who_offers_an_entry_changes_nothing(run, fits):
     before = fits.to_bytes()
     offer = "import sys; sys.modules['autograder.kernel.fit_cache.client'].CLIENT.offers = True"
-    log = run(offer, FIT.replace("(10,", "(11,"), store=fits)
+    log = run(offer, FIT.replace("(10,", "(11,"), fit_cache=fits)
     assert [event.tampering for event in log.events if event.kind == "gap"] == [True]
     assert fits.to_bytes() == before
 
