@@ -37,7 +37,7 @@ def store_class(root: Path, assignment_id: str, students: int, runs: int) -> Non
     assignment, setup = course.assignment(assignment_id), Setup(source=root)
     solution, variants = solution_notebook(course, assignment), load_variants(course, assignment)
     pairs = zip(variants.mistakes, variants.alternatives, strict=False)
-    notebooks = [solution, *(apply(variant, solution) for pair in pairs for variant in pair)][:runs]
+    notebooks = [solution, *(apply(variant, solution)[0] for pair in pairs for variant in pair)][:runs]
     with (
         open_grader(setup, assignment_id) as grader,
         Gradebook.create(root / "out", assignment, setup) as book,

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from autograder.authoring.solution import solution_notebook
+from autograder.authoring.marked_files import files_to_hand_in
+from autograder.authoring.solution import solution_code
 from autograder.course.config import Assignment
 from autograder.course.loader import Course
 from autograder.execute.requirements import library
@@ -24,7 +25,7 @@ _START_HERE = """\
 
        {install}
 {on_macos}
-2. Work in `{id}.ipynb`. Replace each `...` marked TODO, and each answer placeholder.
+2. Work in `{id}.ipynb`. Replace each `...` marked TODO, and each answer placeholder.{in_files}
 
 3. Save the notebook, then run it from the top as the grader will:
 
@@ -41,7 +42,7 @@ which you can leave in when you hand in:
     %cd {id}
     !{install}
 
-There, `grader.check` works as usual. To hand in, download the notebook as an .ipynb file.
+There, `grader.check` works as usual. To hand in, download the notebook as an .ipynb file.{with_files}
 """
 
 _ON_MACOS = """
@@ -59,7 +60,16 @@ def write_handout(course: Course, assignment: Assignment, files: Mapping[str, by
     on_macos = "".join(
         _ON_MACOS.format(library=name) for module, name in _NEED_LIBOMP.items() if module in imported
     )
-    guide = _START_HERE.format(title=assignment.title, id=assignment.id, install=install, on_macos=on_macos)
+    names = ", ".join(f"`{name}`" for name in files_to_hand_in(course, assignment))
+    guide = _START_HERE.format(
+        title=assignment.title,
+        id=assignment.id,
+        install=install,
+        on_macos=on_macos,
+        in_files=names
+        and f"\n   Do the same in {names}. After a change there, restart the notebook's kernel.",
+        with_files=names and f"\nDownload {names} from the Files pane too, and hand in all of them together.",
+    )
     contents = {"START-HERE.md": guide.encode(), **files, wheel_name: wheel}
     path = course.dist_dir() / f"{assignment.id}.zip"
     path.write_bytes(zip_bytes({f"{assignment.id}/{name}": content for name, content in contents.items()}))
@@ -67,7 +77,7 @@ def write_handout(course: Course, assignment: Assignment, files: Mapping[str, by
 
 
 def _imported(course: Course, assignment: Assignment) -> set[str]:
-    cells = solution_notebook(course, assignment).cells
+    cells = solution_code(course, assignment).cells
     code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
     return set(re.findall(r"(?m)^\s*(?:import|from(?= [\w.]+ import ))\s+(\w+)", code))
 
@@ -75,6 +85,7 @@ def _imported(course: Course, assignment: Assignment) -> set[str]:
 def extra_packages(course: Course, assignment: Assignment) -> list[str]:
     """What the solution imports that the grader does not bring, less the packages of optional tasks."""
     imported = _imported(course, assignment) - {name for task in assignment.tasks for name in task.requires}
+    imported -= {Path(name).parts[0].removesuffix(".py") for name in assignment.release}
     imported -= {"autograder", "IPython", "mpl_toolkits", *sys.stdlib_module_names}
     ours = map(Requirement, importlib.metadata.requires("autograder") or [])
     brought = {library(requirement.name) for requirement in ours if "extra" not in str(requirement.marker)}

@@ -7,6 +7,7 @@ from typing import Literal
 from nbformat import NotebookNode, writes
 from pydantic import BaseModel, ValidationError
 
+from autograder.authoring.marked_files import files_to_hand_in
 from autograder.course.config import Assignment, DataFile, RubricItem, Task
 from autograder.course.data import download
 from autograder.course.loader import Course
@@ -25,16 +26,19 @@ class Manifest(BaseModel):
     public_checks: str = ""
     handout: dict[str, list[str]] = {}
     """The released cells by task, which tell the student's work from what was given."""
+    hand_in: dict[str, str] = {}
+    """The files to hand in with the notebook, as they were released."""
 
     @property
     def handout_cells(self) -> list[str]:
         return [source for sources in self.handout.values() for source in sources]
 
     def files(self, folder: Path) -> dict[str, Path]:
-        """What the notebook finds beside it when it is graded, taken from the released `folder`."""
+        """What the notebook finds beside it when it is graded, less the student's own files."""
         data = {f"data/{name}": name for name in self.assignment.data}
         files = {}
-        for name in (*data, *self.assignment.release):
+        given = [Path(name).as_posix() for name in self.assignment.release]
+        for name in (*data, *(name for name in given if name not in self.hand_in)):
             if data.get(name) in self.downloads:
                 files[name] = download(data[name], self.downloads[data[name]], [folder / "data"])
             elif (folder / name).is_file():
@@ -58,6 +62,10 @@ def manifest_json(course: Course, assignment: Assignment, notebook: NotebookNode
         downloads={name: file for name in assignment.data if (file := course.config.data[name]).url},
         public_checks=course.public_checks(assignment),
         handout=handout,
+        hand_in={
+            name: content.decode(errors="replace")
+            for name, content in files_to_hand_in(course, assignment).items()
+        },
     )
     return manifest.model_dump_json(indent=1, exclude_defaults=True) + "\n"
 

@@ -49,6 +49,8 @@ class StrippedFile:
     content: bytes
     hidden: list[Line]
     """The lines that no student may see."""
+    solved: bytes
+    """The solution's version. A Python file's is without its markers."""
 
 
 def stripped_files(course: Course, assignment: Assignment) -> dict[str, StrippedFile]:
@@ -65,10 +67,17 @@ def stripped_files(course: Course, assignment: Assignment) -> dict[str, Stripped
     return files
 
 
+def marked_files(course: Course, assignment: Assignment) -> dict[str, StrippedFile]:
+    """The files under `release` that hold markers. Students hand these in."""
+    return {name: file for name, path in course.listed_files(assignment).items() if (file := _strip(path))}
+
+
 def files_to_hand_in(course: Course, assignment: Assignment) -> dict[str, bytes]:
-    """The files under `release` that hold markers, as students get them."""
-    listed = course.listed_files(assignment)
-    return {name: file.content for name, path in listed.items() if (file := _strip(path))}
+    return {name: file.content for name, file in marked_files(course, assignment).items()}
+
+
+def solved_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
+    return {name: file.solved for name, file in marked_files(course, assignment).items()}
 
 
 def student_files(course: Course, assignment: Assignment) -> dict[str, Path]:
@@ -103,7 +112,8 @@ def _strip(path: Path) -> StrippedFile | None:
     text = str(decoded)
     versions = _versions(numbered_lines(text, str(path)), path.suffix.lower())
     newline = "\r\n" if "\r\n" in text else "\n"
-    return StrippedFile(newline.join(versions.student).encode(decoded.encoding), versions.hidden)
+    solved = "\n".join(versions.solution).encode(decoded.encoding) if path.suffix == ".py" else content
+    return StrippedFile(newline.join(versions.student).encode(decoded.encoding), versions.hidden, solved)
 
 
 def _strip_notebook(path: Path) -> StrippedFile | None:
@@ -122,7 +132,7 @@ def _strip_notebook(path: Path) -> StrippedFile | None:
         notebook.cells.append(getattr(nbformat.v4, f"new_{cell.kind}_cell")(source, id=f"cell-{position}"))
         if used := cell.attachments_in(source):
             notebook.cells[-1].attachments = used
-    return StrippedFile(f"{nbformat.writes(notebook)}\n".encode(), hidden)
+    return StrippedFile(f"{nbformat.writes(notebook)}\n".encode(), hidden, path.read_bytes())
 
 
 def _versions(lines: list[Line], suffix: str) -> Versions:

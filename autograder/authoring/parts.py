@@ -4,8 +4,10 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+from autograder.authoring.marked_files import files_to_hand_in
 from autograder.authoring.markers import MARKERS, Line, apply_markers
 from autograder.authoring.source import SourceCell, read_source, solution_path
 from autograder.course.config import ANSWER_PLACEHOLDER, Assignment
@@ -20,6 +22,7 @@ _LIKE_ANSWER_MARKER = re.compile(
     r"<!-+\W*(\w+\W+)?sol\w*\W*>|<!-+\s*(begin|end)\b|^\W*(begin|end)\W*solution\W*$|^\*\*solution:?\*\*",
     re.I,
 )
+_DEFINED = re.compile(r"(?m)(?:(?<=def )|(?<=class )|^(?=\w+ =))\w+")
 
 
 @dataclass(frozen=True)
@@ -56,12 +59,27 @@ def read_solution(course: Course, assignment: Assignment) -> list[SolutionCell]:
                 f"{path}: task {task.id} is written, so it needs a model answer between the lines "
                 f"`{_BEGIN_ANSWER}` and `{_END_ANSWER}` in a Markdown cell."
             )
-        if task.points and not any(part.hidden for part in own):
+        if (
+            task.points
+            and not any(part.hidden for part in own)
+            and not _is_done_in_files(own, course, assignment)
+        ):
             raise CourseError(
                 f"{path}: task {task.id} has no solution markers, so its answer would be released. "
-                "Put `# BEGIN SOLUTION` and `# END SOLUTION` around it."
+                "Put `# BEGIN SOLUTION` and `# END SOLUTION` around it. If the work is done in a "
+                "released file with markers, name that file in the task."
             )
     return [part for part in parts if part.solution or part.student]
+
+
+def _is_done_in_files(task: list[SolutionCell], course: Course, assignment: Assignment) -> bool:
+    """Whether the task has no code to give away, or names a file to hand in or something that it defines."""
+    words = set(re.findall(r"\w+", " ".join(part.student for part in task)))
+    return any(
+        not any(part.kind == "code" and part.student for part in task)
+        or words & {*re.findall(r"\w+", Path(name).stem), *_DEFINED.findall(content.decode(errors="replace"))}
+        for name, content in files_to_hand_in(course, assignment).items()
+    )
 
 
 def _join(lines: list[str]) -> str:

@@ -9,7 +9,7 @@ from nbformat import NotebookNode, v4
 from autograder.authoring.content import content_digest
 from autograder.authoring.otter_tests import checked_tasks
 from autograder.authoring.parts import SolutionCell, read_solution
-from autograder.authoring.setup_code import OTTER_SETUP, download_code
+from autograder.authoring.setup_code import setup_cells
 from autograder.course.config import Assignment
 from autograder.course.loader import Course
 from autograder.model.pasted_images import with_attachments
@@ -19,6 +19,14 @@ def solution_notebook(course: Course, assignment: Assignment) -> NotebookNode:
     """The solution as it runs, with its markers removed."""
     parts = read_solution(course, assignment)
     return _notebook(assignment, [_cell(part, part.solution) for part in parts if part.solution])
+
+
+def solution_code(course: Course, assignment: Assignment) -> NotebookNode:
+    """The solution with its released modules as further cells, to tell what it imports."""
+    notebook = solution_notebook(course, assignment)
+    modules = [path for name, path in course.listed_files(assignment).items() if name.endswith(".py")]
+    notebook.cells += [v4.new_code_cell(path.read_text("utf-8", errors="replace")) for path in modules]
+    return notebook
 
 
 def student_notebook(course: Course, assignment: Assignment) -> NotebookNode:
@@ -43,7 +51,7 @@ def worked_notebook(course: Course, assignment: Assignment, done: Collection[str
         re.search(r"\bgrader\.(run_plugin|add_plugin)", part.student) for part in parts
     )
     downloads = {name: file for name in assignment.data if (file := course.config.data[name]).url}
-    setup = [download_code(downloads)] * bool(downloads) + [OTTER_SETUP] * bool(uses_otter)
+    setup = setup_cells(assignment, downloads, bool(uses_otter))
 
     cells: list[NotebookNode] = []
     for task, own in groupby(parts, key=lambda part: part.task):

@@ -1,11 +1,12 @@
 """`variants.yml`: mistakes that must be caught, and correct alternatives that must keep full marks."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from nbformat import NotebookNode
 from pydantic import Field
 
+from autograder.authoring.marked_files import solved_files
 from autograder.authoring.solution import solution_notebook
 from autograder.course.config import Assignment
 from autograder.course.fields import Names, Section, TaskIds
@@ -18,7 +19,7 @@ class Edit(Section):
     """One change to the solution, as it runs with its markers removed."""
 
     replace: str = Field(min_length=1)
-    """Text that stands exactly once in the solution's code cells."""
+    """Text that stands exactly once in the solution's code cells, or else in the files to hand in."""
     replacement: str = Field(alias="with")
     """The text to put in its place."""
 
@@ -59,25 +60,38 @@ def load_variants(course: Course, assignment: Assignment) -> Variants:
     return read_yaml(path, Variants, lambda variants: _problems(variants, course, assignment))
 
 
-def apply(variant: Variant, notebook: NotebookNode) -> NotebookNode:
-    """A copy of the notebook with the variant's edits made."""
+def apply(
+    variant: Variant, notebook: NotebookNode, files: Mapping[str, bytes] = {}
+) -> tuple[NotebookNode, dict[str, bytes]]:
+    """Copies of the notebook and of the files to hand in, with the variant's edits made."""
     edited = copy.deepcopy(notebook)
     code = [cell for cell in edited.cells if cell.cell_type == "code"]
+    texts = {name: NotebookNode(source=data.decode(errors="surrogateescape")) for name, data in files.items()}
     for edit in variant.edits:
-        old, new = edit.replace, edit.replacement
-        if old.endswith("\n") and not any(old in cell.source for cell in code):
-            # A YAML block ends with a line break, which a cell's last line does not have.
-            old, new = old.removesuffix("\n"), new.removesuffix("\n")
-        count = sum(cell.source.count(old) for cell in code)
-        if count != 1:
-            raise CourseError(f"the text {old!r:.120} stands {count} times in the solution's code, not once.")
-        for cell in code:
-            cell.source = cell.source.replace(old, new)
-    return edited
+        if not (_make(edit, code) or _make(edit, list(texts.values()))):
+            raise _not_once(edit.replace, 0)
+    return edited, {name: text.source.encode(errors="surrogateescape") for name, text in texts.items()}
+
+
+def _make(edit: Edit, cells: Sequence[NotebookNode]) -> bool:
+    """False if its text is not in these cells."""
+    old, new = edit.replace, edit.replacement
+    if old.endswith("\n") and not any(old in cell.source for cell in cells):
+        # A YAML block ends with a line break, which a cell's last line does not have.
+        old, new = old.removesuffix("\n"), new.removesuffix("\n")
+    if (count := sum(cell.source.count(old) for cell in cells)) > 1:
+        raise _not_once(old, count)
+    for cell in cells:
+        cell.source = cell.source.replace(old, new)
+    return count == 1
+
+
+def _not_once(text: str, count: int) -> CourseError:
+    return CourseError(f"the text {text!r:.120} stands {count} times in the solution's code, not once.")
 
 
 def _problems(variants: Variants, course: Course, assignment: Assignment) -> Iterator[Problem]:
-    solution = solution_notebook(course, assignment)
+    solution, files = solution_notebook(course, assignment), solved_files(course, assignment)
     catchers = [name for name, rule in assignment.invariants if rule]
     catchers += [check.name for check in course.checks(assignment)]
     names = {"solution", "solution-in-handout", "blank", *(f"blank-{task}" for task in assignment.task_ids)}
@@ -87,7 +101,7 @@ def _problems(variants: Variants, course: Course, assignment: Assignment) -> Ite
                 yield (kind, position, "name"), f"`{variant.name}` is already the name of a run."
             names.add(variant.name)
             try:
-                apply(variant, solution)
+                apply(variant, solution, files)
             except CourseError as error:
                 yield (kind, position, "edits"), str(error)
     for position, mistake in enumerate(variants.mistakes):

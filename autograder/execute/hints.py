@@ -27,7 +27,7 @@ def hint_for(name: str, message: str, shadowed: list[str]) -> str:
     if name in ("ModuleNotFoundError", "ImportError") and (package := _PACKAGE.search(message)):
         return (
             f"The package {package[1] or package[2]} is not installed for grading, and install lines are "
-            "skipped. Use the course's packages, and keep your own code in the notebook."
+            "skipped. Use the course's packages, and hand in your own modules with the notebook."
         )
     if name in _FILE_ERRORS and (path := _ABSOLUTE_PATH.search(message)):
         shown = path[1].replace("\\\\", "\\")

@@ -16,6 +16,7 @@ from autograder.execute.hints import hint_for
 from autograder.execute.job import Job
 from autograder.execute.outputs import kept_outputs, plain
 from autograder.execute.plan import TaskEnd, plan
+from autograder.execute.student_files import file_cells
 from autograder.kernel.output_budget import MAX_IMAGE_BYTES, OutputBudget
 from autograder.model.cells import Cell, CellError, Output
 from autograder.model.events import Gap, Snapshot
@@ -83,6 +84,7 @@ class NotebookRun:
                 for asks in self._unanswered():
                     asks.fail(f"{reason}.")
         self._log.stats.update(self._fit_cache.counts)
+        self._log.cells += file_cells(self._job)
         return self._collector.evidence
 
     def _run_steps(self, steps: Sequence[Cell | TaskEnd]) -> None:

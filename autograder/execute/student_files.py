@@ -7,14 +7,17 @@ from pathlib import PurePosixPath
 
 from autograder.execute.job import Job
 from autograder.execute.launcher import package_folders
+from autograder.execute.outputs import plain
+from autograder.model.cells import Cell
 
 _IMPORTED = (".py", ".pyc", ".pyw", ".pyd", ".so")
 _RESERVED = {"autograder", "otter", "sitecustomize", "usercustomize", *sys.stdlib_module_names}
+_SHOWN_BYTES, _SHOWN_BYTES_IN_ALL = 200_000, 2_000_000
 
 
 def sort_student_files(job: Job) -> tuple[dict[str, bytes], list[str]]:
     """Those that may, and a note on each of the rest. Ask on the machine whose libraries the kernel has."""
-    released = [PurePosixPath(name).as_posix() for name in job.assignment.release] if job.assignment else []
+    released = _released(job)
     kept: dict[str, bytes] = {}
     notes = []
     # The files that the course asks for go first, so that no other takes their place.
@@ -31,6 +34,23 @@ def sort_student_files(job: Job) -> tuple[dict[str, bytes], list[str]]:
         else:
             kept[name] = job.student_files[name]
     return kept, notes
+
+
+def file_cells(job: Job) -> list[Cell]:
+    """The student's modules and the files that they filled in, for people to read."""
+    cells, released, room = [], _released(job), _SHOWN_BYTES_IN_ALL
+    for name, content in job.student_files.items():
+        if name in released or name.endswith(".py"):
+            shown = content[: min(room, _SHOWN_BYTES)]
+            room -= len(shown)
+            text = plain(shown.decode("utf-8-sig", errors="replace").replace("\r\n", "\n"))
+            cut = "\n[The rest is in the download.]" * (shown != content)
+            cells.append(Cell(kind="file", path=name, source=text + cut))
+    return cells
+
+
+def _released(job: Job) -> list[str]:
+    return [PurePosixPath(name).as_posix() for name in job.assignment.release] if job.assignment else []
 
 
 def _replaced(path: PurePosixPath, others: Collection[str]) -> str | None:

@@ -99,7 +99,9 @@ def choose(
     except Unreadable as error:
         return Choice(best.path, note=note, refusal=f"{best.name or best.parts[-2]}: {error}")
     if not found:
-        return Choice(best.path, data, note)
+        alone = next(filter(None, (required_as(entry, rules) for entry in every)), None)
+        refusal = f"No notebook was handed in with {alone.name}. Hand in both." if alone else ""
+        return Choice(best.path, data, note, refusal)
     others = other_files(every, best, rules, limit)
     return Choice(best.path, data, " ".join(filter(None, [note, *others.notes[:10]])), files=others.files)
 

@@ -31,6 +31,9 @@ class Layout:
     deliveries: list[Delivery] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
     """What belongs to no student, such as a README."""
+    spare: list[Entry] = field(default_factory=list)
+    """The loose files among those."""
+    notes: list[str] = field(default_factory=list)
 
 
 @contextmanager
@@ -50,6 +53,7 @@ def open_layout(path: Path, assignment: str, marker: str, platforms: Sequence[Pl
             inner = _class_in_zip(delivery, assignment, platforms, stack, lone, named=not path.is_dir())
             found += inner.deliveries if inner else [delivery]
             layout.ignored += inner.ignored if inner else []
+            layout.spare += inner.spare if inner else []
         layout.deliveries = _merged(found)
         if not layout.deliveries:
             raise AutograderError(f"{path} holds no submissions: no notebooks, zips or students' folders.")
@@ -96,7 +100,7 @@ def _is_class(inner: Layout, entries: Sequence[Entry], assignment: str, named: b
     flat = [entry.name for entry in entries if len(entry.parts) == 1]
     if "__zip_filename__" in flat or any(_named_after(name, assignment) for name in flat):
         return False
-    holding = [found for found in inner.deliveries if any(map(_holds_notebook, found.entries))]
+    holding = [found for found in inner.deliveries if any(map(holds_notebook, found.entries))]
     return len(holding) > 1 or (named and any(len(found.entries[0].parts) > 1 for found in holding))
 
 
@@ -110,14 +114,15 @@ def _arrange(
         taken = {entry.parts for delivery in layout.deliveries for entry in delivery.entries}
         entries = [entry for entry in entries if entry.parts not in taken]
     course_folders = {e.parts[0] for e in entries if e.parts[1:] and e.parts[0].casefold() in _COURSE_FOLDERS}
-    course_folders -= {e.parts[0] for e in entries if e.parts[0] in course_folders and _holds_notebook(e)}
+    course_folders -= {e.parts[0] for e in entries if e.parts[0] in course_folders and holds_notebook(e)}
     layout.ignored += [f"{name}/" for name in sorted(course_folders)]
     for entry in (e for e in entries if e.parts[0] not in (*course_folders, CHECKPOINTS)):
-        if entry.parts[1:] or alone or _is_attempt(entry):
+        if entry.parts[1:] or alone or is_attempt(entry):
             name = entry.parts[0] if entry.parts[1:] else stem(entry.name)
             layout.deliveries.append(Delivery(Identity(name, ids={"file": name}), [entry]))
         elif not _from_platform([entry], platforms):
             layout.ignored.append(entry.name)
+            layout.spare.append(entry)
     layout.deliveries = _merged(layout.deliveries)
     return layout
 
@@ -143,7 +148,7 @@ def _unwrapped(entries: Sequence[Entry], assignment: str, platforms: Sequence[Pl
     """Without the folders that only wrap the class."""
     while True:
         inside = [e for e in entries if e.refusal != LEAVES and e.parts[0] != CHECKPOINTS]
-        work = [e for e in inside if len(e.parts) > 1 or _is_attempt(e)]
+        work = [e for e in inside if len(e.parts) > 1 or is_attempt(e)]
         tops = {entry.parts[0] for entry in work}
         if len(tops) != 1 or any(len(e.parts) == 1 for e in work) or _from_platform(inside, platforms):
             return entries
@@ -157,26 +162,27 @@ def _unwrapped(entries: Sequence[Entry], assignment: str, platforms: Sequence[Pl
 def _is_one_students(folder: Sequence[Entry], assignment: str) -> bool:
     """Whether the only folder there is belongs to one student."""
     name = folder[0].parts[0]
-    notebooks = [entry.name for entry in folder if len(entry.parts) == 2 and _is_attempt(entry)]
+    notebooks = [entry.name for entry in folder if len(entry.parts) == 2 and is_attempt(entry)]
     if "submissions" in name.casefold() or name.casefold() == assignment.casefold():
         return False
-    others = any(len(e.parts) > 2 and e.parts[1] != CHECKPOINTS and _holds_notebook(e) for e in folder)
+    others = any(len(e.parts) > 2 and e.parts[1] != CHECKPOINTS and holds_notebook(e) for e in folder)
     subfolders = {entry.parts[1] for entry in folder if len(entry.parts) > 2} - {CHECKPOINTS}
     if any(_named_after(file, assignment) for file in notebooks):
         return len(subfolders) < 2 or not others
-    return not others and len({stem(file) for file in notebooks}) == 1
+    without_modules = [file for file in notebooks if not file.casefold().endswith(".py")]
+    return not others and len({stem(file) for file in without_modules or notebooks}) == 1
 
 
 def _named_after(filename: str, assignment: str) -> bool:
     return stem(filename).casefold() == assignment.casefold()
 
 
-def _is_attempt(entry: Entry) -> bool:
+def is_attempt(entry: Entry) -> bool:
     """Whether a student could have meant it as their work, as a PDF but not a README."""
     return bool(entry.refusal or _ATTEMPTED.search(entry.name)) or looks_like_notebook(entry)
 
 
-def _holds_notebook(entry: Entry) -> bool:
+def holds_notebook(entry: Entry) -> bool:
     return (
         bool(NOTEBOOK_NAME.search(entry.name))
         or entry.name.casefold().endswith(".zip")

@@ -10,6 +10,8 @@ from autograder.intake.names import DRAFT, Copy, is_portable, original
 from autograder.intake.tree import CHECKPOINTS, Entry
 from autograder.model.notebook import Unreadable
 
+MISSING = "Missing:"
+"""How the note begins that names the required files that were not handed in."""
 MAX_FILES = 500
 _MOST_COPIES = 10
 
@@ -82,6 +84,8 @@ def other_files(entries: Sequence[Entry], notebook: Entry, rules: FileRules, lim
                 found.notes.append(f"Took {entry.path} as {path}, and not {', '.join(rivals[:3])}.")
             elif entry.own_name != PurePosixPath(path).name and entry is not notebook:
                 found.notes.append(f"Took {entry.path} as {path}.")
+    if missing := rules.missing(found.files):
+        found.notes.insert(0, f"{MISSING} {', '.join(missing)}. Work that is not handed in earns no points.")
     return found
 
 

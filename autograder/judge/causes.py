@@ -9,7 +9,7 @@ from autograder.model.results import Cause, TaskResult
 
 
 def find_causes(assignment: Assignment, cells: Sequence[Cell], tasks: Sequence[TaskResult]) -> list[Cause]:
-    """The first error, and code that is missing from a task that lost points, in the notebook's order."""
+    """Missing files, then the first error and code that is missing from a task that lost points."""
     order = [None, *assignment.task_ids]
     short = {
         t.id for t in tasks if not t.skipped and t.score is not None and t.score + t.penalty < t.max_score
@@ -27,7 +27,14 @@ def find_causes(assignment: Assignment, cells: Sequence[Cell], tasks: Sequence[T
             )
             later = (at for at, c in enumerate(causes) if c.task in order[order.index(task.id) :])
             causes.insert(next(later, len(causes)), Cause(kind="missing_task", message=message, task=task.id))
-    return causes
+    return [_missing_file(cell.path) for cell in cells if cell.missing] + causes
+
+
+def _missing_file(path: str) -> Cause:
+    message = (
+        f"`{path}` was not handed in with the notebook, so it ran as it was released, without your work."
+    )
+    return Cause(kind="missing_file", message=message)
 
 
 def _in_cells(cells: Sequence[Cell], first_error: Cell | None, suspects: set[str | None]) -> Iterator[Cause]:

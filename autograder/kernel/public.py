@@ -6,6 +6,7 @@ from typing import Any
 
 from autograder.kernel import recorder
 from autograder.kernel.recorder.snapshots import undisturbed
+from autograder.kernel.recorder.student_code import with_place
 
 PublicCheck = Callable[..., Any]
 
@@ -39,5 +40,5 @@ def _fault(check: PublicCheck, namespace: dict[str, Any]) -> str | None:
     except KeyboardInterrupt:
         return "The check took too long."
     except (Exception, SystemExit) as error:
-        return f"{type(error).__name__}: {error}"
+        return f"{type(error).__name__}: {with_place(str(error), error)}"
     return None

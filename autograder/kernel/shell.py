@@ -20,7 +20,8 @@ _INSTALL_COMMAND = re.compile(
 )
 _COLAB_IMPORT = re.compile(r"^from google\.colab import ")
 _CELL_FILE = re.compile(r'File "<cell (\d+) \w+>"')
-_LIBRARY_FOLDER = re.compile(r'(?<=File ")[^"]*[/\\](?:(?:site|dist)-packages|python3\.\d+)[/\\]')
+_FOLDER = re.compile(r'(?<=File ")[^"]*[/\\](?:(?:site|dist)-packages|python3\.\d+|tmp\w{8}[/\\]work)[/\\]')
+"""A library's, or the notebook's own."""
 _OUR_MODULES = ("autograder.", "IPython.", "ipykernel.", "importlib.")
 _MAX_TRACEBACK = 6000
 
@@ -138,6 +139,6 @@ def format_error(error: BaseException) -> str:
     ]
     stack = traceback.StackSummary.extract(iter(frames)).format()
     text = "".join([*stack, *traceback.format_exception_only(error)])
-    text = _LIBRARY_FOLDER.sub("", _CELL_FILE.sub(r"Cell \1", text))
+    text = _FOLDER.sub("", _CELL_FILE.sub(r"Cell \1", text))
     half = _MAX_TRACEBACK // 2
     return text if len(text) <= _MAX_TRACEBACK else f"{text[:half]}\n[...]\n{text[-half:]}"

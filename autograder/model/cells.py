@@ -23,7 +23,9 @@ class CellError(Record):
 
 
 class Cell(Record):
-    kind: Literal["code", "markdown"]
+    """A cell, or a file that the student handed in with the notebook. The files follow the cells."""
+
+    kind: Literal["code", "markdown", "file"]
     number: int | None = None
     """Its count among the code cells, from 1. The parts of a cell that holds several tasks share it."""
     task: str | None = None
@@ -36,3 +38,9 @@ class Cell(Record):
     saved_outputs: list[Output] = []
     """Outputs as handed in, kept only for a task that a person marks from them."""
     seconds: float = 0
+    path: str = ""
+    """A file's, from the notebook's folder."""
+    missing: bool = False
+    """The file was to be handed in and was not, so this is the released one."""
+    worked: bool = False
+    """The file was to be handed in, and differs from the released one."""

@@ -32,7 +32,7 @@ class Finding(BaseModel):
 class Cause(BaseModel):
     """A fault of the notebook itself, from which failed checks may follow."""
 
-    kind: Literal["error", "missing_task", "code_as_markdown"]
+    kind: Literal["error", "missing_file", "missing_task", "code_as_markdown"]
     message: str
     """Whole sentences that name the cell or the task. They may quote the student's text."""
     cell: int | None = None

@@ -16,7 +16,7 @@ IMAGES = ("png", "svg")
 
 _SVG_TAG = '<svg xmlns="http://www.w3.org/2000/svg"'
 """Jupyter shows an SVG without its namespace, but <img> does not."""
-_lexer = PythonLexer()
+_lexer = PythonLexer(stripnl=False)  # Line numbers count a file's opening blank lines.
 _formatter = HtmlFormatter(nowrap=True, classprefix="py-")
 
 

@@ -35,7 +35,7 @@ def test_a_block_matches_the_end_of_a_cell_and_the_solution_is_kept(tmp_path):
     course = make_course(tmp_path)
     solution = solution_notebook(course, course.assignment("tiny"))
     variant = Variant(name="v", edits=[{"replace": "slopes = model.coef_\n", "with": "slopes = 0\n"}])
-    assert apply(variant, solution).cells[5].source.endswith("\nslopes = 0")
+    assert apply(variant, solution)[0].cells[5].source.endswith("\nslopes = 0")
     assert solution.cells[5].source.endswith("model.coef_")
 
 

@@ -10,6 +10,6 @@ def test_variants_are_valid_python(course, name):
     variants, solution = load_variants(course, assignment), solution_notebook(course, assignment)
     assert len(variants.mistakes) >= 5 and len(variants.alternatives) >= 3
     for variant in (*variants.mistakes, *variants.alternatives):
-        for cell in apply(variant, solution).cells:
+        for cell in apply(variant, solution)[0].cells:
             if cell.cell_type == "code":
                 compile(cell.source, variant.name, "exec")

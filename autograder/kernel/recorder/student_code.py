@@ -2,9 +2,12 @@
 
 import sys
 import sysconfig
+import traceback
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
@@ -19,6 +22,39 @@ def is_own(definition: Any) -> bool:
 
 def is_own_namespace(namespace: Mapping[str, Any]) -> bool:
     return _is_own_module(str(namespace.get("__name__")), str(namespace.get("__file__") or ""))
+
+
+def place_of_call() -> str:
+    """Such as `knn.py, line 12`. Empty if the cell reached here through no module of the student's."""
+    for frame, line in traceback.walk_stack(None):
+        if place := _place(frame, line):
+            return place
+        if frame.f_globals.get("__name__") == "__main__":
+            break
+    return ""
+
+
+def with_place(message: str, error: BaseException) -> str:
+    """The error's message, and the last line of the student's modules that it passed through."""
+    places = [_place(frame, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError) and _is_own_module("", str(error.filename)):
+        message = str(error.msg)
+        places.append(f"{_short(str(error.filename))}, line {error.lineno}")
+    place = next(filter(None, reversed(places)), "")
+    return f"{message} ({place})".lstrip() if place else message
+
+
+def _place(frame: FrameType, line: int) -> str:
+    file = frame.f_code.co_filename
+    is_module = file == frame.f_globals.get("__file__") and is_own_namespace(frame.f_globals)
+    return f"{_short(file)}, line {line}" if is_module else ""
+
+
+@cache
+def _short(file: str) -> str:
+    with suppress(ValueError, OSError):
+        return Path(file).resolve().relative_to(Path.cwd()).as_posix()
+    return Path(file).name
 
 
 @cache

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from autograder.authoring.solution import solution_notebook
+from autograder.authoring.solution import solution_code
 from autograder.course.loader import Course
 from autograder.execute import Executor, Job, libraries_used
 from autograder.intake.choice import choose
@@ -40,7 +40,7 @@ def grade(root: Path) -> dict[str, Any]:
     settings = Settings.model_validate_json((root / "source" / SETTINGS).read_bytes())
     course = Course(root / "source" / COURSE, settings.config)
     (assignment,) = course.config.assignments
-    preload = libraries_used([solution_notebook(course, assignment)])
+    preload = libraries_used([solution_code(course, assignment)])
     with Executor(preload=preload, hidden=[root], alone=True) as executor:
         grader = CourseGrader(
             course, assignment, AgainstTheClock(executor, settings.wall_seconds), reuse=False

@@ -35,6 +35,7 @@ from autograder.model.results import Result
 from autograder.workflows.grading.check_keys import task_keys
 from autograder.workflows.grading.recognition import Recogniser
 from autograder.workflows.probe.assignment import Prober
+from autograder.workflows.student_files import run_with_files
 
 
 class Basis(BaseModel):
@@ -137,11 +138,8 @@ class CourseGrader:
         return self._recogniser.rejection(notebook)
 
     def run(self, notebook: NotebookNode, student: str, files: Mapping[str, bytes] = {}) -> Evidence:
-        """A file that was to be handed in and is missing runs as it was released."""
-        replaced = files.keys() & self.file_rules.required.keys()
-        given = {name: path for name, path in self._released_files.items() if name not in replaced}
-        job = replace(self._job(notebook, student, given), student_files=files)
-        evidence = self._run_with_fits(job)
+        job = self._job(notebook, student, self._released_files)
+        job, evidence = run_with_files(self._run_with_fits, job, self.file_rules, files)
         self._prepared_prober().probe(job, evidence)
         return evidence
 

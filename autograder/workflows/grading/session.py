@@ -14,6 +14,7 @@ from autograder.gradebook.book import Gradebook, Setup
 from autograder.gradebook.database import FILE_NAME, STORE
 from autograder.gradebook.totals import some
 from autograder.intake.identity import Identity
+from autograder.intake.loose import share_loose_files
 from autograder.integrations.lms import open_layout
 from autograder.model.counting import counted
 from autograder.model.errors import AutograderError
@@ -68,13 +69,14 @@ def grade_class(
     ):
         summary = Summary(scores_now(book))
         book.configure(grader.assignment, setup, grader.score_key)
+        share_loose_files(layout, files.submissions, grader.file_rules, grader.assignment.limits.upload_mb)
         received = receive(book, grader, layout)
         summary.notes.append(
             f"{counted(received.new, 'submission')} new or changed, {received.unchanged} as before."
         )
         if received.ignored:
             summary.notes.append(f"Not taken as submissions: {some(received.ignored)}.")
-        summary.notes += received.refused
+        summary.notes += layout.notes + received.refused
         if files.roster:
             book.students.add_to_roster(files.roster, who=who)
         summary.notes += date_attempts(book, files.times, who)

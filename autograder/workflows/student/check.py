@@ -7,6 +7,7 @@ from autograder.model.evidence import Evidence
 from autograder.model.results import Result
 from autograder.workflows.probe.assignment import Prober
 from autograder.workflows.student.progress import Work
+from autograder.workflows.student_files import run_with_files
 
 
 def run_check(work: Work) -> tuple[Result, Evidence]:
@@ -16,6 +17,6 @@ def run_check(work: Work) -> tuple[Result, Evidence]:
     judge = Judge(assignment, data, handout=work.manifest.handout_cells)
     job = Job(work.notebook, assignment, questions_for(assignment), files, work.manifest.public_checks)
     with Executor(sandbox="none") as executor:
-        evidence = executor.run(job)
+        job, evidence = run_with_files(executor.run, job, work.file_rules, work.others.files)
         Prober(judge, executor.run).probe(job, evidence)
     return judge(evidence), evidence

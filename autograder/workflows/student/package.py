@@ -8,11 +8,11 @@ from autograder.workflows.student.progress import Work
 
 
 def write_package(work: Work) -> Path:
-    """A zip of the notebook alone, byte for byte, under the assignment's name."""
+    """A zip of the notebook, byte for byte and under the assignment's name, and its files."""
     name = work.manifest.assignment.id
     path = work.folder / f"{name}-submission.zip"
     try:
-        path.write_bytes(zip_bytes({f"{name}.ipynb": work.content}))
+        path.write_bytes(zip_bytes({f"{name}.ipynb": work.content, **work.others.files}))
     except OSError as error:
         raise AutograderError(f"{path} cannot be written: {error.strerror}.") from error
     return path

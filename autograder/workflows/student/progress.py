@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -10,6 +11,8 @@ from autograder.authoring.manifest import MANIFEST_NAME, Manifest, read_manifest
 from autograder.authoring.markers import TODO
 from autograder.course.config import Task
 from autograder.course.tasks import split_into_parts
+from autograder.intake.other_files import MISSING, FileRules, OtherFiles, other_files, with_modules
+from autograder.intake.tree import file_entry, folder_entries
 from autograder.judge.answers import find_answer
 from autograder.model.cells import Cell
 from autograder.model.errors import AutograderError
@@ -27,6 +30,22 @@ class Work:
     notebook: NotebookNode
     folder: Path
     manifest: Manifest
+
+    @cached_property
+    def file_rules(self) -> FileRules:
+        required = {name: text.encode() for name, text in self.manifest.hand_in.items()}
+        return with_modules(self.manifest.assignment, required)
+
+    @cached_property
+    def others(self) -> OtherFiles:
+        """The files that the grader would take with the notebook."""
+        entries = list(folder_entries(self.folder, skip=_is_environment))
+        notebook = file_entry(self.path.resolve())
+        return other_files(entries, notebook, self.file_rules, self.manifest.assignment.limits.upload_mb)
+
+
+def _is_environment(folder: Path) -> bool:
+    return any(next(folder.glob(sign), None) for sign in ("pyvenv.cfg", "conda-meta"))
 
 
 def open_work(path: Path | None) -> Work:
@@ -75,16 +94,39 @@ def unanswered(work: Work) -> dict[str, str]:
     return {task: gap for task, gap in gaps.items() if gap}
 
 
+def unfinished_files(work: Work) -> list[str]:
+    """A sentence on each file to hand in that is missing, untouched or has a blank left."""
+    found = []
+    for name in work.file_rules.required:
+        if (content := work.others.files.get(name)) is None:
+            found.append(f"{name} is missing. It belongs beside the notebook.")
+        elif not work.file_rules.is_worked(name, content):
+            found.append(f"{name} is not started.")
+        else:
+            lines = enumerate(content.decode(errors="replace").splitlines(), 1)
+            found += [f"{name} has a TODO left at line {n}." for n, line in lines if _UNFILLED.match(line)][
+                :1
+            ]
+    return found
+
+
+def file_notes(work: Work) -> list[str]:
+    """Which copy of a file was taken, and what was left out."""
+    return [note for note in work.others.notes if not note.startswith(MISSING)]
+
+
 def _gap(task: Task, cells: list[Cell], manifest: Manifest) -> str | None:
     if task.written:
         written = [other.id for other in manifest.assignment.tasks if other.written]
         return None if find_answer(task, cells, manifest.handout_cells, [], written) else "no written answer"
     code = "\n".join(cell.source for cell in cells if cell.task == task.id and cell.kind == "code")
     given = "\n".join(manifest.handout.get(task.id, []))
-    if _lines(code) <= _lines(given):
+    # A task whose cells have no blanks is done in the files to hand in.
+    if _lines(code) <= _lines(given) and not (manifest.hand_in and not _UNFILLED.search(given)):
         return "not started"
     return "a TODO is left" if _UNFILLED.search(code) else None
 
 
 def _lines(text: str) -> set[str]:
-    return {line.strip() for line in text.splitlines()} - {""}
+    lines = {line.strip() for line in text.splitlines()}
+    return {line for line in lines if line and not line.startswith(("%autograder", "%load_ext"))}

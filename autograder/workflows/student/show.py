@@ -1,35 +1,35 @@
 """What `check` and `package` print."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from autograder.course.config import Assignment, Task
+from autograder.course.config import Task
 from autograder.model.cells import Cell
 from autograder.model.counting import counted
 from autograder.model.evidence import Evidence
 from autograder.model.results import Finding, Result
 from autograder.report.terminal import plain
 from autograder.report.wording import VERDICTS, rule
+from autograder.workflows.student.progress import Work, file_notes, unanswered, unfinished_files
 
 _STYLES = {"pass": "green", "fail": "bold red", "review": "yellow", "not_run": "dim"}
 Remark = tuple[str, str]
 """A key of `_STYLES`, and the words."""
 
 
-def show_check(
-    console: Console, assignment: Assignment, result: Result, evidence: Evidence, gaps: Mapping[str, str]
-) -> int:
+def show_check(console: Console, work: Work, result: Result, evidence: Evidence) -> int:
     """Returns how many things need putting right."""
-    cells = evidence.log.cells
-    sections = {"Set-up": list(_errors([cell for cell in cells if cell.task is None]))}
-    for task in assignment.tasks:
+    cells, gaps = evidence.log.cells, unanswered(work)
+    sections = {"Files": [("fail", words) for words in unfinished_files(work)]}
+    sections["Set-up"] = list(_errors([cell for cell in cells if cell.task is None]))
+    for task in work.manifest.assignment.tasks:
         title = f"Task {task.id}: {task.title}{' (optional)' * task.optional}"
         sections[title] = list(_task_remarks(task, result, cells, gaps.get(task.id)))
     sections["Method"] = [_finding(finding) for finding in result.invariants]
-    sections["Notes"] = [("not_run", note) for note in result.notes]
+    sections["Notes"] = [("not_run", note) for note in [*file_notes(work), *result.notes]]
     for title, remarks in sections.items():
         if remarks:
             console.print(Text(title, "bold"))

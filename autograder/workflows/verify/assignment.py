@@ -9,6 +9,7 @@ from rich.progress import Progress
 
 from autograder.authoring.folder import released_files
 from autograder.authoring.handout import extra_packages
+from autograder.authoring.solution import solution_code
 from autograder.course.config import Assignment
 from autograder.course.loader import Course
 from autograder.course.yaml_file import choices
@@ -44,7 +45,7 @@ def verify_assignment(
     )
 
     setup = Setup(source=course.root, sandbox=sandbox)
-    preload = libraries_used(trial.notebook for trial in trials)
+    preload = libraries_used([solution_code(course, assignment), *(trial.notebook for trial in trials)])
     packages = partial(extra_packages, course, assignment)
     with (
         make_executor(setup, preload, [course.root / "solutions"], packages) as executor,

@@ -46,8 +46,19 @@ def zero(tasks: Collection[str], outcome: Outcome) -> Iterator[str]:
 
 
 def blank_task(task_id: str, outcome: Outcome) -> Iterator[str]:
-    """Later tasks may depend on the blank one. Earlier ones cannot."""
     yield from zero([task_id], outcome)
+    yield from _earlier_losses(task_id, outcome)
+
+
+def blank_cells(task_id: str, outcome: Outcome) -> Iterator[str]:
+    for task in outcome.result.tasks:
+        if task.id == task_id and task.max_score and not task.skipped and task not in outcome.short:
+            yield f"The cells of task {task_id} are blank, yet it loses nothing."
+    yield from _earlier_losses(task_id, outcome)
+
+
+def _earlier_losses(task_id: str, outcome: Outcome) -> Iterator[str]:
+    """Later tasks may depend on the blank one. Earlier ones cannot."""
     order = [task.id for task in outcome.result.tasks]
     for task in outcome.short:
         if order.index(task.id) < order.index(task_id):

@@ -9,7 +9,14 @@ from rich.text import Text
 from autograder.report.wording import points
 from autograder.workflows.verify.run import Verdict
 
-_WANTED = {"solution": "all", "alternative": "all", "blank": "0", "task": "0 there", "mistake": "a loss"}
+_WANTED = {
+    "solution": "all",
+    "alternative": "all",
+    "blank": "0",
+    "task": "0 there",
+    "cells": "a loss",
+    "mistake": "a loss",
+}
 
 
 def show_verdicts(console: Console, verdicts: Sequence[Verdict], notes: Sequence[str]) -> None:

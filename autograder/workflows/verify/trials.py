@@ -1,12 +1,12 @@
 """The notebooks that `verify` grades, each with what must come of it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import partial
 
 from nbformat import NotebookNode
 
-from autograder.authoring.marked_files import files_to_hand_in
+from autograder.authoring.marked_files import files_to_hand_in, solved_files
 from autograder.authoring.solution import solution_notebook, student_notebook, worked_notebook
 from autograder.authoring.variants import apply, load_variants
 from autograder.course.checks import Check
@@ -22,43 +22,47 @@ SOLUTION = "solution"
 class Trial:
     name: str
     kind: str
-    """`solution`, `blank`, `task` (one task left blank), `mistake` or `alternative`."""
+    """`solution`, `blank`, `task` (left blank), `cells` (of a task, left blank), `mistake` or `alternative`."""
     notebook: NotebookNode
+    files: Mapping[str, bytes]
     faults: Callable[[Outcome], Iterator[str]]
-    files: Mapping[str, bytes] = field(default_factory=dict)
 
 
 def plan_trials(course: Course, assignment: Assignment) -> list[Trial]:
     solution, tasks = solution_notebook(course, assignment), assignment.task_ids
+    released, solved = files_to_hand_in(course, assignment), solved_files(course, assignment)
     variants = load_variants(course, assignment)
     filled_in = worked_notebook(course, assignment, done=tasks)
-    released = files_to_hand_in(course, assignment)
-    solved = {
-        name: path.read_bytes() for name, path in course.listed_files(assignment).items() if name in released
-    }
     trials = [
-        Trial(SOLUTION, "solution", solution, expectations.model_answer),
-        Trial("solution-in-handout", "solution", filled_in, expectations.model_answer),
-        Trial("blank", "blank", student_notebook(course, assignment), partial(expectations.zero, tasks)),
-        *(
-            Trial(
-                f"blank-{task}",
-                "task",
-                worked_notebook(course, assignment, done=set(tasks) - {task}),
-                partial(expectations.blank_task, task),
-            )
-            for task in tasks
-        ),
-        *(
-            Trial(mistake.name, "mistake", apply(mistake, solution), partial(expectations.caught, mistake))
-            for mistake in variants.mistakes
-        ),
-        *(
-            Trial(alternative.name, "alternative", apply(alternative, solution), expectations.full_marks)
-            for alternative in variants.alternatives
+        Trial(SOLUTION, "solution", solution, solved, expectations.model_answer),
+        Trial("solution-in-handout", "solution", filled_in, solved, expectations.model_answer),
+        Trial(
+            "blank",
+            "blank",
+            student_notebook(course, assignment),
+            released,
+            partial(expectations.zero, tasks),
         ),
     ]
-    return [replace(trial, files=released if trial.kind == "blank" else solved) for trial in trials]
+    for task in tasks:
+        notebook = worked_notebook(course, assignment, done=set(tasks) - {task})
+        if not solved or assignment.task(task).written:
+            trials.append(
+                Trial(f"blank-{task}", "task", notebook, solved, partial(expectations.blank_task, task))
+            )
+        elif notebook != filled_in:
+            # Some of the task's points may be for the files, which are solved.
+            trials.append(
+                Trial(f"blank-{task}", "cells", notebook, solved, partial(expectations.blank_cells, task))
+            )
+    for mistake in variants.mistakes:
+        faults = partial(expectations.caught, mistake)
+        trials.append(Trial(mistake.name, "mistake", *apply(mistake, solution, solved), faults))
+    for other in variants.alternatives:
+        trials.append(
+            Trial(other.name, "alternative", *apply(other, solution, solved), expectations.full_marks)
+        )
+    return trials
 
 
 def quick_subset(trials: Sequence[Trial]) -> list[Trial]:
