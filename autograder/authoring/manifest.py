@@ -74,7 +74,9 @@ def _without_rubric(task: Task) -> Task:
     if task.written is None:
         return task
     rubric = [RubricItem(text="Marked by a person", points=task.points)]
-    return task.model_copy(update={"written": task.written.model_copy(update={"rubric": rubric})})
+    return task.model_copy(
+        update={"written": task.written.model_copy(update={"rubric": rubric, "guide": ""})}
+    )
 
 
 def read_manifest(folder: Path) -> Manifest:

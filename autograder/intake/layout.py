@@ -112,6 +112,7 @@ def _arrange(
     for platform in platforms:
         layout.deliveries += platform.deliveries(entries)
         taken = {entry.parts for delivery in layout.deliveries for entry in delivery.entries}
+        taken |= {entry.parts for entry in platform.passed_over(entries)}
         entries = [entry for entry in entries if entry.parts not in taken]
     course_folders = {e.parts[0] for e in entries if e.parts[1:] and e.parts[0].casefold() in _COURSE_FOLDERS}
     course_folders -= {e.parts[0] for e in entries if e.parts[0] in course_folders and holds_notebook(e)}

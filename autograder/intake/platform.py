@@ -28,6 +28,10 @@ class Platform(ABC):
     def deliveries(self, entries: Sequence[Entry]) -> Iterator[Delivery]:
         """Those entries that are from its download, with whose they are."""
 
+    def passed_over(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Those entries that are from its download, and are not work on this assignment."""
+        return []
+
     def people(self, sheet: Sheet) -> list[tuple[Row, Identity]] | None:
         """None unless it exported the sheet."""
         return None

@@ -22,7 +22,7 @@ SOLUTION = "solution"
 class Trial:
     name: str
     kind: str
-    """`solution`, `blank`, `task` (left blank), `cells` (of a task, left blank), `mistake` or `alternative`."""
+    """`solution`, `blank`, `task` or its `cells` (left blank), `mistake` or `alternative`."""
     notebook: NotebookNode
     files: Mapping[str, bytes]
     faults: Callable[[Outcome], Iterator[str]]
