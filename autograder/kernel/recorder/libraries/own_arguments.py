@@ -83,10 +83,12 @@ def chooses_rows(data: Any, others: Mapping[str, Any], held: Mapping[str, Any]) 
         return True
     paired = {id(table) for pair in evaluation_sets(data, others) for table in pair}
     vectors = (array for array in arrays_in(others) if id(array) not in paired and len(shape_of(array)) == 1)
-    return any(_is_choice(vector, shape_of(data)[0]) for vector in vectors)
+    return any(_is_choice(vector, shape_of(data)) for vector in vectors)
 
 
-def _is_choice(vector: Any, length: int) -> bool:
-    """Whether it may be row numbers, a mask, or weights that leave rows out."""
+def _is_choice(vector: Any, shape: tuple[int, ...]) -> bool:
+    """Whether it may be row numbers, a mask, or weights that leave rows out. Names of columns are none."""
+    if len(vector) <= _width(shape) and all(isinstance(item, str) for item in vector):
+        return False
     values = to_matrix(vector)
-    return values is not None and (len(values) != length or not values.all())
+    return values is not None and (len(values) != shape[0] or not values.all())
