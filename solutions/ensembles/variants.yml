@@ -67,6 +67,26 @@ mistakes:
     caught_by: [error_when_hotter, two_kinds_of_fold]
     costs: [F]
 
+  - name: cut-corners
+    why: One training set serves for all 50 fits, and task B has five trees and two shuffles, to save time.
+    edits:
+      - {replace: "draw_training_set(rng), degree) for _ in range(50)]", with: "draw_training_set(rng), degree)] * 50"}
+      - {replace: "n_estimators=50, max_depth=4, random_state=0)\nsplitters", with: "n_estimators=5, max_depth=4, random_state=0)\nsplitters"}
+      - {replace: for s in range(10), with: for s in range(2)}
+    caught_by: [fifty_polynomials, seeded_training_sets, forest_as_given, ten_seeded_shuffles]
+    costs: [A, B]
+
+  - name: wrong-values-kept
+    why: An SD and a variance change places, bias is measured from noisy labels, a minus sign stays, and XGBoost keeps its default rate.
+    edits:
+      - {replace: predictions.var(axis=0), with: predictions.std(axis=0)}
+      - {replace: "predictions[degree], true_curve(GRID))", with: "predictions[degree], true_curve(GRID) + np.random.normal(0, NOISE_SD, 200))"}
+      - {replace: return -cross_val_score(forest, with: return cross_val_score(forest}
+      - {replace: cv_mse.std(ddof=0), with: cv_mse.var(ddof=0)}
+      - {replace: "learning_rate=0.1, ", with: ""}
+    caught_by: [variance_on_fresh_inputs, parts_of_own_predictions, five_and_ten_folds, spread_across_shuffles, sweep_settings]
+    costs: [A, B, C]
+
 alternatives:
   - name: sklearn-polynomials
     why: Pipelines fit the polynomials, and pandas draws the parts.

@@ -122,6 +122,61 @@ mistakes:
     caught_by: no_leakage
     costs: [6]
 
+  - name: wrong-groups
+    why: Two ingredients stand for the mix, and groups_dev is the top of the table. Task 4 is right for those groups.
+    edits:
+      - {replace: concrete.groupby(INGREDIENTS), with: 'concrete.groupby(["cement", "water"])'}
+      - {replace: "groups.iloc[dev_rows]", with: "groups.iloc[: len(dev_rows)]"}
+    caught_by: [rows_grouped_by_mix, development_groups]
+    costs: [1]
+
+  - name: strength-among-the-inputs
+    why: The result of drop is thrown away, so X still holds the target.
+    edits:
+      - replace: X = concrete[[*INGREDIENTS, "age"]]
+        with: |-
+          X = concrete.copy()
+          X.drop(columns="compressive_strength")
+    caught_by: inputs_and_strength
+    costs: [1]
+
+  - name: slips-in-features-and-models
+    why: add_features takes the logarithm to base 10 and changes its argument, and the tree has another seed.
+    edits:
+      - replace: return table.assign(log_age=np.log(table["age"]), water_cement=table["water"] / table["cement"])
+        with: |-
+          table["log_age"] = np.log10(table["age"])
+              table["water_cement"] = table["water"] / table["cement"]
+              return table
+      - {replace: "DecisionTreeRegressor(random_state=0)", with: "DecisionTreeRegressor(random_state=42)"}
+    caught_by: [log_age, table_is_kept, six_models]
+    costs: [2]
+
+  - name: absolute-errors
+    why: The folds are scored by the mean absolute error, which is reported as the RMSE.
+    edits:
+      - {replace: "cv=folds, scoring=SCORING", with: 'cv=folds, scoring="neg_mean_absolute_error"'}
+    caught_by:
+      - simple_models_on_random_folds
+      - simple_models_on_grouped_folds
+      - flexible_models_on_grouped_folds
+      - boosted_reference
+    costs: [3, 4, 5]
+
+  - name: wrong-values-kept
+    why: Medians for means, a winner fitted on one fold, another model's predictions, an MSE, and the test rows' own mean.
+    edits:
+      - {replace: 'random_rmse.mean(), "grouped": grouped_rmse.mean()', with: 'random_rmse.median(), "grouped": grouped_rmse.median()'}
+      - replace: final_model = clone(models[winner]).fit(X_dev, y_dev)
+        with: |-
+          train, _ = grouped_folds[-1]
+          final_model = clone(models[winner]).fit(X_dev.iloc[train], y_dev.iloc[train])
+      - {replace: final_model.predict(X_test), with: 'models["tree"].fit(X_dev, y_dev).predict(X_test)'}
+      - {replace: "root_mean_squared_error(y_test, pred_test)", with: "np.mean((y_test - pred_test) ** 2)"}
+      - {replace: y_dev.mean(), with: y_test.mean()}
+    caught_by: [comparison_of_means, winner_refitted, frozen_predictions, error_on_test_rows, error_of_the_mean]
+    costs: [4, 6]
+
 alternatives:
   - name: pandas-style
     why: pandas draws all the figures, and the mixes are named by text.

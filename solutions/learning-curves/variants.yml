@@ -105,6 +105,14 @@ mistakes:
       - {replace: "knn.predict(standardise(grid))", with: "knn.predict(grid)"}
     caught_by: knn_is_fitted_as_asked
     costs: [7]
+  - name: instructions-missed
+    why: Hardness comes before modulus, the network has no seed, and the boundaries lack the training rows.
+    edits:
+      - {replace: 'table[["modulus", "hardness"]]', with: 'table[["hardness", "modulus"]]'}
+      - {replace: "    torch.manual_seed(SEED)\n", with: ""}
+      - {replace: "plot_classes(ax, X_train, y_train)", with: 'ax.set(xlabel="Modulus (GPa)", ylabel="Hardness (GPa)")'}
+    caught_by: [dataset_holds_the_indents, network_is_seeded, network_boundary_is_drawn]
+    costs: [1, 3, 5, 7]
 
 alternatives:
   - name: module-class-and-batched-evaluation

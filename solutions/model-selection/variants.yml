@@ -141,6 +141,66 @@ mistakes:
     caught_by: candidate_scores
     costs: [7]
 
+  - name: other-descriptors-and-share
+    why: One descriptor is the wrong column, and the split holds out the default quarter.
+    edits:
+      - {replace: '"Number of Rings"', with: '"Minimum Degree"'}
+      - {replace: "X, y, test_size=0.2, ", with: "X, y, "}
+    caught_by: [five_descriptors, fifth_held_out]
+    costs: [1]
+
+  - name: predicted-solubility-as-target
+    why: The target is the column of Delaney's own predictions. The later tasks are right for that target.
+    edits:
+      - {replace: "y = esol[TARGET]", with: 'y = esol["ESOL predicted log solubility in mols per litre"]'}
+    caught_by: descriptors_and_solubility
+    costs: [1]
+
+  - name: another-search
+    why: A step has another name, ridge another alpha and the forest fewer trees, and cv=3 replaces the inner folds.
+    edits:
+      - {replace: '[("scale", StandardScaler()), ("model", Ridge())]', with: '[("scaler", StandardScaler()), ("model", Ridge())]'}
+      - {replace: '"scale": [StandardScaler()], "model": [Ridge()], "model__alpha": [1, 100]', with: '"model": [Ridge()], "model__alpha": [1, 10]'}
+      - {replace: '"scale": ["passthrough"], "model": [forest]', with: '"scaler": ["passthrough"], "model": [forest]'}
+      - {replace: '"scale": ["passthrough"], "model": [boosting]', with: '"scaler": ["passthrough"], "model": [boosting]'}
+      - {replace: '"scale": [StandardScaler()], "model": [SVR()]', with: '"model": [SVR()]'}
+      - {replace: "n_estimators=60, max_features", with: "n_estimators=10, max_features"}
+      - {replace: cv=inner, with: cv=3}
+    caught_by: [two_steps, ten_configurations, fixed_settings, search_settings]
+    costs: [2]
+
+  - name: not-nested
+    why: The search runs once on all the development rows, and only its winner is cross-validated.
+    edits:
+      - {replace: "cross_validate(search, ", with: "cross_validate(search.fit(X_dev, y_dev).best_estimator_, "}
+      - {replace: -fitted.best_score_, with: -search.best_score_}
+      - {replace: 'fitted.best_estimator_["model"]', with: 'fitted["model"]'}
+      - {replace: 'nested["estimator"][0].best_estimator_', with: 'nested["estimator"][0]'}
+    caught_by: search_in_each_fold
+    costs: [3]
+
+  - name: wrong-values-kept
+    why: The mean of all inner scores, class names of wrappers, NumPy's SD, the last fold's winner, and a model without its scaler.
+    edits:
+      - {replace: -fitted.best_score_, with: '-fitted.cv_results_["mean_test_score"].mean()'}
+      - {replace: 'type(fitted.best_estimator_["model"])', with: type(fitted.best_estimator_)}
+      - replace: summary.round(3)
+        with: summary.loc["std"] = np.std(outer_results[summary.columns].to_numpy(), axis=0)
+      - {replace: 'nested["estimator"][0]', with: 'nested["estimator"][-1]'}
+      - {replace: best_model = final_search.best_estimator_, with: 'best_model = final_search.best_estimator_["model"]'}
+      - {replace: 'type(best_model["model"])', with: type(final_search.best_estimator_)}
+    caught_by: [inner_scores, fold_families, summary_of_folds, first_folds_winner, winner_is_kept, family_is_named]
+    costs: [3, 4, 5, 6]
+
+  - name: median-and-plain-accuracy
+    why: The baseline predicts the median, and the classifier is searched and scored by plain accuracy.
+    edits:
+      - {replace: baseline = DummyRegressor(), with: 'baseline = DummyRegressor(strategy="median")'}
+      - {replace: 'cancer_grids, scoring="balanced_accuracy", ', with: "cancer_grids, "}
+      - {replace: 'benign_dev, scoring="balanced_accuracy", ', with: "benign_dev, "}
+    caught_by: [baseline_scores, classifier_search, classifier_outer_scores, classifier_test_score]
+    costs: [7, 9]
+
 alternatives:
   - name: pandas-plots
     why: Both figures are drawn by pandas, with the bars sorted and the identity line from axline.
