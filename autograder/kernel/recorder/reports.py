@@ -1,11 +1,12 @@
-"""Makes the events for fits, transforms and predictions, whichever library they come from."""
+"""Makes the events for splits, fits, transforms and predictions, whichever library they come from."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from autograder.kernel.recorder.calls import Call, current
+from autograder.kernel.recorder.calls import Call, current, inside, recording
 from autograder.kernel.recorder.core import RECORDER, digest
+from autograder.kernel.recorder.patching import arguments
 from autograder.kernel.recorder.states import STATES
 
 FITS = ("fit", "partial_fit", "fit_transform", "fit_resample", "fit_predict")
@@ -14,6 +15,21 @@ PREDICTIONS = (
     *("predict", "predict_proba", "predict_log_proba", "decision_function"),
     *("staged_predict", "staged_predict_proba", "staged_decision_function"),
 )
+
+
+Report = Callable[[Any, dict[str, Any]], None]
+"""Takes a call's result, and its arguments by name."""
+
+
+def run_and_report(report: Report, original: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Goes around a library call that is reported as a whole, once it has returned."""
+    if not recording():
+        return original(*args, **kwargs)
+    with inside(Call(opaque=True)):
+        result = original(*args, **kwargs)
+    with RECORDER.guarded():
+        report(result, arguments(original, args, kwargs))
+    return result
 
 
 def call_on(data: Any, target: Any = None) -> Call:
@@ -27,6 +43,20 @@ def call_on(data: Any, target: Any = None) -> Call:
     return call
 
 
+def report_split(splitter: str, rows: str | None, target: str | None, parts: Iterable[Any]) -> None:
+    if rows:
+        keys = [RECORDER.positions(part) for part in parts]
+        RECORDER.emit(
+            "split", splitter=splitter, rows=rows, target=target, parts=keys, within=current().within
+        )
+
+
+def describe_fit(call: Call, config: str, continues: str | None, learned: str | None) -> dict[str, Any]:
+    """All that decides a fitted state."""
+    fit = {"config": config, "rows": call.rows, "target": call.target, "via": list(call.via or [])}
+    return fit | {"continues": continues, "learned": learned}
+
+
 def report_fit(
     models: Iterable[Any],
     call: Call,
@@ -37,9 +67,7 @@ def report_fit(
     **more: Any,
 ) -> str:
     """Returns the new state, which `models` now have: the one fitted, and its parts."""
-    fit = {"config": config, "rows": call.rows, "target": call.target, "via": list(call.via or [])}
-    fit |= {"continues": continues, "learned": learned}
-    state = digest(fit)
+    state = digest(fit := describe_fit(call, config, continues, learned))
     for model in models:
         STATES.set(model, state)
     RECORDER.emit("fit", id=state, role=role, within=call.within, **fit, **more)

@@ -6,12 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from autograder.kernel.recorder.calls import Call, current, inside, recording
+from autograder.kernel.recorder.calls import note_member, recording
 from autograder.kernel.recorder.core import RECORDER
 from autograder.kernel.recorder.encoding import Encoder
 from autograder.kernel.recorder.matrix import Matrix, to_matrix
-from autograder.kernel.recorder.patching import argument, arguments
-from autograder.kernel.recorder.reports import call_on, report_evaluation, report_fit, report_prediction
+from autograder.kernel.recorder.patching import argument
+from autograder.kernel.recorder.reports import (
+    Report,
+    call_on,
+    report_evaluation,
+    report_fit,
+    report_prediction,
+    report_split,
+    run_and_report,
+)
 from autograder.kernel.recorder.states import STATES, Registry
 from autograder.kernel.recorder.student_code import is_own
 
@@ -74,41 +82,35 @@ def report_training(booster: Any, given: Mapping[str, Any], holder: Any) -> str:
     return report_fit([booster], call_on(*tables_of(holder)), config, continues=STATES.get(earlier), own=own)
 
 
-def cv(splitter: str, original: Any, /, *args: Any, **kwargs: Any) -> Any:
+def train(report: Report, original: Any, /, *args: Any, **kwargs: Any) -> Any:
+    booster = run_and_report(report, original, *args, **kwargs)
     if not recording():
-        return original(*args, **kwargs)
+        note_member(booster)  # an estimator's booster answers for it
+    return booster
+
+
+def cv(splitter: str, original: Any, /, *args: Any, **kwargs: Any) -> Any:
+    def report(_: Any, given: dict[str, Any]) -> None:
+        for booster, *parts in folds:
+            _report_fold(splitter, booster, given, given.get("dtrain", given.get("train_set")), parts)
+
     try:
-        with inside(Call(opaque=True)):
-            result = original(*args, **kwargs)
-        with RECORDER.guarded():
-            given = arguments(original, args, kwargs)
-            for booster, *parts in folds:
-                _report_fold(splitter, booster, given, given.get("dtrain", given.get("train_set")), parts)
+        return run_and_report(report, original, *args, **kwargs)
     finally:
         folds.clear()
-    return result
 
 
 def _report_fold(splitter: str, booster: Any, given: Mapping[str, Any], whole: Any, parts: list[Any]) -> None:
     rows, target = map(RECORDER.table, tables_of(whole))
-    if rows and all(_rows(part).positions is not None for part in parts):
-        keys = [RECORDER.positions(_rows(part).positions) for part in parts]
-        RECORDER.emit(
-            "split", splitter=splitter, rows=rows, target=target, parts=keys, within=current().within
-        )
+    if all(_rows(part).positions is not None for part in parts):
+        report_split(splitter, rows, target, [_rows(part).positions for part in parts])
     report_evaluation(booster, report_training(booster, given, parts[0]), "cv", *tables_of(parts[1]))
 
 
-def predict(original: Any, booster: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if not recording():
-        return original(booster, *args, **kwargs)
-    with inside(Call(opaque=True)):
-        result = original(booster, *args, **kwargs)
-    with RECORDER.guarded():
-        data = argument(args, kwargs, 0, "data")
-        call = call_on(matrix_of(data) if hasattr(type(data), "get_label") else data)
-        report_prediction(call, booster, STATES.get(booster), original.__name__, result)
-    return result
+def predicted(method: str, result: Any, given: dict[str, Any]) -> None:
+    booster, data = given["self"], given["data"]
+    call = call_on(matrix_of(data) if hasattr(type(data), "get_label") else data)
+    report_prediction(call, booster, STATES.get(booster), method, result)
 
 
 def _rows(holder: Any) -> _Rows:

@@ -1,16 +1,15 @@
 """Reports the ranking of columns that a notebook reads off a model, since it may go on to keep the best."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from autograder.kernel.recorder.calls import Call, inside, recording
 from autograder.kernel.recorder.core import RECORDER
 from autograder.kernel.recorder.libraries.sklearn_estimators import AFTER_FIT
 from autograder.kernel.recorder.matrix import MAX_COLUMNS
 from autograder.kernel.recorder.patching import when_imported, wrapper_of
+from autograder.kernel.recorder.reports import run_and_report
 from autograder.kernel.recorder.states import STATES
 
 OWNERS = {
@@ -31,16 +30,11 @@ def install() -> None:
 def _patch(name: str, module: Any) -> None:
     owner = getattr(module, name)
     original = owner.feature_importances_
-    owner.feature_importances_ = original.getter(wrapper_of(original.fget, _importances))
+    owner.feature_importances_ = original.getter(wrapper_of(original.fget, partial(run_and_report, _read)))
 
 
-def _importances(original: Callable[[Any], Any], model: Any) -> Any:
-    if not recording():
-        return original(model)
-    with inside(Call(opaque=True)):
-        values = original(model)
-    _report(STATES.get(model), values)
-    return values
+def _read(importances: Any, given: dict[str, Any]) -> None:
+    _report(STATES.get(given["self"]), importances)
 
 
 def _report_scores(estimator: Any, state: str) -> None:

@@ -15,7 +15,14 @@ from autograder.kernel.recorder.libraries import torch_states
 from autograder.kernel.recorder.libraries.torch_values import columns_of
 from autograder.kernel.recorder.matrix import is_array, to_matrix
 from autograder.kernel.recorder.patching import arguments, when_imported, wrap
-from autograder.kernel.recorder.reports import call_on, report_evaluation, report_fit, report_prediction
+from autograder.kernel.recorder.reports import (
+    call_on,
+    describe_fit,
+    report_evaluation,
+    report_fit,
+    report_prediction,
+    run_and_report,
+)
 from autograder.kernel.recorder.states import STATES, Registry
 from autograder.kernel.recorder.student_code import is_own
 
@@ -37,22 +44,24 @@ _checkpoints: dict[int, list[bytes]] = {}
 
 def install() -> None:
     when_imported("keras", _patch)
-    DESCRIBERS.insert(0, _describe)  # before torch's, as a layer is a torch module too
 
 
 def _patch(keras: Any) -> None:
-    if not hasattr(keras, "ops") or keras.backend.backend() != "torch":
+    if not hasattr(keras, "ops"):
+        return
+    DESCRIBERS.insert(0, partial(_describe, keras))  # before torch's, as a layer is a torch module too
+    if keras.backend.backend() != "torch":
         return
     torch_states.WEIGHTS[keras.layers.Layer] = lambda layer: [weights.value for weights in layer.weights]
     trainer = next(base for base in keras.Model.__mro__ if "fit" in vars(base))
     wrap(trainer, "fit", _fit)
     for method in ("predict", "predict_on_batch", "evaluate", "test_on_batch"):
-        wrap(trainer, method, _predict)
+        wrap(trainer, method, partial(run_and_report, _predicted))
     for method in ("save", "save_weights"):
         wrap(keras.Model, method, _saving)
     wrap(keras.layers.Layer, "get_weights", _saving)
     for layer in (keras.layers.Normalization, keras.layers.Discretization):
-        wrap(layer, "adapt", _adapt)
+        wrap(layer, "adapt", partial(run_and_report, _report_adaptation))
 
 
 def _fit(original: Any, model: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -88,36 +97,21 @@ def _report_fit(model: Any, given: dict[str, Any], earlier: str | None, saved: l
     own = any(is_own(type(callback)) for callback in given["callbacks"] or ())
     for weights in dict.fromkeys([*saved, torch_states.weights_of(model)]):
         state = report_fit([model], call, config, continues=earlier, learned=digest(weights), own=own)
-        fit = {
-            "config": config,
-            "rows": call.rows,
-            "target": call.target,
-            "via": call.via,
-            "continues": earlier,
-        }
-        torch_states.note_state(
-            model, weights, fit | {"id": state, "role": "model", "learned": digest(weights)}
-        )
+        fit = {"id": state, "role": "model", **describe_fit(call, config, earlier, digest(weights))}
+        torch_states.note_state(model, weights, fit)
     validation = given["validation_data"]
     pair = validation[:2] if isinstance(validation, list | tuple) else (validation, None)
     tables = {"validation_data": _tables(*pair), "callbacks": given["callbacks"]}
     report_evaluation_sets(model, _state(model) or "", data, tables, {"keeps_best": bool(saved)})
 
 
-def _predict(original: Any, model: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if not recording():
-        return original(model, *args, **kwargs)
-    with inside(Call(opaque=True)):
-        result = original(model, *args, **kwargs)
-    with RECORDER.guarded():
-        given = arguments(original, (model, *args), kwargs)
-        data, target = _tables(given["x"], given.get("y"))
-        state = torch_states.settled_state(model)
-        if "y" in given:
-            report_evaluation(model, state, "evaluate" if state else "forward", data, target)
-        else:  # an untrained network is tried as in torch, to see the shape of its output
-            report_prediction(call_on(data), model, state, "predict" if state else "forward", result)
-    return result
+def _predicted(result: Any, given: dict[str, Any]) -> None:
+    model, (data, target) = given["self"], _tables(given["x"], given.get("y"))
+    state = torch_states.settled_state(model)
+    if "y" in given:
+        report_evaluation(model, state, "evaluate" if state else "forward", data, target)
+    else:  # an untrained network is tried as in torch, to see the shape of its output
+        report_prediction(call_on(data), model, state, "predict" if state else "forward", result)
 
 
 def _saving(original: Any, layer: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -127,15 +121,9 @@ def _saving(original: Any, layer: Any, /, *args: Any, **kwargs: Any) -> Any:
     return original(layer, *args, **kwargs)
 
 
-def _adapt(original: Any, layer: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if not recording():
-        return original(layer, *args, **kwargs)
-    with inside(Call(opaque=True)):
-        result = original(layer, *args, **kwargs)
-    with RECORDER.guarded():
-        data, _ = _tables(arguments(original, (layer, *args), kwargs)["data"], None)
-        report_fit([layer], call_on(data), RECORDER.config(Encoder().object(layer)), "transformer")
-    return result
+def _report_adaptation(_: Any, given: dict[str, Any]) -> None:
+    layer, data = given["self"], _tables(given["data"], None)[0]
+    report_fit([layer], call_on(data), RECORDER.config(Encoder().object(layer)), "transformer")
 
 
 def _state(model: Any) -> str | None:
@@ -185,9 +173,7 @@ def _settings(value: Any) -> Any:
     return value if isinstance(value, int | float | str | list | tuple | None) else type(value).__name__
 
 
-def _describe(value: Any, encode: Encoder) -> Any:
-    if not (keras := sys.modules.get("keras")) or not hasattr(keras, "ops"):
-        return None
+def _describe(keras: Any, value: Any, encode: Encoder) -> Any:
     if isinstance(value, keras.callbacks.History):
         return encode.object(value, attributes={"history": value.history, "epoch": value.epoch})
     if not isinstance(value, keras.Model) or keras.backend.backend() != "torch":

@@ -3,9 +3,9 @@
 from functools import partial
 from typing import Any
 
-from autograder.kernel.recorder.calls import Call, inside, recording
 from autograder.kernel.recorder.core import RECORDER
 from autograder.kernel.recorder.patching import when_imported, wrap
+from autograder.kernel.recorder.reports import run_and_report
 
 READERS = (
     *("read_csv", "read_table", "read_fwf", "read_json", "read_excel", "read_parquet", "read_feather"),
@@ -30,22 +30,16 @@ def _patch_datasets(datasets: Any) -> None:
 
 def _patch(module: Any, names: tuple[str, ...]) -> None:
     for name in names:
-        wrap(module, name, partial(_load, name))
+        wrap(module, name, partial(run_and_report, partial(_loaded, name)))
 
 
-def _load(name: str, original: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if not recording():
-        return original(*args, **kwargs)
-    with inside(Call(opaque=True)):
-        result = original(*args, **kwargs)
+def _loaded(name: str, result: Any, given: dict[str, Any]) -> None:
     if isinstance(result, dict):
         data, target = result.get("data"), result.get("target")
     else:
         data, target = result[:2] if isinstance(result, tuple) and len(result) > 1 else (result, None)
     # Grading needs none of these, so they must never use up the room for the rows that it does need.
     shape: Any = getattr(data, "shape", ())
-    if len(shape) == 2 and 0 < shape[0] * shape[1] <= MAX_CELLS and RECORDER.has_room_to_spare():
-        with RECORDER.guarded():
-            if rows := RECORDER.table(data):
-                RECORDER.emit("load", name=name, rows=rows, target=RECORDER.table(target))
-    return result
+    is_kept = len(shape) == 2 and 0 < shape[0] * shape[1] <= MAX_CELLS and RECORDER.has_room_to_spare()
+    if is_kept and (rows := RECORDER.table(data)):
+        RECORDER.emit("load", name=name, rows=rows, target=RECORDER.table(target))

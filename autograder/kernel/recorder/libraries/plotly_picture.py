@@ -245,23 +245,8 @@ class _Page:
         places, values = np.array([trace.y, trace.x] if flat else [trace.x, trace.y])
         groups = np.unique(places)[:_MOST_TICKS]
         for place in groups:
-            low, lower, median, upper, high = np.percentile(values[places == place], [0, 25, 50, 75, 100])
-            along = [
-                low,
-                lower,
-                lower,
-                median,
-                median,
-                upper,
-                upper,
-                high,
-                upper,
-                upper,
-                median,
-                median,
-                lower,
-                lower,
-            ]
+            outline = [0, 25, 25, 50, 50, 75, 75, 100, 75, 75, 50, 50, 25, 25]
+            along = np.percentile(values[places == place], outline)
             across = place + 0.25 * np.array([0, 0, 1, 1, -1, -1, 0, 0, 0, 1, 1, -1, -1, 0])
             (line,) = axes.plot(
                 *((along, across) if flat else (across, along)), color=self._colour(trace, "line")

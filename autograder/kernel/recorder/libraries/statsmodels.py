@@ -6,7 +6,6 @@ Only the student's own calls count: summaries, tests and other libraries' trend 
 import inspect
 import re
 import sys
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -36,7 +35,7 @@ RESULTS = ("params", "bse", "pvalues", "rsquared", "rsquared_adj", "aic", "bic",
 
 def install() -> None:
     when_imported("statsmodels.base.model", _patch)
-    DESCRIBERS.append(_describe)
+    when_imported("statsmodels.base.wrapper", lambda wrapper: DESCRIBERS.append(partial(_describe, wrapper)))
     CONTENTS["statsmodels.Results"] = lambda results: {"params": results.params}
 
 
@@ -68,7 +67,8 @@ def _is_reported(model: Any) -> bool:
 def _fit(original: Any, model: Any, /, *args: Any, **kwargs: Any) -> Any:
     if not _is_reported(model):
         return original(model, *args, **kwargs)
-    results = _opaque(partial(original, model, *args, **kwargs))
+    with inside(Call(opaque=True)):
+        results = original(model, *args, **kwargs)
     with RECORDER.guarded():
         given = arguments(original, (model, *args), kwargs)
         settings = {name: given[name] for name in SETTINGS if name in given}
@@ -87,18 +87,14 @@ def _fit(original: Any, model: Any, /, *args: Any, **kwargs: Any) -> Any:
 def _predict(original: Any, results: Any, /, *args: Any, **kwargs: Any) -> Any:
     if not _is_reported(model := results.model):
         return original(results, *args, **kwargs)
-    result = _opaque(partial(original, results, *args, **kwargs))
+    with inside(Call(opaque=True)):
+        result = original(results, *args, **kwargs)
     with RECORDER.guarded():
         data = argument(args, kwargs, 0, "exog")
         call = call_on(_fitted_rows(model) if data is None else _formula_columns(model, data))
         output = result if original.__name__ == "predict" else getattr(result, "predicted", None)
         report_prediction(call, model, STATES.get(results), "predict", output)
     return result
-
-
-def _opaque(run: Callable[[], Any]) -> Any:
-    with inside(Call(opaque=True)):
-        return run()
 
 
 def _fitted_rows(model: Any) -> Any:
@@ -121,10 +117,8 @@ def _formula_columns(model: Any, table: Any) -> Any:
     return table[named] if named else None
 
 
-def _describe(value: Any, encode: Encoder) -> Any:
-    if not (wrapper := sys.modules.get("statsmodels.base.wrapper")) or not isinstance(
-        value, wrapper.ResultsWrapper
-    ):
+def _describe(wrapper: Any, value: Any, encode: Encoder) -> Any:
+    if not isinstance(value, wrapper.ResultsWrapper):
         return None
     attributes = {name: getattr(value, name) for name in RESULTS if hasattr(value, name)}
     return encode.object(value, attributes=attributes, fit=STATES.get(value._results))

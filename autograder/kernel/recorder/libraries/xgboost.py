@@ -5,20 +5,18 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from autograder.kernel.recorder.calls import Call, inside, note_member, recording
-from autograder.kernel.recorder.core import RECORDER
+from autograder.kernel.recorder.calls import recording
 from autograder.kernel.recorder.encoding import DESCRIBERS, Encoder
 from autograder.kernel.recorder.evaluation_sets import STEERING
 from autograder.kernel.recorder.fingerprints import CONTENTS
 from autograder.kernel.recorder.libraries import boosters
-from autograder.kernel.recorder.patching import argument, arguments, when_imported, wrap
-from autograder.kernel.recorder.reports import report_evaluation
+from autograder.kernel.recorder.patching import when_imported, wrap
+from autograder.kernel.recorder.reports import report_evaluation, run_and_report
 from autograder.kernel.recorder.states import STATES, loading, saving
 
 
 def install() -> None:
     when_imported("xgboost", _patch)
-    DESCRIBERS.append(_describe)
     CONTENTS["xgboost.Booster"] = lambda booster: {"trees": "".join(booster.get_dump())}
     STEERING["xgboost"] = lambda model, count: _steering(
         [f"validation_{n}" for n in range(count)], vars(model)
@@ -26,15 +24,16 @@ def install() -> None:
 
 
 def _patch(xgboost: Any) -> None:
+    DESCRIBERS.append(partial(_describe, xgboost))
     wrap(xgboost.DMatrix, "__init__", boosters.filled)
     wrap(xgboost.QuantileDMatrix, "__init__", boosters.filled)
     wrap(xgboost.DMatrix, "slice", boosters.sliced)
-    wrap(xgboost, "train", _train, aliases=[xgboost.sklearn])
+    wrap(xgboost, "train", partial(boosters.train, _trained), aliases=[xgboost.sklearn])
     wrap(xgboost, "cv", partial(boosters.cv, "xgboost.cv"))
     wrap(xgboost.training, "mknfold", _made_folds)
     for method in ("predict", "inplace_predict"):
-        wrap(xgboost.Booster, method, boosters.predict)
-    wrap(xgboost.Booster, "eval_set", _evaluate)
+        wrap(xgboost.Booster, method, partial(run_and_report, partial(boosters.predicted, method)))
+    wrap(xgboost.Booster, "eval_set", partial(run_and_report, _evaluated))
     wrap(xgboost.Booster, "__getitem__", _first_trees)
     for method in ("save_model", "save_raw", "__getstate__"):
         wrap(xgboost.Booster, method, saving)
@@ -42,20 +41,12 @@ def _patch(xgboost: Any) -> None:
     wrap(xgboost.XGBModel, "load_model", _load_estimator)
 
 
-def _train(original: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if not recording():
-        note_member(booster := original(*args, **kwargs))  # `get_booster()` answers for its estimator
-        return booster
-    with inside(Call(opaque=True)):
-        booster = original(*args, **kwargs)
-    with RECORDER.guarded():
-        given = arguments(original, args, kwargs)
-        state = boosters.report_training(booster, given, given["dtrain"])
-        watched = list(given["evals"] or [])
-        steering = _steering([name for _, name in watched], given)
-        for place, (dmatrix, _) in enumerate(watched):
-            report_evaluation(booster, state, "evals", *boosters.tables_of(dmatrix), steers=place in steering)
-    return booster
+def _trained(booster: Any, given: dict[str, Any]) -> None:
+    state = boosters.report_training(booster, given, given["dtrain"])
+    watched = list(given["evals"] or [])
+    steering = _steering([name for _, name in watched], given)
+    for place, (dmatrix, _) in enumerate(watched):
+        report_evaluation(booster, state, "evals", *boosters.tables_of(dmatrix), steers=place in steering)
 
 
 def _made_folds(original: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -64,15 +55,9 @@ def _made_folds(original: Any, /, *args: Any, **kwargs: Any) -> Any:
     return folds
 
 
-def _evaluate(original: Any, booster: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if not recording():
-        return original(booster, *args, **kwargs)
-    with inside(Call(opaque=True)):
-        result = original(booster, *args, **kwargs)
-    with RECORDER.guarded():
-        for dmatrix, _ in argument(args, kwargs, 0, "evals"):
-            report_evaluation(booster, STATES.get(booster), "eval", *boosters.tables_of(dmatrix))
-    return result
+def _evaluated(_: Any, given: dict[str, Any]) -> None:
+    for dmatrix, _name in given["evals"]:
+        report_evaluation(given["self"], STATES.get(given["self"]), "eval", *boosters.tables_of(dmatrix))
 
 
 def _first_trees(original: Any, booster: Any, trees: Any, /) -> Any:
@@ -101,9 +86,7 @@ def _steering(names: list[str], settings: Mapping[str, Any]) -> set[int]:
     return {names.index(name) if name in names else len(names) - 1 for name in chosen}
 
 
-def _describe(value: Any, encode: Encoder) -> Any:
-    if not (xgboost := sys.modules.get("xgboost")):
-        return None
+def _describe(xgboost: Any, value: Any, encode: Encoder) -> Any:
     if isinstance(value, xgboost.DMatrix):
         return encode.object(
             value, attributes={"features": boosters.matrix_of(value), "target": value.get_label()}
