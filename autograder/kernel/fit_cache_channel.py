@@ -8,12 +8,12 @@ class FitCacheChannel:
         self._stream = stream
 
     def ask(self, key: bytes) -> bytes:
-        if not self._stream.send_to_store(key):
+        if not self._stream.send_to_fit_cache(key):
             return b""
         # An interrupted request may have left its reply behind.
-        while not (reply := self._stream.store_replies.get()).startswith(key):
+        while not (reply := self._stream.fit_cache_replies.get()).startswith(key):
             pass
         return reply[len(key) :]
 
     def offer(self, key: bytes, entry: bytes) -> None:
-        self._stream.send_to_store(key + entry)
+        self._stream.send_to_fit_cache(key + entry)

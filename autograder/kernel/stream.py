@@ -33,7 +33,7 @@ class GraderStream:
         self._pid = os.getpid()
         self._lock = threading.RLock()
         self._requests: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
-        self.store_replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self.fit_cache_replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._at_rest = threading.Event()
         self._at_rest.set()
         self._working = False
@@ -83,7 +83,7 @@ class GraderStream:
                 write_frame(self._writer, Kind.EVIDENCE, data[start : start + MAX_PAYLOAD])
         self._stop_if_asked()
 
-    def send_to_store(self, request: bytes) -> bool:
+    def send_to_fit_cache(self, request: bytes) -> bool:
         if self.in_forked_child:
             return False
         with self._lock:
@@ -109,7 +109,7 @@ class GraderStream:
                 elif kind == Kind.INTERRUPT:
                     self._interrupt()
                 elif kind == Kind.FIT_CACHE:
-                    self.store_replies.put(payload)
+                    self.fit_cache_replies.put(payload)
                 else:
                     self._requests.put(json.loads(payload))
         finally:

@@ -23,7 +23,7 @@ class SolutionFits:
         self._lock = threading.RLock()
         self._cache: FitCache | None = None
 
-    def store(self) -> FitCache:
+    def fit_cache(self) -> FitCache:
         """The solution runs again if its fits are not here."""
         with self._lock:
             self._cache = self._cache or FitCache.open(self._path)
@@ -31,6 +31,8 @@ class SolutionFits:
                 self.fill()
             assert self._cache
             return self._cache
+
+    store = fit_cache
 
     def fill(self) -> Evidence:
         """Run the solution and keep its fits."""

@@ -74,26 +74,26 @@ class TestSolutionFits:
         )
 
     def test_the_solution_runs_once_and_an_edited_one_reuses_its_fits(self, open_fits, runs):
-        found = [open_fits(label).store().get(KEY) for label in ("first", "first", "edited", "edited")]
+        found = [open_fits(label).fit_cache().get(KEY) for label in ("first", "first", "edited", "edited")]
         assert found == [ENTRY] * 4
         assert runs == [b"", ENTRY]
 
     def test_a_file_cut_short_is_made_again(self, open_fits, runs, tmp_path):
-        open_fits("first").store()
+        open_fits("first").fit_cache()
         os.truncate(tmp_path / "cache" / "lab.fits", 50)
-        assert open_fits("first").store().get(KEY) == ENTRY
+        assert open_fits("first").fit_cache().get(KEY) == ENTRY
         assert runs == [b"", b""]
         assert zipfile.is_zipfile(tmp_path / "cache" / "lab.fits")
 
     def test_a_cache_that_cannot_be_written_costs_only_time(self, open_fits, tmp_path):
         (tmp_path / "cache").touch()
-        assert open_fits("first").store().get(KEY) == ENTRY
+        assert open_fits("first").fit_cache().get(KEY) == ENTRY
 
     def test_the_oldest_caches_make_room(self, open_fits, tmp_path, monkeypatch):
-        open_fits("first", "old").store()
+        open_fits("first", "old").fit_cache()
         os.utime(tmp_path / "cache" / "old.fits", (0, 0))
         monkeypatch.setattr(
             solution_fits, "MAX_CACHED_BYTES", (tmp_path / "cache" / "old.fits").stat().st_size + 1
         )
-        open_fits("first", "new").store()
+        open_fits("first", "new").fit_cache()
         assert [path.name for path in (tmp_path / "cache").iterdir()] == ["new.fits"]
