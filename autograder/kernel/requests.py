@@ -19,6 +19,7 @@ from autograder.kernel.fit_cache_channel import FitCacheChannel
 from autograder.kernel.own_kill import exit_in_place_of_own_kill
 from autograder.kernel.public import load_public_checks, run_public_check
 from autograder.kernel.recorder.patching import when_imported
+from autograder.kernel.recorder.student_code import with_place
 from autograder.kernel.seeds import seed_generators
 from autograder.kernel.shell import Shell, format_error
 from autograder.kernel.stand_ins import replace_otter
@@ -185,6 +186,6 @@ def _keep_backend(backend: str, *, force: bool = True) -> None:
 
 def _message(error: BaseException) -> str:
     try:
-        return str(error.msg if isinstance(error, SyntaxError) else error)[:_MAX_MESSAGE]
+        return with_place(str(error.msg if isinstance(error, SyntaxError) else error)[:_MAX_MESSAGE], error)
     except Exception:
         return ""

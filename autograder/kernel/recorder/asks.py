@@ -1,8 +1,6 @@
 """Answers an ask. Its fields are those of `Ask` in `model/questions.py`."""
 
 import builtins
-import re
-import traceback
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +8,7 @@ import numpy as np
 
 from autograder.kernel.recorder.ask_inputs import decode_input
 from autograder.kernel.recorder.encoding import DESCRIBERS, Encoder
-from autograder.kernel.recorder.student_code import is_own_namespace
+from autograder.kernel.recorder.student_code import with_place
 
 _FILENAME = "<ask>"
 _MAX_MESSAGE = 300
@@ -49,20 +47,15 @@ def _saved_file(name: str, folder: Path) -> bytes:
 
 
 def failure(error: BaseException) -> str:
-    """The error, and the last line of the student's own through which it came."""
+    """The error, and the last line of the student's modules through which it came."""
     if isinstance(error, _FileFault):
         return str(error)
     try:
         message = "it took too long" if isinstance(error, KeyboardInterrupt) else str(error)
     except Exception:
         message = ""
-    place = ""
-    for frame, line in traceback.walk_tb(error.__traceback__):
-        if cell := re.match(r"<(cell \d+)", file := frame.f_code.co_filename):
-            place = f" ({cell[1]}, line {line})"
-        elif file.endswith(".py") and is_own_namespace(frame.f_globals):
-            place = f" ({Path(file).name}, line {line})"
-    return (f"{type(error).__name__}: {message}"[:_MAX_MESSAGE] + place).encode(errors="replace").decode()
+    text = f"{type(error).__name__}: {with_place(message[:_MAX_MESSAGE], error)}"
+    return text.encode(errors="replace").decode()
 
 
 def _describe_exception(value: Any, encoder: Encoder) -> Any:
