@@ -123,21 +123,12 @@ mistakes:
     costs: [6]
 
   - name: wrong-groups
-    why: Two ingredients stand for the mix, and groups_dev is the top of the table. Task 4 is right for those groups.
+    why: Two ingredients stand for the mix, X lacks the fly ash, and groups_dev is the top of the table.
     edits:
+      - {replace: '[*INGREDIENTS, "age"]]', with: '[*INGREDIENTS[:2], *INGREDIENTS[3:], "age"]]'}
       - {replace: concrete.groupby(INGREDIENTS), with: 'concrete.groupby(["cement", "water"])'}
       - {replace: "groups.iloc[dev_rows]", with: "groups.iloc[: len(dev_rows)]"}
-    caught_by: [rows_grouped_by_mix, development_groups]
-    costs: [1]
-
-  - name: strength-among-the-inputs
-    why: The result of drop is thrown away, so X still holds the target.
-    edits:
-      - replace: X = concrete[[*INGREDIENTS, "age"]]
-        with: |-
-          X = concrete.copy()
-          X.drop(columns="compressive_strength")
-    caught_by: inputs_and_strength
+    caught_by: [rows_grouped_by_mix, inputs_and_strength, development_groups]
     costs: [1]
 
   - name: slips-in-features-and-models
