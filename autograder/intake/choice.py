@@ -117,15 +117,6 @@ def choose_in(
     return choose([Entry((filename,), len(data), lambda: io.BytesIO(data))], assignment, suitability, rules)
 
 
-def notebook_bytes_in(
-    filename: str, data: bytes, assignment: Assignment, suitability: Callable[[NotebookNode], Suitability]
-) -> bytes:
-    choice = choose_in(filename, data, assignment, suitability)
-    if choice.refusal:
-        raise Unreadable(choice.refusal)
-    return choice.data
-
-
 def _candidates(entries: Iterable[Entry], limit: int, nesting: int, every: list[Entry]) -> Iterator[Entry]:
     """The notebooks. `every` gains each file that is met, inside zips too."""
     for entry in entries:

@@ -59,13 +59,13 @@ class OtherFiles:
 
 def other_files(entries: Sequence[Entry], notebook: Entry, rules: FileRules, limit_mb: int) -> OtherFiles:
     """With the notebook, they stay within `limit_mb`. A notebook that is itself required is among them."""
-    found, room = OtherFiles(), (limit_mb << 20) - notebook.size
-    for path, copies in _copies_by_path(entries, notebook, rules).items():
+    found, room, used = OtherFiles(), (limit_mb << 20) - notebook.size, set[tuple[str, ...]]()
+    for path, copies in _copies_by_path(entries, notebook, notebook.read(limit_mb), rules).items():
         if len(found.files) == MAX_FILES:
             found.notes.append(f"Only {MAX_FILES} files were taken beside the notebook.")
             break
-        readable = []
-        for entry in copies:
+        best = None
+        for entry in (entry for entry in copies if entry.parts not in used):
             try:
                 if entry is not notebook and entry.size > room:
                     raise Unreadable(f"With it, the files are larger than the limit of {limit_mb} MB.")
@@ -73,49 +73,52 @@ def other_files(entries: Sequence[Entry], notebook: Entry, rules: FileRules, lim
             except Unreadable as error:
                 found.notes.append(f"Left out {entry.path}. {error}")
                 continue
-            readable.append((entry, content))
-            if path not in rules.required or rules.is_worked(path, content):
-                readable.reverse()
+            will_do = path not in rules.required or rules.is_worked(path, content)
+            if will_do or not best:
+                best, found.files[path] = entry, content
+            if will_do:
                 break
-        if readable:
-            entry, found.files[path] = readable[0]
-            room -= 0 if entry is notebook else entry.size
-            if rivals := [one.path for one in copies if one is not entry and CHECKPOINTS not in one.parts]:
-                found.notes.append(f"Took {entry.path} as {path}, and not {', '.join(rivals[:3])}.")
-            elif entry.own_name != PurePosixPath(path).name and entry is not notebook:
-                found.notes.append(f"Took {entry.path} as {path}.")
+        if best:
+            used.add(best.parts)
+            room -= 0 if best is notebook else best.size
+            if rivals := [one.path for one in copies if one is not best and CHECKPOINTS not in one.parts]:
+                found.notes.append(f"Took {best.path} as {path}, and not {', '.join(rivals[:3])}.")
+            elif best.own_name != PurePosixPath(path).name and best is not notebook:
+                found.notes.append(f"Took {best.path} as {path}.")
     if missing := rules.missing(found.files):
         found.notes.insert(0, f"{MISSING} {', '.join(missing)}. Work that is not handed in earns no points.")
     return found
 
 
-def _copies_by_path(entries: Sequence[Entry], notebook: Entry, rules: FileRules) -> dict[str, list[Entry]]:
+def _copies_by_path(
+    entries: Sequence[Entry], notebook: Entry, content: bytes, rules: FileRules
+) -> dict[str, list[Entry]]:
     """The required files come first, and each file's likeliest copy comes first."""
     folder = tuple(part for part in notebook.parts[:-1] if part != CHECKPOINTS)
     ranked: dict[str, list[tuple[tuple[int, ...], Entry]]] = {path: [] for path in rules.required}
     for entry in entries:
         is_beside = entry.parts[: len(folder)] == folder and len(entry.parts) > len(folder)
-        # A file that was uploaded singly lies beside the notebook, even one that came in a zip.
         folders = entry.parts[len(folder) : -1] if is_beside else entry.parts[:-1]
-        place = "/".join([*folders, entry.own_name])
-        match = required_as(entry, rules)
-        if (
-            not match
-            and (is_beside or not folders)
-            and CHECKPOINTS not in folders
-            and not _holds(entry, notebook)
-        ):
-            copy = original(entry.own_name) if place.endswith(".py") else Copy(entry.own_name, 0)
-            path = "/".join([*folders, copy.name])
-            match = Copy(path, copy.number) if is_portable(path) and rules.takes(path) else None
-        if match:
-            path, number = match
+        matches = [required] if (required := required_as(entry, rules)) else []
+        # A file that was uploaded singly goes with the notebook, even one that came in a zip.
+        if (is_beside or not folders) and CHECKPOINTS not in folders and not _holds(entry, notebook):
+            name, number = _module_name(entry.own_name, content)
+            path = "/".join([*folders, name])
+            # In another folder, a namesake of a required file may be a module of its own.
+            if (
+                (not required or (folders and path != required.name))
+                and is_portable(path)
+                and rules.takes(path)
+            ):
+                matches.append(Copy(path, number))
+        for path, number in matches:
             merits = (
                 entry is notebook,
                 CHECKPOINTS not in entry.parts,
                 not any(map(DRAFT.search, set(folders) - set(path.split("/")))),
                 entry.upload_order,
-                is_beside and place == path,  # The one that the notebook imported on the student's machine.
+                # The one that the notebook imported on the student's machine.
+                is_beside and path == "/".join([*folders, entry.own_name]),
                 is_beside,
                 -len(folders),
                 number,
@@ -125,6 +128,12 @@ def _copies_by_path(entries: Sequence[Entry], notebook: Entry, rules: FileRules)
         path: [entry for _, entry in sorted(copies, key=lambda pair: pair[0], reverse=True)[:_MOST_COPIES]]
         for path, copies in ranked.items()
     }
+
+
+def _module_name(name: str, notebook: bytes) -> Copy:
+    """`utils-1.py` cannot be imported, so it is a copy of `utils.py`, unless the notebook runs it by name."""
+    copy = original(name)
+    return copy if copy.name.endswith(".py") and name.encode() not in notebook else Copy(name, 0)
 
 
 def _holds(entry: Entry, notebook: Entry) -> bool:

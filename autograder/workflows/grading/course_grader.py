@@ -18,6 +18,7 @@ from autograder.authoring.solution import handout_sources, solution_notebook
 from autograder.course.checks import questions_for
 from autograder.course.config import Assignment
 from autograder.course.loader import Course
+from autograder.course.sealed import sealed_digest
 from autograder.course.term import TERM_KEYS
 from autograder.execute import Job, Runner
 from autograder.execute.fit_cache.cache import FitCacheBuilder
@@ -149,7 +150,7 @@ class CourseGrader:
         return self._prober
 
     def _run_with_fits(self, job: Job) -> Evidence:
-        return self.executor.run(replace(job, fit_cache=self._fits.store() if self._fits else None))
+        return self.executor.run(replace(job, fit_cache=self._fits.fit_cache() if self._fits else None))
 
     def _run_solution(self, fits: FitCacheBuilder | None) -> Evidence:
         return self.executor.run(
@@ -212,12 +213,14 @@ class CourseGrader:
             digests.source_digest("judge", "analysis", "model", "checks"),
         )
         source = (self.course.solution_dir(self.assignment) / "checks.py").read_bytes()
+        sealed = sealed_digest(self.course.solution_dir(self.assignment), self.assignment)
         # A check can read any of the solution's values that some check asks for.
         asked = {task: questions.names for task, questions in self.questions.items()}
         checks = {
-            task: digests.digest(key, asked) for task, key in sorted(task_keys(source, self.checks).items())
+            task: digests.digest(key, asked, sealed)
+            for task, key in sorted(task_keys(source, self.checks).items())
         }
-        return Basis(whole=digests.digest(config, source.hex()), method=method, checks=checks)
+        return Basis(whole=digests.digest(config, source.hex(), sealed), method=method, checks=checks)
 
 
 def _cache() -> Path:
