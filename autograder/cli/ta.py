@@ -1,14 +1,28 @@
 """The TA's commands for a class as a whole."""
 
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from autograder.cli import CourseOption
-from autograder.cli._staff import Folder, Who, Zone, changing, opened, signature, storage_faults
+from autograder.cli._staff import (
+    Folder,
+    FolderOrTerm,
+    Who,
+    Zone,
+    changing,
+    opened,
+    opened_term,
+    signature,
+    storage_faults,
+)
 from autograder.execute.cluster import NOTEBOOKS_AT_ONCE
 from autograder.model.errors import AutograderError
+
+if TYPE_CHECKING:
+    from autograder.gradebook.term import Term
 
 commands = typer.Typer()
 
@@ -38,7 +52,10 @@ Scheduler = Annotated[
 @commands.command(rich_help_panel=_PANEL)
 def grade(
     assignment: Annotated[
-        str, typer.Argument(metavar="ID", help="The assignment's id, or an Otter autograder zip.")
+        str,
+        typer.Argument(
+            metavar="ID", help="The assignment's id, an nbgrader source folder, or an Otter autograder zip."
+        ),
     ],
     path: Annotated[Path, typer.Argument(help="A notebook, a folder, or a download from an LMS.")],
     out: Annotated[
@@ -54,11 +71,12 @@ def grade(
     reuse: Reuse = True,
     scheduler: Scheduler = None,
     audit: Annotated[
-        bool, typer.Option("--audit", help="With an Otter zip: add advice on the method. No score changes.")
+        bool,
+        typer.Option("--audit", help="For nbgrader or Otter: add advice on the method. No score changes."),
     ] = False,
     cell_seconds: Annotated[
         float | None,
-        typer.Option(min=1, max=86400, help="With an Otter zip: the time for a cell or a test file."),
+        typer.Option(min=1, max=86400, help="For nbgrader or Otter: the time for a cell or a test file."),
     ] = None,
     course: CourseOption = None,
     who: Who = None,
@@ -66,6 +84,8 @@ def grade(
     """Grade the submissions in PATH. Run it again for new or changed ones, or to resume."""
     from autograder.cli._progress import progress_bar
     from autograder.gradebook.book import Setup
+    from autograder.gradebook.term import has_term_file
+    from autograder.gradebook.upkeep import delete_unused_evidence
     from autograder.intake.times import time_zone
     from autograder.integrations.lms import read_roster, read_times
     from autograder.report import terminal
@@ -74,6 +94,8 @@ def grade(
     from autograder.workflows.grading.session import ClassFiles, grade_class
 
     source, assignment = find_assignment(assignment, course)
+    if has_term_file(out):
+        raise AutograderError(f"{out} is a term. Give --out {out / assignment}.")
     if source.is_dir() and (audit or cell_seconds):
         raise AutograderError(
             "--audit and --cell-seconds are for an Otter zip. "
@@ -94,6 +116,7 @@ def grade(
     with storage_faults(), progress_bar() as watcher:
         summary = grade_class(setup, assignment, files, out, workers, signature(who), watcher)
     with opened(out) as book:
+        delete_unused_evidence(book)
         terminal.say(*summary.notes, "")
         if summary.before:
             terminal.show_moves(summary.before, terminal.scores_now(book))
@@ -119,24 +142,27 @@ def regrade(
     reuse: Reuse = True,
     scheduler: Scheduler = None,
     course: Annotated[
-        Path | None, typer.Option(help="The course's folder or Otter zip, if it has moved.")
+        Path | None, typer.Option(help="The course's folder, nbgrader source or Otter zip, if it has moved.")
     ] = None,
     who: Who = None,
 ) -> None:
     """Score again from stored evidence, after a change to points or checks, and show whose score moved."""
     from autograder.cli._progress import progress_bar
+    from autograder.gradebook.upkeep import delete_unused_evidence
     from autograder.report import terminal
     from autograder.workflows.grading.session import regrade_class
+    from autograder.workflows.term import term_in_step
 
     with opened(folder) as book:
         given = {"source": course, "sandbox": sandbox}
         setup = book.setup.model_copy(update={name: value for name, value in given.items() if value})
         setup.reuse, setup.scheduler = reuse, scheduler
         workers = workers or (NOTEBOOKS_AT_ONCE if scheduler else None)
-        with progress_bar() as watcher:
+        with term_in_step(book), progress_bar() as watcher:
             summary = regrade_class(
                 book, setup, students or [], workers, watcher, rerun=rerun, accept=accept, who=signature(who)
             )
+        delete_unused_evidence(book)
         terminal.say(*summary.notes, "")
         terminal.show_moves(summary.before, terminal.scores_now(book))
         terminal.show_second_looks(book)
@@ -144,32 +170,51 @@ def regrade(
 
 @commands.command(rich_help_panel=_PANEL)
 def status(
-    folder: Folder,
+    folder: FolderOrTerm,
     student: Annotated[
         str | None, typer.Argument(metavar="[STUDENT]", help="Show one student in full.")
     ] = None,
 ) -> None:
     """Show the scores, who is missing, and what awaits a person."""
-    from autograder.report import terminal
+    from autograder.report import term_terminal, terminal
     from autograder.report.outputs import write_outputs
+    from autograder.workflows.term_totals import person_total
 
-    with opened(folder, to_read=True) as book:
-        write_outputs(book)
-        if student:
+    with opened_term(folder, to_read=True) as term:
+        for book in term.books.values():
+            write_outputs(book)
+        if not student:
+            _show_everyone(term)
+            terminal.say(*(fault for book in term.books.values() for fault in book.attempts.damage()))
+        elif term.alone:
+            (book,) = term.books.values()
             terminal.show_student(book, book.grade(book.students.named(student).id))
         else:
-            terminal.show_class(book)
-            terminal.say(*book.attempts.damage())
+            term_terminal.show_person(person_total(term, term.people.named(student).id, datetime.now(UTC)))
+
+
+def _show_everyone(term: "Term") -> None:
+    from autograder.report import term_terminal, terminal
+    from autograder.workflows.term_totals import class_table
+
+    if term.alone:
+        terminal.show_class(*term.books.values())
+    else:
+        term_terminal.show_term(term, class_table(term, datetime.now(UTC)))
 
 
 @commands.command(rich_help_panel=_PANEL)
 def roster(
-    folder: Folder,
+    folder: FolderOrTerm,
     sheet: Annotated[
         Path, typer.Argument(metavar="SHEET", help="Names with ids or addresses, or an LMS's sheet.")
     ],
     assignment: Annotated[
-        str | None, typer.Option(metavar="ID", help="Start this assignment's gradebook, if DIR has none.")
+        str | None,
+        typer.Option(
+            metavar="ID",
+            help="Start this assignment's gradebook, if DIR has none. In a term, the groups are its own.",
+        ),
     ] = None,
     remove_unlisted: Annotated[
         bool,
@@ -182,31 +227,49 @@ def roster(
     who: Who = None,
 ) -> None:
     """Add people to the class list or update them, and show who is missing."""
-    from autograder.gradebook.book import Gradebook, Setup
+    from autograder.course.loader import load_course
+    from autograder.gradebook.book import Gradebook, Setup, holds_gradebook
+    from autograder.gradebook.term import is_term
     from autograder.gradebook.totals import some
     from autograder.integrations.lms import read_roster
     from autograder.report import terminal
     from autograder.workflows.grading.opening import find_assignment, read_assignment
+    from autograder.workflows.term import add_roster, start_term
 
-    people = read_roster(sheet)
-    if assignment:
+    people, by = read_roster(sheet), signature(who)
+    if assignment and not _has_assignment(folder, assignment):
         source, assignment = find_assignment(assignment, course)
-        setup = Setup(source=source)
-        Gradebook.create(folder, read_assignment(setup, assignment), setup).close()
-    with changing(folder) as book:
-        book.students.add_to_roster(people, who=signature(who))
-        unlisted = {s.id: f"{s.name} ({s.id})" if s.name else s.id for s in book.students.not_listed(people)}
-    if unlisted and remove_unlisted:
-        terminal.say(f"Not in {sheet.name}:", *(f"  {name}" for name in unlisted.values()))
-        if not yes:
-            typer.confirm("Remove them from the roster? They keep their work and marks.", abort=True)
-        with changing(folder) as book:
-            book.students.remove_from_roster(list(unlisted), who=signature(who))
-    with opened(folder) as book:
-        terminal.show_class(book)
+        setup, place = Setup(source=source), folder / assignment if is_term(folder) else folder
+        Gradebook.create(place, read_assignment(setup, assignment), setup).close()
+    elif not holds_gradebook(folder) and not is_term(folder):
+        terminal.say(start_term(folder, load_course(course)))
+    with opened_term(folder) as term:
+        is_for_a_part = term.enclosing or (assignment and not term.alone)
+        if remove_unlisted and is_for_a_part:
+            raise AutograderError("A term has one roster. Remove people from the whole term, or excuse them.")
+        notes = add_roster(term, people, who=by, assignment=assignment).notes
+        unlisted = {} if is_for_a_part else {one.id: one.label for one in term.people.not_listed(people)}
+        if unlisted and remove_unlisted:
+            terminal.say(f"Not in {sheet.name}:", *(f"  {name}" for name in unlisted.values()))
+            if not yes:
+                typer.confirm("Remove them from the roster? They keep their work and marks.", abort=True)
+            term.remove_from_roster(list(unlisted), who=by)
+        term.refresh()
+        _show_everyone(term)
+    terminal.say(*notes)
     if unlisted and not remove_unlisted:
         kept = some(list(unlisted.values()))
         terminal.say(f"Not in {sheet.name}, and kept on the roster: {kept}. --remove-unlisted removes them.")
+
+
+def _has_assignment(folder: Path, assignment: str) -> bool:
+    """Whether it is a term that holds this assignment."""
+    from autograder.gradebook.term import is_term
+
+    if not is_term(folder):
+        return False
+    with opened_term(folder) as term:
+        return assignment in term.books
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -231,35 +294,45 @@ def times(
 
 @commands.command(rich_help_panel=_PANEL)
 def export(
-    folder: Folder,
+    folder: FolderOrTerm,
     sheet: Annotated[
         Path | None,
         typer.Argument(metavar="[SHEET]", help="Your Canvas gradebook or Moodle worksheet, to fill in."),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="The folder to write to. Default: DIR.")] = None,
-    column: Annotated[str | None, typer.Option(help="The sheet's column for the grade.")] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(help="The sheet's column for the grade. For a term: ID=HEADING, once for each."),
+    ] = None,
     skip_unfinished: Annotated[
         bool, typer.Option("--skip-unfinished", help="Leave out the totals that are not final.")
     ] = False,
     force: Annotated[bool, typer.Option("--force", help="Export such totals as they stand.")] = False,
     who: Who = None,
 ) -> None:
-    """Write the totals with late penalties, the LMS's sheet filled in, and the feedback zip."""
+    """Write the totals with late penalties, the LMS's sheet filled in, and the feedback zip.
+
+    For a term: every total, and every assignment's column of a Canvas gradebook.
+    """
     from autograder.gradebook.totals import Unfinished
     from autograder.report import terminal
-    from autograder.report.outputs import write_outputs
     from autograder.workflows.export import export_class
     from autograder.workflows.grading.opening import follow_course
+    from autograder.workflows.term_export import export_term
 
     if force and skip_unfinished:
         raise AutograderError("Give --force or --skip-unfinished, not both.")
     unfinished: Unfinished = "include" if force else "skip" if skip_unfinished else "refuse"
-    with opened(folder, to_read=True) as book:
-        if book.read_only and out is None:
+    to, by = out or folder, signature(who)
+    with opened_term(folder, to_read=True) as term:
+        if term.database.read_only and out is None:
             raise AutograderError(f"{folder} is read-only. Give --out a folder to write to.")
-        follow_course(book)
-        write_outputs(book)
-        done = export_class(
-            book, out or folder, sheet, column=column, unfinished=unfinished, who=signature(who)
-        )
+        for book in term.books.values():
+            follow_course(book)
+        term.refresh()
+        if term.alone:
+            heading = column[-1] if column else None
+            done = export_class(book, to, sheet, column=heading, unfinished=unfinished, who=by)
+        else:
+            done = export_term(term, to, sheet, columns=column or (), unfinished=unfinished, who=by)
     terminal.say(*done.notes, *(f"Wrote {path}" for path in done.files))

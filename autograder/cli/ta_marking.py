@@ -2,17 +2,32 @@
 
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli._staff import Folder, StudentName, Who, Why, Zone, changing, opened, signature
+from autograder.cli._staff import (
+    Folder,
+    FolderOrTerm,
+    StudentName,
+    Who,
+    Why,
+    Zone,
+    changing,
+    opened,
+    opened_term,
+    signature,
+)
 from autograder.model.errors import AutograderError
+
+if TYPE_CHECKING:
+    from autograder.gradebook.book import Gradebook
 
 commands = typer.Typer()
 marks = typer.Typer(no_args_is_help=True, help="Mark written answers, in a spreadsheet or one at a time.")
 
 _PANEL = "TAs: marking"
+WholeGroup = Annotated[bool, typer.Option("--group", help="For every member of their group.")]
 commands.add_typer(marks, name="marks", rich_help_panel=_PANEL)
 
 
@@ -102,7 +117,7 @@ def review(
 
     if finding is None and upheld is None:
         with opened(folder, to_read=True) as book:
-            terminal.show_findings(book.grades(), failed_too)
+            terminal.show_findings((grade for grade in book.grades() if not grade.shared), failed_too)
         return
     if finding is None or upheld is None:
         raise AutograderError("To decide, name the finding and give --uphold or --dismiss.")
@@ -121,6 +136,7 @@ def override(
     why: Why,
     score: Annotated[float | None, typer.Argument(help="The points that count.")] = None,
     withdraw: Annotated[bool, typer.Option("--withdraw", help="Go back to the grader's score.")] = False,
+    whole_group: WholeGroup = False,
     who: Who = None,
 ) -> None:
     """Set a score by hand. No regrade changes it."""
@@ -131,9 +147,23 @@ def override(
         raise AutograderError("Give either a score or --withdraw.")
     with changing(folder) as book:
         subject = TOTAL if task.casefold() == "total" else task
-        book.rulings.override(book.students.named(student).id, subject, score, who=signature(who), why=why)
+        for member in (members := _meant(book, student, whole_group)):
+            book.rulings.override(member, subject, score, who=signature(who), why=why)
         (change,) = book.history(limit=1)
-    say(change.what)
+        others = _others(book, members)
+    say(change.what, *others)
+
+
+def _meant(book: "Gradebook", student: str, whole_group: bool) -> list[str]:
+    chosen = book.students.named(student).id
+    return book.groups.members(chosen) if whole_group else [chosen]
+
+
+def _others(book: "Gradebook", changed: list[str]) -> list[str]:
+    others = [member for member in book.groups.members(changed[0]) if member not in changed]
+    if not others or book.students.get(changed[0]).is_group:
+        return []
+    return [f"This is not for {', '.join(others)}, of the same group. --group takes them in."]
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -149,6 +179,7 @@ def extend(
     ] = None,
     waive: Annotated[bool, typer.Option("--waive", help="No deadline at all.")] = False,
     withdraw: Annotated[bool, typer.Option("--withdraw", help="Back to the class's deadline.")] = False,
+    whole_group: WholeGroup = False,
     timezone: Zone = None,
     who: Who = None,
 ) -> None:
@@ -164,9 +195,11 @@ def extend(
     with changing(folder) as book:
         follow_course(book)
         later = moment if days is None else timedelta(days=days)
-        marking.extend(book, student, later, waive=waive, who=signature(who), why=why)
+        for member in (members := _meant(book, student, whole_group)):
+            marking.extend(book, member, later, waive=waive, who=signature(who), why=why)
         (change,) = book.history(limit=1)
-    say(change.what)
+        others = _others(book, members)
+    say(change.what, *others)
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -193,14 +226,14 @@ def attempt(
 
 @commands.command(rich_help_panel=_PANEL)
 def history(
-    folder: Folder,
+    folder: FolderOrTerm,
     student: Annotated[str | None, typer.Argument(metavar="[STUDENT]", help="Default: everyone.")] = None,
 ) -> None:
-    """Show every change, with who made it, when and why."""
+    """Show every change, with who made it, when and why. For a term: the changes to its people and links."""
     from autograder.report.terminal import table
 
-    with opened(folder, to_read=True) as book:
-        changes = book.history(book.students.named(student).id if student else None)
+    with opened_term(folder, to_read=True, follow=False) as term:
+        changes = term.database.history(term.people.named(student).id if student else None)
     rows = (
         [f"{c.at:%Y-%m-%d %H:%M}", c.who, c.student or "", c.what + (f" ({c.why})" if c.why else "")]
         for c in reversed(changes)

@@ -1,5 +1,7 @@
 """The config's rules for a whole term: what each assignment weighs, what is dropped, and slip days."""
 
+from collections.abc import Iterable
+
 from pydantic import Field
 
 from autograder.course.fields import Section
@@ -28,3 +30,7 @@ class TermRules(Section):
     """How many of each student's scores are left out, among the assignments with no category."""
     slip_days: int = Field(default=0, ge=0)
     """Late days that cost nothing, for each student over the whole term."""
+
+    def is_weighted(self, weights: Iterable[float | None]) -> bool:
+        """`weights` are the assignments' own."""
+        return any(weight is not None for weight in (*weights, *(c.weight for c in self.categories.values())))

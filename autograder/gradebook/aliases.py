@@ -1,10 +1,10 @@
 """Knows a student again by what a download, a roster or an LMS's sheet calls them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from autograder.gradebook.database import Database
-from autograder.intake.identity import Identity, name_spellings, name_words, plain_id, team_key
+from autograder.intake.identity import Identity, group_key, name_spellings, name_words, plain_id
 
 _EXACT = ("file", "canvas", "moodle", "sid", "login", "email", "gradescope")
 """Surest first. The last changes when a student hands in again, so it tells no two people apart."""
@@ -22,6 +22,13 @@ class Aliases:
             tuple(row) for row in self._db.rows("SELECT kind, value FROM aliases WHERE student = ?", student)
         }
 
+    def all(self) -> defaultdict[str, set[tuple[str, str]]]:
+        """By student."""
+        found = defaultdict(set)
+        for student, kind, value in self._db.rows("SELECT student, kind, value FROM aliases"):
+            found[student].add((kind, value))
+        return found
+
     def add(self, student: str, person: Identity) -> None:
         """Record other names for a student, so that later files find them."""
         if person.team:
@@ -36,15 +43,12 @@ class Aliases:
         self._db.rows("DELETE FROM aliases WHERE student = ?", student)
 
     def teams(self) -> dict[str, str]:
-        """Moodle's submissions by `team_key`, as any may be a team's. A name that two have is left out."""
+        """Moodle's submissions by `group_key`, as any may be a team's. A name that two have is left out."""
         query = """SELECT DISTINCT id, name FROM students JOIN aliases ON student = id
             WHERE kind = 'moodle' AND counted IS NOT NULL AND name != ''"""
-        keys = {student: team_key(name) for student, name in self._db.rows(query)}
+        keys = {student: group_key(name) for student, name in self._db.rows(query)}
         counts = Counter(keys.values())
         return {key: student for student, key in keys.items() if key and counts[key] == 1}
-
-    def members(self, team: str) -> set[str]:
-        return self._having([team], ["team"])
 
     def called(self, text: str) -> set[str]:
         """Everyone whom a person could mean by this id, address or name."""

@@ -13,6 +13,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Json
 
+from autograder.gradebook.counted_attempt import make_counted
 from autograder.gradebook.database import GRADER, STORE, Database, now
 from autograder.gradebook.integrity import Damaged, stored_file_fault
 from autograder.gradebook.students import Students
@@ -25,8 +26,8 @@ from autograder.model.files import write_whole
 from autograder.model.results import Result, Status
 
 Origin = Literal["upload", "intake"]
-MARKING_TABLES = {"marks": "task", "overrides": "task", "decisions": "id"}
-"""What people decide about a student's work, with the column that orders each table."""
+_IN_USE = "attempts JOIN students ON students.id = student AND shares_with IS NULL"
+"""Leaves out a member's own attempts while their group's count in their place."""
 
 
 class Attempt(BaseModel):
@@ -34,6 +35,8 @@ class Attempt(BaseModel):
 
     id: int
     student: str
+    """For a group's, the member under whom its work is kept."""
+    handed_in_by: str
     number: int
     """Its count among the student's attempts, from 1."""
     origin: Origin
@@ -59,6 +62,8 @@ class Attempt(BaseModel):
     """Its place, relative to the gradebook's folder."""
     run_key: str
     score_key: str
+    rescored_at: datetime | None
+    """When a regrade last changed its score or its findings."""
     code_digests: Json[dict[int, str]]
     """By code cell, of the code up to its end."""
 
@@ -105,11 +110,16 @@ def _notebook_path(folder: Path, sha256: str) -> Path:
 
 
 def _code_digests(cells: Sequence[Cell]) -> dict[int, str]:
-    digests, so_far = {}, ""
+    files = [(cell.path, cell.source) for cell in cells if cell.kind == "file"]
+    digests, so_far = {}, digest(files) if files else ""
     for cell in cells:
         if cell.kind == "code" and cell.number:
             so_far = digests[cell.number] = digest(so_far, cell.source)[:10]
     return digests
+
+
+def _failed(result: Result) -> set[tuple[str, str | None]]:
+    return {(finding.id, finding.task) for finding in result.invariants if finding.status == "fail"}
 
 
 def keep_evidence(folder: Path, evidence: Evidence) -> str:
@@ -122,7 +132,7 @@ def keep_evidence(folder: Path, evidence: Evidence) -> str:
 
 class Attempts:
     def __init__(self, database: Database, students: Students) -> None:
-        self._db, self._students = database, students
+        self._db, self._students, self._groups = database, students, students.groups
 
     def add(
         self,
@@ -143,11 +153,13 @@ class Attempts:
         self.restore(data)
         write_whole(_notebook_path(self._db.folder, sha256), data, durable=True)
         with self._db.transaction():
+            sender, student = student, self._kept_under(student, sha256, submitted_at, origin, superseded)
             self._students.give_folder(student)
             number = len(self.of(student)) + 1
             added = self._db.put(
                 "attempts",
                 student=student,
+                handed_in_by=sender,
                 number=number,
                 origin=origin,
                 filename=filename,
@@ -164,10 +176,24 @@ class Attempts:
             if counted and counted.submitted_at and submitted_at:
                 superseded = superseded or submitted_at < counted.submitted_at
             if not superseded:
-                self._count(student, added)
-            who = student if origin == "upload" else GRADER
+                make_counted(self._db, student, added)
+                self._groups.share_new_work(student)
+            who = sender if origin == "upload" else GRADER
             self._db.log(who, f"Received attempt {number}: {filename}", student=student, why=note)
             return self.get(added)
+
+    def _kept_under(
+        self, student: str, sha256: str, submitted_at: datetime | None, origin: Origin, superseded: bool
+    ) -> str:
+        if origin == "upload" and submitted_at:
+            self._students.part_from_earlier_deadlines(student, submitted_at)
+        counted = self.counted(student)
+        if counted and counted.student != student and not superseded:
+            is_dated = origin == "upload" or (submitted_at and counted.submitted_at)
+            if not is_dated and counted.sha256 != sha256 and counted.handed_in_by != student:
+                # Nothing says which member's file is the later, so staff choose.
+                self._groups.stop_sharing(student)
+        return self._groups.holder(student)
 
     def restore(self, data: bytes) -> None:
         """If an attempt's stored copy of this file is damaged or gone, put it back and grade it again."""
@@ -193,8 +219,16 @@ class Attempts:
         raise AutograderError(f"The gradebook has no attempt {attempt}.")
 
     def of(self, student: str) -> list[Attempt]:
-        """Oldest first."""
-        rows = self._db.rows("SELECT * FROM attempts WHERE student = ? ORDER BY number", student)
+        """Theirs or their group's, oldest first."""
+        return self._kept(self._groups.holder(student))
+
+    def from_downloads(self, student: str) -> list[Attempt]:
+        """Their group's, and then any of their own that were set aside for the group's."""
+        holders = dict.fromkeys([self._groups.holder(student), student])
+        return [attempt for holder in holders for attempt in self._kept(holder) if attempt.origin == "intake"]
+
+    def _kept(self, holder: str) -> list[Attempt]:
+        rows = self._db.rows("SELECT * FROM attempts WHERE student = ? ORDER BY number", holder)
         return [Attempt(**row) for row in rows]
 
     def counted(self, student: str) -> Attempt | None:
@@ -202,10 +236,13 @@ class Attempts:
         return None if counted is None else self.get(counted)
 
     def choose(self, student: str, number: int, *, who: str, why: str) -> None:
-        """Make another of the student's attempts the one that counts."""
+        """Make this attempt the one that counts: for their whole group too, if a person chooses it."""
         with self._db.transaction():
-            self._count(student, self._numbered(student, number).id)
-            self._db.log(who, f"Made attempt {number} the one that counts", student=student, why=why)
+            attempt = self._numbered(student, number)
+            make_counted(self._db, attempt.student, attempt.id)
+            if who != GRADER:
+                self._groups.decide_for(attempt.student)
+            self._db.log(who, f"Made attempt {number} the one that counts", student=attempt.student, why=why)
 
     def give_back(self, student: str, number: int, *, who: str, why: str) -> None:
         """Let the student upload once more. The attempt itself stays as it is."""
@@ -270,6 +307,8 @@ class Attempts:
                 verdict = result.status if result.score is None else f"{result.score:g} automatic points"
                 what = f"{'Regraded' if before else 'Graded'} attempt {attempt.number}: {verdict}"
                 self._db.log(GRADER, what, student=attempt.student, why=result.reason)
+            if before and (before.score, _failed(before)) != (result.score, _failed(result)):
+                self._db.rows("UPDATE attempts SET rescored_at = ? WHERE id = ?", now(), attempt.id)
             if before != result or attempt.evidence != outcome.evidence:
                 self._db.touch(attempt.student)
 
@@ -278,14 +317,13 @@ class Attempts:
 
         With `retry`, also those that count and met a fault of the grader.
         """
-        query = """SELECT attempts.id FROM attempts JOIN students ON students.id = student
-            WHERE status = 'pending'
+        query = f"""SELECT attempts.id FROM {_IN_USE} WHERE status = 'pending'
                 OR counted = attempts.id AND (score_key != ? OR ? AND status = 'grader_error')
             ORDER BY attempts.id"""
         return [row[0] for row in self._db.rows(query, self._db.setting("score_key", ""), retry)]
 
     def all_counted(self) -> list[Attempt]:
-        query = "SELECT * FROM attempts WHERE id IN (SELECT counted FROM students) ORDER BY student"
+        query = f"SELECT attempts.* FROM {_IN_USE} WHERE counted = attempts.id ORDER BY student"
         return [Attempt(**row) for row in self._db.rows(query)]
 
     def damage(self, *, evidence_too: bool = True) -> list[str]:
@@ -297,9 +335,8 @@ class Attempts:
 
     def pending(self) -> list[int]:
         """Ids, oldest first."""
-        return [
-            row[0] for row in self._db.rows("SELECT id FROM attempts WHERE status = 'pending' ORDER BY id")
-        ]
+        query = f"SELECT attempts.id FROM {_IN_USE} WHERE status = 'pending' ORDER BY attempts.id"
+        return [row[0] for row in self._db.rows(query)]
 
     def latest_id(self) -> int:
         return int(self._db.rows("SELECT coalesce(max(id), 0) FROM attempts")[0][0])
@@ -307,7 +344,7 @@ class Attempts:
     def progress(self) -> Counter[str]:
         """How many attempts have each status, whichever process is grading."""
         return Counter(
-            dict(map(tuple, self._db.rows("SELECT status, count(*) FROM attempts GROUP BY status")))
+            dict(map(tuple, self._db.rows(f"SELECT status, count(*) FROM {_IN_USE} GROUP BY status")))
         )
 
     def _numbered(self, student: str, number: int) -> Attempt:
@@ -315,14 +352,3 @@ class Attempts:
         if not 1 <= number <= len(attempts):
             raise AutograderError(f"{student} has no attempt {number}, as they made {len(attempts)}.")
         return attempts[number - 1]
-
-    def _count(self, student: str, attempt: int) -> None:
-        if (replaced := self._students.get(student).counted) not in (None, attempt):
-            query = "SELECT * FROM {} WHERE student = ? ORDER BY {}"
-            marking = {
-                table: list(map(dict, self._db.rows(query.format(table, order), student)))
-                for table, order in MARKING_TABLES.items()
-            }
-            self._db.put("replaced_attempts", attempt=replaced, marking=json.dumps(marking))
-        self._db.rows("UPDATE students SET counted = ? WHERE id = ?", attempt, student)
-        self._db.touch(student)

@@ -2,7 +2,9 @@
 
 import json
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,15 +12,18 @@ from filelock import FileLock
 from pydantic import BaseModel, Field
 
 from autograder.course.config import Assignment
-from autograder.gradebook.attempts import MARKING_TABLES, Attempt, Attempts
+from autograder.gradebook.attempts import Attempt, Attempts
 from autograder.gradebook.cases import Decision
 from autograder.gradebook.comments import SavedComments
+from autograder.gradebook.counted_attempt import MARKING_TABLES
 from autograder.gradebook.database import FILE_NAME, STORE, Database
 from autograder.gradebook.grade import ClassSettings, StudentGrade
 from autograder.gradebook.marks import Mark, Marks
+from autograder.gradebook.publications import Publications
+from autograder.gradebook.requests import Requests
 from autograder.gradebook.rubric import Rubric
 from autograder.gradebook.rulings import Override, Rulings
-from autograder.gradebook.students import IN_CLASS, Student, Students
+from autograder.gradebook.students import IN_CLASS, STUDENTS, Student, Students
 from autograder.model.errors import AutograderError
 from autograder.model.results import Result
 
@@ -29,23 +34,24 @@ class Setup(BaseModel):
     """How the class is graded, kept so that later commands need only the folder."""
 
     source: Path
-    """The course's folder, or an Otter autograder zip."""
+    """The course's folder, an nbgrader source folder, or an Otter autograder zip."""
     sandbox: str | None = None
     """None is this platform's default."""
     audit: bool = False
-    """For an Otter zip: whether feedback includes an audit of the method."""
+    """For nbgrader or Otter: whether feedback includes an audit of the method."""
     cell_seconds: float | None = None
-    """For an Otter zip, which sets no limit of its own."""
+    """For nbgrader or Otter, which set no limit of their own."""
     reuse: bool = Field(default=True, exclude=True)
     """Whether students get the solution's fits. It holds for one command, and is not kept."""
     scheduler: str | None = Field(default=None, exclude=True)
     """The address of a Dask cluster to run notebooks on. It is not kept either."""
 
 
-def _is_read_only(folder: Path) -> bool:
-    """The mode counts even for root, who could write regardless."""
-    paths = (path for path in (folder, folder / FILE_NAME, folder / STORE) if path.exists())
-    return not all(os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in paths)
+def holds_gradebook(folder: Path) -> bool:
+    """Or did, until its file was lost."""
+    with suppress(PermissionError):  # Such as `lost+found` in a term's folder.
+        return (folder / FILE_NAME).is_file() or (folder / STORE / "notebooks").exists()
+    return False
 
 
 class Gradebook(Database):
@@ -54,17 +60,20 @@ class Gradebook(Database):
     def __init__(self, folder: Path, *, read_only: bool = False) -> None:
         super().__init__(folder, read_only=read_only)
         self.students = Students(self)
+        self.groups = self.students.groups
         self.attempts = Attempts(self, self.students)
         self.rubric = Rubric(self)
         self.marks = Marks(self, self.attempts, self.rubric)
         self.rulings = Rulings(self, self.attempts)
         self.comments = SavedComments(self)
+        self.publications = Publications(self)
+        self.requests = Requests(self)
 
     @classmethod
     def open(cls, folder: Path, *, to_read: bool = False) -> Self:
         """A folder that cannot be written, such as an archive, opens only `to_read`."""
-        if (folder / FILE_NAME).is_file() or (folder / STORE / "notebooks").exists():
-            read_only = _is_read_only(folder)
+        if holds_gradebook(folder):
+            read_only = cls.is_read_only(folder)
             if read_only and not to_read:
                 raise AutograderError(f"{folder} is read-only. To change anything, work on a copy of it.")
             book = cls(folder.resolve(), read_only=read_only)
@@ -78,7 +87,7 @@ class Gradebook(Database):
     @classmethod
     def create(cls, folder: Path, assignment: Assignment, setup: Setup) -> Self:
         """Open the folder's gradebook, making it if there is none. It must be this assignment's."""
-        if (folder / FILE_NAME).exists() and _is_read_only(folder):
+        if (folder / FILE_NAME).exists() and cls.is_read_only(folder):
             raise AutograderError(f"{folder} is read-only. Give --out another folder.")
         try:
             (folder / STORE).mkdir(parents=True, exist_ok=True)
@@ -97,12 +106,6 @@ class Gradebook(Database):
             )
         return book
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def configure(self, assignment: Assignment, setup: Setup, score_key: str) -> None:
         """Take over the course as it is now. Results with another `score_key` then await a regrade."""
         source = setup.source.resolve()
@@ -110,6 +113,7 @@ class Gradebook(Database):
             if self.setting("assignment") != (dumped := assignment.model_dump(mode="json")):
                 self.set("assignment", dumped)
                 self.rubric.follow(assignment)
+                self.groups.settle()
                 self.touch()
             self.set("setup", setup.model_copy(update={"source": source}).model_dump(mode="json"))
             if source.anchor == self.folder.anchor:
@@ -146,13 +150,14 @@ class Gradebook(Database):
     def replaced_grade(self, student: str, through: int) -> StudentGrade | None:
         """Of the last attempt to stop counting among the ids up to `through`, as it was marked then."""
         query = """SELECT attempt, marking FROM replaced_attempts JOIN attempts ON attempts.id = attempt
-            WHERE student = ? AND attempt <= ? ORDER BY replaced_attempts.id DESC LIMIT 1"""
+            WHERE student = ? AND coalesce(copy_of, attempt) <= ?
+            ORDER BY replaced_attempts.id DESC LIMIT 1"""
         with self.transaction(write=False):
-            for replaced, marking in self.rows(query, student, through):
+            for replaced, marking in self.rows(query, self.groups.holder(student), through):
                 attempt = self.attempts.get(replaced)
                 grade = StudentGrade(self._class_settings(), self.students.get(student), attempt)
                 grade.automatic = self.attempts.result(attempt)
-                _add_marking({student: grade}, json.loads(marking))
+                self._add_marking([grade], json.loads(marking))
                 return grade
         return None
 
@@ -161,35 +166,42 @@ class Gradebook(Database):
         return ClassSettings(self.assignment, rubric, self.setting("score_key"))
 
     def _grades(self, where: str, value: str) -> list[StudentGrade]:
-        chosen = f"(SELECT id FROM students WHERE {where})"
+        chosen = f"""WITH chosen AS (SELECT * FROM {STUDENTS} WHERE {where}),
+            concerned AS (SELECT id FROM chosen UNION SELECT shares_with FROM chosen)"""
         with self.transaction(write=False):
             settings = self._class_settings()
-            students = self.rows(f"SELECT * FROM students WHERE {where}", value)
+            students = [Student(**row) for row in self.rows(f"{chosen} SELECT * FROM chosen", value)]
             attempts = self.rows(
-                f"""SELECT attempts.*, result,
+                f"""{chosen} SELECT attempts.*, result,
                     (SELECT max(number) FROM attempts AS other
                      WHERE other.student = attempts.student AND status = 'graded') AS last_graded
-                FROM attempts LEFT JOIN results ON attempt = id
-                WHERE id IN (SELECT counted FROM students WHERE {where})""",
+                FROM attempts LEFT JOIN results ON attempt = id WHERE id IN (SELECT counted FROM chosen)""",
                 value,
             )
+            query = f"{chosen} SELECT * FROM {{}} WHERE student IN concerned ORDER BY {{}}"
             marking = {
-                table: self.rows(f"SELECT * FROM {table} WHERE student IN {chosen} ORDER BY {order}", value)
-                for table, order in MARKING_TABLES.items()
+                table: self.rows(query.format(table, by), value) for table, by in MARKING_TABLES.items()
             }
-        found = {row["id"]: StudentGrade(settings, Student(**row)) for row in students}
-        for row in attempts:
-            found[row["student"]].attempt = Attempt(**row)
-            found[row["student"]].last_graded = row["last_graded"]
-            found[row["student"]].automatic = row["result"] and Result.model_validate_json(row["result"])
-        _add_marking(found, marking)
-        return list(found.values())
+            groups = self.groups.of([student.id for student in students if student.group_name])
+            grades = [StudentGrade(settings, student, group=groups.get(student.id)) for student in students]
+            self._add_marking(grades, marking)
+        by_id = {row["id"]: row for row in attempts}
+        for grade in grades:
+            if row := by_id.get(grade.student.counted):
+                grade.attempt, grade.last_graded = Attempt(**row), row["last_graded"]
+                grade.automatic = row["result"] and Result.model_validate_json(row["result"])
+        return grades
 
-
-def _add_marking(grades: Mapping[str, StudentGrade], rows: Mapping[str, Iterable[Any]]) -> None:
-    for row in rows["marks"]:
-        grades[row["student"]].marks[row["task"]] = Mark(**row)
-    for row in rows["overrides"]:
-        grades[row["student"]].overrides[row["task"]] = Override(**row)
-    for row in rows["decisions"]:
-        grades[row["student"]].decisions.append(Decision(**row))
+    def _add_marking(self, grades: Iterable[StudentGrade], tables: Mapping[str, Iterable[Any]]) -> None:
+        rows = defaultdict(list)
+        for table, found in tables.items():
+            for row in found:
+                rows[table, row["student"]].append(row)
+        for grade in grades:
+            holder = grade.student.shares_with or grade.student.id
+            grade.marks = {row["task"]: Mark(**row) for row in rows["marks", holder]}
+            grade.decisions = [Decision(**row) for row in rows["decisions", holder]]
+            # An override is one person's. Only one on a group's own row is for all its members.
+            for_all = grade.shared and rows["overrides", holder] and self.students.get(holder).is_group
+            overrides = (rows["overrides", holder] if for_all else []) + rows["overrides", grade.student.id]
+            grade.overrides = {row["task"]: Override(**row) for row in overrides}

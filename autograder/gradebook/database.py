@@ -1,6 +1,7 @@
 """The SQLite file: its transactions, its settings and its history."""
 
 import json
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -9,13 +10,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel
 
 from autograder.course.config import Assignment
 from autograder.gradebook import integrity
-from autograder.gradebook.migrations import migrate
+from autograder.gradebook.migrations import copy_database, migrate
 from autograder.model.errors import AutograderError
 
 STORE = ".store"
@@ -44,30 +45,49 @@ def now() -> str:
 class Database:
     """One connection, which threads share in turn. Other processes may have the file open too."""
 
+    file_name, store_name = FILE_NAME, STORE
+
     def __init__(self, folder: Path, *, read_only: bool = False) -> None:
         """With `read_only` it works on a private copy, so even a migration leaves the folder alone."""
         self.folder, self.read_only = folder, read_only
         self._turn = threading.RLock()
         self._assignment: tuple[str, Assignment] | None = None
-        path = file = folder / FILE_NAME
-        integrity.check_file(path, folder / STORE)
+        path = file = folder / self.file_name
+        integrity.check_file(path, folder / self.store_name)
         with ExitStack() as opened:
             if read_only:
-                file = Path(opened.enter_context(tempfile.TemporaryDirectory()), FILE_NAME)
-                for part in (path, *folder.glob(f"{FILE_NAME}-wal")):
+                file = Path(opened.enter_context(tempfile.TemporaryDirectory()), path.name)
+                for part in (*folder.glob(path.name), *folder.glob(f"{path.name}-wal")):
                     shutil.copyfile(part, file.with_name(part.name))
+            self._file = file
             try:
                 connection = sqlite3.connect(file, timeout=60, isolation_level=None, check_same_thread=False)
                 self._connection = opened.enter_context(closing(connection))
                 connection.row_factory = sqlite3.Row
                 integrity.check_contents(connection, path)
                 connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;")
-                migrate(connection, file, file.parent / STORE / "backups")
+                migrate(connection, file, file.parent / self.store_name / "backups")
             except sqlite3.OperationalError as error:
                 raise AutograderError(f"{path} cannot be opened: {error}. Nothing was changed.") from error
             except sqlite3.DatabaseError as error:
                 raise integrity.damaged_gradebook(path, error) from error
             self._opened = opened.pop_all()
+
+    @classmethod
+    def is_read_only(cls, folder: Path) -> bool:
+        """The mode counts even for root, who could write regardless."""
+        paths = (path for path in (folder, folder / cls.file_name, folder / cls.store_name) if path.exists())
+        return not all(os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in paths)
+
+    def copy_to(self, path: Path) -> None:
+        """The file as it is at one moment, whoever is writing to it."""
+        copy_database(self._file, path)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def close(self) -> None:
         with self._turn:
@@ -114,17 +134,18 @@ class Database:
         self.put("history", at=now(), who=who, student=student, what=what, why=why)
 
     def touch(self, student: str | None = None) -> None:
-        """Note that the files of one student, or of all, must be written again."""
+        """Note that the files of one student and their group, or of all, must be written again."""
         if student is None:
             self.rows("UPDATE students SET changes = changes + 1")
         else:
-            self.rows("UPDATE students SET changes = changes + 1 WHERE id = ?", student)
+            self.rows("UPDATE students SET changes = changes + 1 WHERE id = ?1 OR shares_with = ?1", student)
 
     def history(self, student: str | None = None, limit: int = -1, before: int | None = None) -> list[Change]:
-        """Newest first, from below the id `before`."""
-        query = """SELECT * FROM history WHERE (? IS NULL OR student = ?) AND (? IS NULL OR id < ?)
-            ORDER BY id DESC LIMIT ?"""
-        return [Change(**row) for row in self.rows(query, student, student, before, before, limit)]
+        """Newest first, from below the id `before`. A student's takes in the work that they share."""
+        query = """SELECT * FROM history WHERE (?2 IS NULL OR id < ?2)
+            AND (?1 IS NULL OR student IN (?1, (SELECT shares_with FROM students WHERE id = ?1)))
+            ORDER BY id DESC LIMIT ?3"""
+        return [Change(**row) for row in self.rows(query, student, before, limit)]
 
     def last_change(self) -> int:
-        return max((change.id for change in self.history(limit=1)), default=0)
+        return int(self.rows("SELECT coalesce(max(id), 0) FROM history")[0][0])

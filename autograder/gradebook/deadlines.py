@@ -15,6 +15,8 @@ class Lateness:
     """Days begun after the student's deadline."""
     penalty: float = 0
     """In points."""
+    slip_days: int = 0
+    """Those of the days that cost nothing, as the student spends slip days on them."""
     unknown: bool = False
     """Lateness would cost points, and nothing says when the work was handed in."""
 
@@ -42,8 +44,14 @@ def lateness(assignment: Assignment, student: Student, attempt: Attempt | None, 
         return Lateness()
     if attempt.submitted_at is None:
         return Lateness(unknown=bool(deadline.penalty_per_day and earned) and attempt.late is not False)
-    overdue = attempt.submitted_at - own
-    if overdue <= timedelta(minutes=deadline.grace_minutes):
-        return Lateness()
-    days = math.ceil(overdue / timedelta(days=1))
-    return Lateness(days, round(min(days * deadline.penalty_per_day * assignment.max_score, earned), 2))
+    days = days_late(deadline, own, attempt.submitted_at)
+    slip_days = min(days, student.slip_days) if deadline.penalty_per_day and not student.excused else 0
+    cost = (days - slip_days) * deadline.penalty_per_day * assignment.max_score
+    return Lateness(days, round(min(cost, earned), 2), slip_days)
+
+
+def days_late(deadline: Deadline, own: datetime, submitted_at: datetime) -> int:
+    overdue = submitted_at - own
+    return (
+        0 if overdue <= timedelta(minutes=deadline.grace_minutes) else math.ceil(overdue / timedelta(days=1))
+    )

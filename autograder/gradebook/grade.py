@@ -1,13 +1,14 @@
 """A student's grade: the automatic result with people's work, and the one total that every output shows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from autograder.course.config import Assignment
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.cases import Case, Decision, cases_of
 from autograder.gradebook.deadlines import Lateness, lateness
+from autograder.gradebook.groups import Group
 from autograder.gradebook.marks import Mark, answer_key
 from autograder.gradebook.rubric import Item
 from autograder.gradebook.rulings import TOTAL, Override
@@ -43,6 +44,12 @@ class StudentGrade:
     overrides: dict[str, Override] = field(default_factory=dict)
     decisions: list[Decision] = field(default_factory=list)
     """Oldest first. `cases` says which of them apply."""
+    group: Group | None = None
+
+    @property
+    def shared(self) -> bool:
+        """Whether the work is another member's to stand for, where each piece of work is listed once."""
+        return self.student.shares_with is not None
 
     @property
     def status(self) -> str:
@@ -89,10 +96,12 @@ class StudentGrade:
 
     @property
     def late_note(self) -> str:
-        if not self.late.penalty:
-            return ""
-        days = counted(self.late.days, "day")
-        return f"Handed in {days} late, which costs {self.late.penalty:g} of {self.earned:g} points."
+        late, parts = self.late, []
+        if late.slip_days:
+            parts.append(f"uses {counted(late.slip_days, 'slip day')}")
+        if late.penalty:
+            parts.append(f"costs {late.penalty:g} of {self.earned:g} points")
+        return f"Handed in {counted(late.days, 'day')} late, which {' and '.join(parts)}." if parts else ""
 
     @property
     def outdated(self) -> bool:
@@ -100,6 +109,10 @@ class StudentGrade:
         return bool(self.attempt and self.automatic and self.attempt.score_key != self.settings.score_key)
 
     def needs_mark(self, task: str) -> bool:
+        if self.shared:
+            return False
+        if self.group and task in self.overrides and not self.student.is_group:
+            return replace(self, overrides={}).needs_mark(task)  # The other members still await it.
         tasks = self.result.tasks if self.result and self.status == "graded" else []
         flagged = task in self.flags and task not in self.overrides
         return flagged or any(scored.id == task and scored.score is None for scored in tasks)
@@ -161,8 +174,12 @@ class StudentGrade:
     @cached_property
     def blockers(self) -> list[str]:
         """Why the total is not final. Empty too for a student who has no total to wait for."""
+        if self.student.excused:
+            return []
+        undecided = "members of the group handed in different files (choose one with `autograder attempt`)"
         undated = "no submission time is known, and lateness costs points (see `autograder times`)"
-        return self._score_blockers() + [undated] * self.late.unknown
+        is_undecided = bool(self.group and self.group.undecided) and TOTAL not in self.overrides
+        return self._score_blockers() + [undecided] * is_undecided + [undated] * self.late.unknown
 
     def _score_blockers(self) -> list[str]:
         if TOTAL in self.overrides:

@@ -7,7 +7,7 @@ from autograder.gradebook.grade import StudentGrade
 from autograder.gradebook.students import IN_CLASS
 
 WORTH_READING_ALL = 100
-_VERSIONS = f"""SELECT id, changes, on_roster, email,
+_VERSIONS = f"""SELECT id, changes, on_roster, email, section, slip_days,
         (SELECT score_key FROM attempts WHERE attempts.id = counted)
     FROM students WHERE {IN_CLASS} ORDER BY id"""
 

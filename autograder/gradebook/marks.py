@@ -67,7 +67,9 @@ class Marks:
         self._db, self._attempts, self._rubric = database, attempts, rubric
 
     def get(self, student: str, task: str) -> Mark | None:
-        found = self._db.rows("SELECT * FROM marks WHERE student = ? AND task = ?", student, task)
+        query = """SELECT marks.* FROM marks JOIN students ON student = coalesce(shares_with, id)
+            WHERE id = ? AND task = ?"""
+        found = self._db.rows(query, student, task)
         return Mark(**found[0]) if found else None
 
     def set(
@@ -92,6 +94,7 @@ class Marks:
             declared = known_task(self._db.assignment, task)
             task, chosen = declared.id, sorted(set(items))
             attempt, result = graded_attempt(self._attempts, student)
+            student = attempt.student
             found = next((scored for scored in result.tasks if scored.id == task), None)
             if found is None:
                 raise AutograderError(f"{student} was scored before task {task} existed. Regrade first.")

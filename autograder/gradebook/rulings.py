@@ -31,7 +31,7 @@ class Rulings:
         self._db, self._attempts = database, attempts
 
     def override(self, student: str, task: str, score: float | None, *, who: str, why: str) -> None:
-        """Set the score of a task, or of `TOTAL`. A score of None withdraws the override."""
+        """Set one person's score of a task, or of `TOTAL`. A score of None withdraws the override."""
         with self._db.transaction():
             assignment = self._db.assignment
             if task == TOTAL:
@@ -60,6 +60,7 @@ class Rulings:
         """Uphold or dismiss the finding with this `Case.key`, whether it failed or is up for review."""
         with self._db.transaction():
             attempt, result = graded_attempt(self._attempts, student)
+            student = attempt.student
             found = next((c.finding for c in cases_of(attempt, result.invariants, []) if c.key == key), None)
             if found is None:
                 raise AutograderError(f"{student} has no finding {key} to decide.")

@@ -1,27 +1,37 @@
 """The class: who is in it, what other systems call them, and their extensions."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import count
 
 from pydantic import BaseModel
 
 from autograder.gradebook.aliases import Aliases
-from autograder.gradebook.database import Database
+from autograder.gradebook.database import GRADER, Database
 from autograder.gradebook.folders import folder_key, free_folder
-from autograder.intake.identity import Identity, name_spellings, team_key
+from autograder.gradebook.groups import Groups
+from autograder.intake.identity import Identity, group_key, name_spellings
 from autograder.model.errors import AutograderError
 
-_HAS_WORK = "(counted IS NOT NULL OR id IN (SELECT student FROM overrides))"
-IN_CLASS = f"(on_roster OR {_HAS_WORK})"
+_HAS_OWN_WORK = "(counted IS NOT NULL OR id IN (SELECT student FROM overrides))"
+IN_CLASS = f"(on_roster OR takes_part OR shares_with IS NOT NULL OR {_HAS_OWN_WORK})"
 """Leaves out those who left the roster with nothing to their name."""
+STUDENTS = """(SELECT me.id, me.name, me.email, me.section, me.on_roster, me.takes_part, me.folder,
+        me.group_name, me.is_group, me.shares_with, me.excused, me.slip_days, me.changes, me.written,
+        coalesce(holder.counted, me.counted) AS counted,
+        coalesce(me.extended_to, iif(holder.is_group, holder.extended_to, NULL)) AS extended_to,
+        me.lateness_waived OR coalesce(holder.is_group AND holder.lateness_waived, 0) AS lateness_waived,
+        me.saw_feedback OR coalesce(holder.saw_feedback, 0) AS saw_feedback
+    FROM students AS me LEFT JOIN students AS holder ON holder.id = me.shares_with)"""
+"""The table, with what each student has from their group."""
 
 
 class Student(BaseModel):
     id: str
     name: str
     email: str
+    section: str = ""
     on_roster: bool
     folder: str | None
     """Holds their result and feedback, from their first attempt on."""
@@ -29,26 +39,39 @@ class Student(BaseModel):
     """The id of the attempt that counts."""
     extended_to: datetime | None
     lateness_waived: bool
+    excused: bool = False
+    slip_days: int = 0
+    """The most that they may spend here."""
+    group_name: str = ""
+    is_group: bool = False
+    """No person: it stands for work that was handed in under a group's name."""
+    shares_with: str | None = None
+    """The member of their group under whom its work is kept, if that is another."""
     saw_feedback: bool
     changes: int
     written: int
 
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.id})" if self.name else self.id
+
 
 class Students:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, leaving_out: Collection[str] = ()) -> None:
+        """Nobody is matched to a student in `leaving_out`."""
         self._db = database
-        self.aliases = Aliases(database)
+        self.aliases = Aliases(database, leaving_out)
+        self.groups = Groups(database, self.give_folder)
 
-    def all(self) -> list[Student]:
-        return [
-            Student(**row) for row in self._db.rows(f"SELECT * FROM students WHERE {IN_CLASS} ORDER BY id")
-        ]
+    def all(self, *, left_too: bool = False) -> list[Student]:
+        query = f"SELECT * FROM {STUDENTS} WHERE ? OR {IN_CLASS} ORDER BY id"
+        return [Student(**row) for row in self._db.rows(query, left_too)]
 
     def has(self, student: str) -> bool:
         return bool(self._db.rows(f"SELECT 1 FROM students WHERE id = ? AND {IN_CLASS}", student))
 
     def get(self, student: str) -> Student:
-        for row in self._db.rows("SELECT * FROM students WHERE id = ?", student):
+        for row in self._db.rows(f"SELECT * FROM {STUDENTS} WHERE id = ?", student):
             return Student(**row)
         raise AutograderError(f"The gradebook has no student {student!r}. scores.csv lists them.")
 
@@ -62,23 +85,34 @@ class Students:
             raise AutograderError(f"{text!r} could be {' or '.join(sorted(found))}. Give one of those ids.")
         return self.get(found.pop() if found else text)
 
-    def enrol(self, people: Sequence[Identity], *, on_roster: bool = False) -> list[str]:
-        """Each person's id, adding those who are new."""
+    def enrol(self, people: Sequence[Identity], *, on_roster: bool = False, who: str = GRADER) -> list[str]:
+        """Each person's id, adding those who are new, and moving them to the groups that they name."""
         with self._db.transaction():
-            students = []
+            students, groups = [], {}
             for person, known in zip(people, self.aliases.match(people), strict=True):
-                student = known or self.aliases.by_id(person) or self._add(person.key)
-                self._describe(self.get(student), person, on_roster)
+                student = known or self.aliases.by_id(person) or self.add(person.key)
+                self.describe(student, person, on_roster=on_roster)
                 students.append(student)
+                if person.group is not None:
+                    groups[student] = person.group
+            if groups:
+                self._db.set("own_groups", True)
+            self.groups.assign(groups, who=who)
             return students
 
+    def enrol_team_members(self, people: Sequence[Identity]) -> None:
+        """Of the teams that have handed in. Only Moodle's worksheet says who they are."""
+        teams = self.aliases.teams()
+        with self._db.transaction():
+            known = [student and self.get(student).group_name for student in self.aliases.match(people)]
+            new = [one for one, group in zip(people, known, strict=True) if not group]
+            if members := [person for person in new if group_key(person.team) in teams]:
+                self.enrol(members)
+
     def graded_as(self, people: Sequence[Identity]) -> list[str | None]:
-        """The id under which each person's grade is kept: their team's, unless they have one of their own."""
-        teams, with_work = self.aliases.teams(), self._ids(_HAS_WORK)
-        return [
-            own if own in with_work else teams.get(team_key(person.team), own)
-            for person, own in zip(people, self.aliases.match(people), strict=True)
-        ]
+        """The id under which each person's work is kept."""
+        self.enrol_team_members(people)
+        return [student and self.groups.holder(student) for student in self.aliases.match(people)]
 
     def add_to_roster(self, people: Sequence[Identity], *, who: str) -> int:
         """Add people and update those who are there. Nobody is removed. Returns how many are new."""
@@ -91,15 +125,14 @@ class Students:
                 for person, known in zip(people, self.aliases.match(people), strict=True)
                 if known or not self._namesakes(person) & before
             ]
-            self.enrol(wanted, on_roster=True)
-            self.replace_members_by_teams()
+            self.enrol(wanted, on_roster=True, who=who)
             added = len(self._ids("on_roster") - before)
             self._db.log(who, f"Read a roster of {len(people)}, and added {added}")
             return added
 
     def not_listed(self, people: Sequence[Identity]) -> list[Student]:
         """Those on the roster whom `people` leaves out. Show them before `remove_from_roster`."""
-        listed = {*self.graded_as(people), *self.aliases.match(people)}.union(*map(self._namesakes, people))
+        listed = set(self.aliases.match(people)).union(*map(self._namesakes, people))
         return [student for student in self.all() if student.on_roster and student.id not in listed]
 
     def remove_from_roster(self, students: Sequence[str], *, who: str) -> None:
@@ -110,15 +143,10 @@ class Students:
                 self._db.log(who, "Removed from the roster", student=student)
                 if not self.has(student):  # Otherwise they would be taken for a namesake who is in the class.
                     self.aliases.forget(student)
+                    self.groups.assign({student: ""}, who=who)
 
     def replace_members_by_teams(self) -> None:
-        """A team that has handed in takes the place of its members on the roster, so they are not missing."""
-        with self._db.transaction():
-            waiting = self._ids(f"on_roster AND NOT {_HAS_WORK}")
-            for name, team in self.aliases.teams().items():
-                for member in sorted(self.aliases.members(name) & waiting):
-                    self._set_on_roster(member, False)
-                    self._set_on_roster(team, True)
+        self.groups.settle()
 
     def give_folder(self, student: str) -> None:
         if self.get(student).folder is None:
@@ -148,8 +176,65 @@ class Students:
             self._db.log(who, what, student=student, why=why)
             self._db.touch(student)
 
+    def excuse(self, student: str, excused: bool, *, who: str, why: str) -> None:
+        """Excused work is left out of the term's total, whatever its score."""
+        with self._db.transaction():
+            if self.get(student).excused != excused:
+                self._db.rows("UPDATE students SET excused = ? WHERE id = ?", excused, student)
+                self._db.log(who, "Excused" if excused else "No longer excused", student=student, why=why)
+                self._db.touch(student)
+
+    def part_from_earlier_deadlines(self, student: str, moment: datetime) -> None:
+        """Before an upload on one member's extension, which must not make the others' work late."""
+        members = [self.get(member) for member in self.groups.members(student)]
+        if not members[1:] or not (deadline := self._db.assignment.deadline) or not members[0].counted:
+            return
+        moment -= timedelta(minutes=deadline.grace_minutes)
+        until = {
+            one.id: moment if one.lateness_waived else one.extended_to or deadline.due for one in members
+        }
+        extended = [member for member in until if until[member] >= min(moment, until.get(student, moment))]
+        if len(extended) < len(members):
+            why = "They handed in on an extension that the others do not have."
+            name = f"{self.get(student).group_name} (with {student})"
+            self._db.set("own_groups", True)
+            self.groups.assign(dict.fromkeys(extended, name), who=GRADER, why=why)
+
     def note_feedback_seen(self, student: str) -> None:
-        self._db.rows("UPDATE students SET saw_feedback = 1 WHERE id = ?", student)
+        """What one member has read, the group knows."""
+        query = "UPDATE students SET saw_feedback = 1 WHERE ? IN (id, shares_with)"
+        self._db.rows(query, self.groups.holder(student))
+
+    def give_way(self, entry: str, submitter: str) -> None:
+        """An entry of the roster with no work turns out to be someone who handed in under another name."""
+        old = self.get(entry)
+        self.aliases.put(submitter, {alias for alias in self.aliases.of(entry) if alias[0] != "id"})
+        known_as = Identity(entry, old.name, old.email, section=old.section)
+        self.describe(submitter, known_as, on_roster=old.on_roster)
+        self.aliases.forget(entry)
+        self._set_on_roster(entry, False)
+        self._db.rows(
+            """UPDATE students SET extended_to = coalesce(extended_to, ?),
+                lateness_waived = lateness_waived OR ?, excused = excused OR ? WHERE id = ?""",
+            *(old.extended_to and old.extended_to.isoformat(), old.lateness_waived, old.excused, submitter),
+        )
+        self._db.touch(submitter)
+        self._db.touch(entry)
+        self.pass_link(entry, submitter)
+        if old.group_name:
+            self.groups.stop_sharing(entry)
+            self.groups.assign({entry: "", submitter: old.group_name}, who=GRADER)
+
+    def pass_link(self, old: str, new: str) -> None:
+        """The link of a student who turns out to be another opens that one's pages, unless they have one."""
+        self._db.rows("DELETE FROM web_sessions WHERE role = 'student' AND person = ?", old)
+        self._db.rows(
+            "UPDATE OR IGNORE web_links SET person = ? WHERE role = 'student' AND person = ?", new, old
+        )
+        self._db.rows("DELETE FROM web_links WHERE role = 'student' AND person = ?", old)
+
+    def has_own_work(self, student: str) -> bool:
+        return bool(self._db.rows(f"SELECT 1 FROM students WHERE id = ? AND {_HAS_OWN_WORK}", student))
 
     def _ids(self, condition: str) -> set[str]:
         return {row[0] for row in self._db.rows(f"SELECT id FROM students WHERE {condition}")}
@@ -163,7 +248,7 @@ class Students:
 
     def _join_submissions(self, people: Sequence[Identity]) -> None:
         """A new id or spelling may show that someone who was missing handed in under another name."""
-        on_roster, missing = self._ids("on_roster"), self._ids(f"NOT {_HAS_WORK}")
+        on_roster, missing = self._ids("on_roster"), self._ids(f"NOT {_HAS_OWN_WORK}")
         entries = Aliases(self._db, leaving_out=self._ids("NOT on_roster") | on_roster - missing).match(
             people
         )
@@ -177,34 +262,26 @@ class Students:
         submitters = Aliases(self._db, leaving_out=on_roster | missing).match(news)
         for entry, submitter in zip(entries, submitters, strict=True):
             if entry and submitter:
-                old = self.get(entry)
-                self.aliases.put(submitter, {alias for alias in self.aliases.of(entry) if alias[0] != "id"})
-                self._describe(self.get(submitter), Identity(entry, old.name, old.email), on_roster=True)
-                self.aliases.forget(entry)
-                self._set_on_roster(entry, False)
-                self._db.rows(
-                    """UPDATE students SET extended_to = coalesce(extended_to, ?),
-                        lateness_waived = lateness_waived OR ? WHERE id = ?""",
-                    *(old.extended_to and old.extended_to.isoformat(), old.lateness_waived, submitter),
-                )
-                self._db.touch(submitter)
+                self.give_way(entry, submitter)
 
-    def _add(self, key: str) -> str:
+    def add(self, key: str) -> str:
+        """A new student, with `key` as their id if that is free."""
         options = (key if number == 1 else f"{key}~{number}" for number in count(1))
         student = next(option for option in options if not self.aliases.of(option))
         self._db.rows("INSERT OR IGNORE INTO students (id) VALUES (?)", student)
         self.aliases.put(student, [("id", student)])
         return student
 
-    def _describe(self, student: Student, person: Identity, on_roster: bool) -> None:
+    def describe(self, student: str, person: Identity, *, on_roster: bool) -> None:
         """The roster's spelling of a name wins over a download's."""
-        name, email = (
-            (person.name or student.name, person.email or student.email)
-            if on_roster
-            else (student.name or person.name, student.email or person.email)
+        old = self.get(student)
+        first, second = (person, old) if on_roster else (old, person)
+        name = first.name or second.name
+        self._db.rows(
+            """UPDATE students SET name = ?1, email = ?2, section = ?3, on_roster = on_roster OR ?4,
+                is_group = is_group AND NOT ?4 WHERE id = ?5""",
+            *(name, first.email or second.email, first.section or second.section, on_roster, student),
         )
-        query = "UPDATE students SET name = ?, email = ?, on_roster = on_roster OR ? WHERE id = ?"
-        self._db.rows(query, name, email, on_roster, student.id)
-        self.aliases.add(student.id, person)
-        if name != student.name:
-            self._db.touch(student.id)
+        self.aliases.add(student, person)
+        if name != old.name:
+            self._db.touch(student)

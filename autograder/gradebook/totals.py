@@ -1,6 +1,7 @@
 """The totals that go to an LMS: nothing unfinished unless the user says so."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,6 +11,8 @@ from autograder.intake.sheets import csv_bytes
 from autograder.model.errors import AutograderError
 
 Unfinished = Literal["refuse", "skip", "include"]
+EXCUSED = "EX"
+"""As Canvas writes it."""
 
 
 @dataclass(frozen=True)
@@ -32,13 +35,19 @@ def class_totals(book: Gradebook, unfinished: Unfinished = "refuse") -> dict[str
         totals[grade.student.id] = Total(grade, withheld=bool(grade.blockers) and unfinished != "include")
         for blocker in grade.blockers:
             waiting[blocker].append(grade.student.id)
-    if waiting and unfinished == "refuse":
+    if unfinished == "refuse":
+        refuse_unfinished(waiting)
+    return totals
+
+
+def refuse_unfinished(waiting: Mapping[str, list[str]]) -> None:
+    """`waiting` has the students whom each blocker holds up."""
+    if waiting:
         raise AutograderError(
             "Nothing was exported, as some totals are not final."
             + "".join(f"\n  {blocker}: {some(students)}" for blocker, students in waiting.items())
             + "\nFinish those, leave them out with --skip-unfinished, or send them anyway with --force."
         )
-    return totals
 
 
 def some(names: list[str], most: int = 8) -> str:
@@ -51,6 +60,6 @@ def totals_csv(totals: dict[str, Total], max_score: float) -> bytes:
     for total in totals.values():
         grade, late = total.grade, total.grade.late
         who = grade.student.id, grade.student.name, grade.status
-        note = "; ".join(grade.blockers)
+        note = "excused" if grade.student.excused else "; ".join(grade.blockers)
         rows.append([*who, grade.earned, late.days, late.penalty, total.points, max_score, note])
     return csv_bytes([header, *rows])

@@ -16,8 +16,14 @@ class Identity:
     name: str = ""
     email: str = ""
     ids: dict[Kind, str] = field(default_factory=dict)
-    team: str = ""
-    """The name under which their team hands in, where the LMS has teams."""
+    group: str | None = None
+    """With whom they hand in. Empty if they work alone, and None where nothing says."""
+    section: str = ""
+
+    @property
+    def team(self) -> str:
+        """Their group, if it is one of Moodle's, which hands in under its own name and number."""
+        return (self.group or "") if "moodle" in self.ids else ""
 
     @property
     def aliases(self) -> set[tuple[str, str]]:
@@ -27,7 +33,7 @@ class Identity:
         # A file may be named after an id or a login, in any letter case.
         found |= {("alias", plain_id(self.ids.get("file", "")))}
         found |= {("name", spelling) for spelling in name_spellings(self.name or self.ids.get("file", ""))}
-        found |= {("team", team_key(self.team))}
+        found |= {("team", group_key(self.team))}
         return {(kind, value) for kind, value in found if value}
 
 
@@ -37,10 +43,10 @@ def plain_id(value: str) -> str:
     return number[1] if number else value.strip().casefold()
 
 
-def team_key(name: str) -> str:
-    """A team's name without what is lost when a folder is called after it."""
+def group_key(name: str) -> str:
+    """A group's name without what is lost when a folder is called after it, or a spreadsheet holds it."""
     plain = unicodedata.normalize("NFC", name.casefold()).replace("_", " ")
-    return " ".join(re.sub(r"""&?amp;|[&<>"`|':\\/]""", "", plain).split())
+    return plain_id(" ".join(re.sub(r"""&?amp;|[&<>"`|':\\/]""", "", plain).split()))
 
 
 def name_words(name: str) -> list[str]:

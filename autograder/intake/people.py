@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, tzinfo
 from pathlib import Path
 
@@ -22,6 +23,9 @@ _IDS: dict[Kind, tuple[str, ...]] = {
     "moodle": ("identifier", "moodle id", "participant id", "participant"),
 }
 _PLAIN_ID = ("id", "user id")
+_GROUP = ("group", "group name", "team", "team name")
+_NO_GROUP = {"", "none", "na", "no", "nogroup", "noteam", "solo", "alone", "individual", "tba", "tbd"}
+_SECTION = ("section", "sections", "section name")
 _TIME = (
     *("submitted at", "submitted", "submission time", "submission date", "last modified (submission)"),
     *("submitted on", "time", "timestamp", "created at", "date time", "date"),
@@ -41,6 +45,7 @@ def people_in(sheet: Sheet, own_id: Kind | None = None) -> Iterator[tuple[Row, I
     name, first, last, email, student = (
         sheet.column(*n) for n in (_NAME, _FIRST, _LAST, _EMAIL, ["student"])
     )
+    group, section = sheet.column(*_GROUP), sheet.column(*_SECTION)
     named = name is not None or last is not None
     for row in sheet.rows:
         held = {
@@ -56,7 +61,9 @@ def people_in(sheet: Sheet, own_id: Kind | None = None) -> Iterator[tuple[Row, I
                 f"{sheet.at(row)}: a spreadsheet has rounded the id. Format its column as text."
             )
         if broken := [
-            value for value in (*held.values(), shown, row[email]) if _FORMULA_ERROR.fullmatch(value)
+            value
+            for value in (*held.values(), shown, row[email], row[group])
+            if _FORMULA_ERROR.fullmatch(value)
         ]:
             raise AutograderError(f"{sheet.at(row)}: a formula gave {broken[0]}.")
         key = (
@@ -68,7 +75,13 @@ def people_in(sheet: Sheet, own_id: Kind | None = None) -> Iterator[tuple[Row, I
             or held.get("moodle")
         )
         if key and (held or not own_id):
-            yield row, Identity(key, " ".join(shown.split()), row[email], held)
+            within = None if group is None else _group_name(row[group])
+            yield row, Identity(key, " ".join(shown.split()), row[email], held, within, row[section])
+
+
+def _group_name(cell: str) -> str:
+    """Otherwise all who have a dash or `none` there would be one group."""
+    return "" if heading(cell) in _NO_GROUP else " ".join(cell.split())
 
 
 def _people(sheet: Sheet, platforms: Sequence[Platform]) -> list[tuple[Row, Identity]]:
@@ -83,8 +96,9 @@ def read_roster(path: Path, platforms: Sequence[Platform]) -> list[Identity]:
     seen: dict[object, tuple[Row, Identity]] = {}
     for row, person in _people(sheet, platforms):
         earlier, same = seen.setdefault(person.key if person.ids else (person.key, row.line), (row, person))
-        if same != person:
-            raise AutograderError(f"{sheet.at(row)}: {person.key} is someone else on line {earlier.line}.")
+        if replace(same, section="") != replace(person, section=""):
+            differs = "is in another group" if same.aliases == person.aliases else "is someone else"
+            raise AutograderError(f"{sheet.at(row)}: {person.key} {differs} on line {earlier.line}.")
     if not seen:
         raise AutograderError(f"{path.name} lists no students.")
     return [person for _, person in seen.values()]

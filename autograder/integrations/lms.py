@@ -6,7 +6,7 @@ from pathlib import Path
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.students import Student
 from autograder.intake import layout, people
-from autograder.intake.identity import Identity, team_key
+from autograder.intake.identity import Identity
 from autograder.intake.sheets import heading, read_sheet
 from autograder.integrations.canvas import feedback as canvas_feedback
 from autograder.integrations.canvas import sheet as canvas
@@ -36,7 +36,9 @@ def read_lms_sheet(path: Path, book: Gradebook, column: str | None) -> LmsSheet:
         path, is_header, f"{needs}. For a Moodle in another language, name the grade's column (--column)"
     )
     if canvas.canvas_people(sheet) is None:
-        return moodle.MoodleSheet(sheet, column, book.students.aliases.teams())
+        worksheet = moodle.MoodleSheet(sheet, column, book.students.aliases.teams())
+        book.students.enrol_team_members([person for _, person in worksheet.people])
+        return worksheet
     return canvas.CanvasSheet(sheet, book.assignment, column)
 
 
@@ -45,7 +47,7 @@ def feedback_file(book: Gradebook, student: Student, listed: Identity | None, pa
     if uploads := uploads_of(book, student.id):
         return canvas_feedback.feedback_file(uploads[-1].name, uploads[-1].user, uploads[-1], page)
     ids = dict(sorted(book.students.aliases.of(student.id)))
-    if listed and not (listed.team and team_key(listed.team) == team_key(student.name)):
+    if listed:
         ids |= dict(listed.aliases)
     if "team" in ids:  # Moodle would take their number for a team's.
         remark = "Moodle takes feedback files only for teams, so give these students their pages yourself"

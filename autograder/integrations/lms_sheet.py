@@ -9,7 +9,7 @@ from typing import NamedTuple
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.grade import StudentGrade
 from autograder.gradebook.totals import Total, some
-from autograder.intake.identity import Identity, team_key
+from autograder.intake.identity import Identity
 from autograder.intake.sheets import Row, Sheet, csv_bytes, heading, parse_number
 from autograder.model.errors import AutograderError
 
@@ -34,12 +34,36 @@ class LmsSheet(ABC):
     def maximum(self, row: Row) -> float | None: ...
 
     @abstractmethod
-    def fill(self, row: Row, points: float, grade: StudentGrade) -> list[str]:
+    def fill(self, row: Row, points: float) -> list[str]:
         """Returns what the instructor should know of this row."""
+
+    def enter(self, row: Row, points: float | None, out_of: float, excused: bool) -> tuple[bool, list[str]]:
+        """Returns whether points were written, and what the instructor should know of this row."""
+        if excused:
+            return False, [self.excuse(row)]
+        if points is None:
+            return False, []
+        if refusal := self.refusal(row):
+            return False, [refusal]
+        most, remarks = self.maximum(row), []
+        if most and out_of and most != out_of:
+            points *= most / out_of
+            remarks.append(f"Scaled from {out_of:g} points to the sheet's {most:g}")
+        elif most is None:
+            remarks.append(f"Entered out of {out_of:g} points, as the sheet gives no maximum")
+        return True, remarks + self.fill(row, round(points, 2))
+
+    def comment(self, row: Row, grade: StudentGrade) -> None:
+        """Where the sheet has a column for it."""
+        return
 
     def refusal(self, row: Row) -> str:
         """Why the row must stay as it is, if so."""
         return ""
+
+    def excuse(self, row: Row) -> str:
+        """Returns what the instructor should know of this row."""
+        return "Left as they are, since they are excused"
 
     def remedy(self, student: str) -> str:
         """For a student whom no row matches."""
@@ -70,9 +94,8 @@ class Filled:
 def fill_sheet(book: Gradebook, lms: LmsSheet, totals: dict[str, Total]) -> Filled:
     sheet, rows = lms.sheet, lms.people
     filled = Filled(lms.name, sheet.header[lms.grade])
-    students, teams = book.students.graded_as([person for _, person in rows]), book.students.aliases.teams()
-    alone = [(p, s) for (_, p), s in zip(rows, students, strict=True) if s != teams.get(team_key(p.team))]
-    _require_one_row_each(sheet, alone)
+    students = book.students.aliases.match([person for _, person in rows])
+    require_one_row_each(sheet, [(p, s) for (_, p), s in zip(rows, students, strict=True)])
     remarks: dict[str, list[str]] = defaultdict(list)
     for (row, person), student in zip(rows, students, strict=True):
         if row.faults:  # The cell would go back empty.
@@ -80,26 +103,20 @@ def fill_sheet(book: Gradebook, lms: LmsSheet, totals: dict[str, Total]) -> Fill
         if student not in totals or student is None:
             continue
         filled.people[student] = person
-        if (points := totals[student].points) is None:
-            continue
-        who = (
-            f"{person.name or person.key} in {student}"
-            if student == teams.get(team_key(person.team))
-            else student
+        grade = totals[student].grade
+        written, said = lms.enter(
+            row, totals[student].points, book.assignment.max_score, grade.student.excused
         )
-        if refusal := lms.refusal(row):
-            remarks[refusal].append(who)
-            continue
-        most, ours = lms.maximum(row), book.assignment.max_score
-        if most and ours and most != ours:
-            points *= most / ours
-            remarks[f"Scaled from {ours:g} points to the sheet's {most:g}"].append(who)
-        elif most is None:
-            remarks[f"Entered out of {ours:g} points, as the sheet gives no maximum"].append(who)
-        for remark in lms.fill(row, round(points, 2), totals[student].grade):
-            remarks[remark].append(who)
-        filled.count += 1
-    absent = [s for s, total in totals.items() if total.points is not None and s not in filled.people]
+        if written:
+            lms.comment(row, grade)
+        filled.count += written
+        for remark in said:
+            remarks[remark].append(student)
+    absent = [
+        student
+        for student, total in totals.items()
+        if total.points is not None and student not in filled.people and not total.grade.student.is_group
+    ]
     if absent and not filled.people:
         raise AutograderError(
             f"No row of {sheet.name} matches a student here, such as {absent[0]}. {lms.remedy(absent[0])}"
@@ -111,7 +128,7 @@ def fill_sheet(book: Gradebook, lms: LmsSheet, totals: dict[str, Total]) -> Fill
     return filled
 
 
-def _require_one_row_each(sheet: Sheet, matches: list[tuple[Identity, str | None]]) -> None:
+def require_one_row_each(sheet: Sheet, matches: list[tuple[Identity, str | None]]) -> None:
     distinct = {(student, frozenset(person.aliases)) for person, student in matches}
     for student, count in Counter(student for student, _ in distinct).items():
         if student and count > 1:

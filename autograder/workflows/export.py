@@ -2,16 +2,19 @@
 
 import tempfile
 import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.gradebook.book import Gradebook
+from autograder.gradebook.grade import StudentGrade
 from autograder.gradebook.totals import Total, Unfinished, class_totals, some, totals_csv
 from autograder.integrations.lms import feedback_file, read_lms_sheet
 from autograder.integrations.lms_sheet import Filled, fill_sheet
 from autograder.model.errors import AutograderError
 from autograder.model.files import write_whole
-from autograder.report.outputs import feedback_page
+from autograder.report.outputs import feedback_page, write_outputs
 
 
 @dataclass
@@ -30,21 +33,20 @@ def export_class(
     who: str,
 ) -> Exported:
     """Writes `totals.csv`, `feedback.zip` and, given the LMS's own `sheet`, `upload-LMS.csv`."""
+    lms_sheet = read_lms_sheet(sheet, book, column) if sheet else None
+    write_outputs(book)
     totals = class_totals(book, unfinished)
-    filled = fill_sheet(book, read_lms_sheet(sheet, book, column), totals) if sheet else None
+    filled = fill_sheet(book, lms_sheet, totals) if lms_sheet else None
     exported = Exported([out / "totals.csv", out / "feedback.zip"])
     if filled:
         exported.files.insert(0, out / f"upload-{filled.lms}.csv")
         exported.notes += [f"Filled in {filled.count} grades under {filled.column!r}.", *filled.notes]
-    if sheet and any(path.exists() and path.samefile(sheet) for path in exported.files):
-        raise AutograderError(f"The export would overwrite {sheet}. Give the sheet as the LMS exported it.")
-    try:
-        write_whole(out / "totals.csv", totals_csv(totals, book.assignment.max_score))
-        if filled:
-            write_whole(exported.files[0], filled.data)
+    require_apart(sheet, exported.files)
+    write_export(out, {out / "totals.csv": totals_csv(totals, book.assignment.max_score)})
+    if filled:
+        write_export(out, {exported.files[0]: filled.data})
+    with _writing_to(out):
         unmatched = _write_feedback_zip(book, out / "feedback.zip", totals, filled)
-    except OSError as error:
-        raise AutograderError(f"{out} cannot be written: {error.strerror}.") from error
     groups = {
         **unmatched,
         "Exported although unfinished": [
@@ -67,6 +69,29 @@ def export_class(
     return exported
 
 
+def require_apart(sheet: Path | None, files: Iterable[Path]) -> None:
+    if sheet and any(path.exists() and path.samefile(sheet) for path in files):
+        raise AutograderError(f"The export would overwrite {sheet}. Give the sheet as the LMS exported it.")
+
+
+def write_export(out: Path, files: Mapping[Path, bytes]) -> None:
+    with _writing_to(out):
+        for path, data in files.items():
+            write_whole(path, data)
+
+
+@contextmanager
+def _writing_to(out: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise AutograderError(f"{out} cannot be written: {error.strerror}.") from error
+
+
+def _says_the_same(one: StudentGrade, other: StudentGrade) -> bool:
+    return (one.result, one.late) == (other.result, other.late)
+
+
 def _write_feedback_zip(
     book: Gradebook, path: Path, totals: dict[str, Total], filled: Filled | None
 ) -> dict[str, list[str]]:
@@ -76,6 +101,9 @@ def _write_feedback_zip(
         unfinished = Path(scratch, path.name)
         with zipfile.ZipFile(unfinished, "w", zipfile.ZIP_DEFLATED) as archive:
             for grade in (t.grade for t in totals.values() if t.grade.result and not t.withheld):
+                team = totals.get(grade.student.shares_with or "")
+                if team and team.grade.student.is_group and _says_the_same(team.grade, grade):
+                    continue  # The LMS gives the team's page to its members.
                 listed = filled.people.get(grade.student.id) if filled else None
                 file = feedback_file(book, grade.student, listed, feedback_page(book, grade))
                 archive.writestr(file.name, file.data)

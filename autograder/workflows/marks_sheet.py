@@ -36,7 +36,7 @@ def _table(book: Gradebook, task: str | None) -> Iterator[list[object]]:
 
 
 def _rows(grade: StudentGrade) -> Iterator[list[object]]:
-    if grade.attempt is None or grade.automatic is None:
+    if grade.attempt is None or grade.automatic is None or grade.shared:
         return
     for task in grade.automatic.tasks:
         mark = grade.marks.get(task.id)
@@ -46,7 +46,9 @@ def _rows(grade: StudentGrade) -> Iterator[list[object]]:
         comment, notes = mark.comment if mark else "", list(task.answer.notes) if task.answer else []
         if task.score is not None and score is None:
             notes.insert(0, f"Scores {task.score:g} unless you give a mark.")
-        if task.id in grade.overrides:
+        if grade.group:
+            notes.append(f"For all of {grade.group.name}: {', '.join(grade.group.members)}.")
+        if task.id in grade.overrides and not grade.group:
             notes.insert(0, f"Overridden to {grade.overrides[task.id].score:g}, whatever the mark.")
         elif task.id in grade.flags and score is not None:
             notes.insert(0, f"Mark it again: {grade.flags[task.id]}. It has {score:g} for now.")
@@ -109,6 +111,7 @@ class _Reader:
         task = known_task(
             self.book.assignment, re.sub(r"^task|(?<=\d)[.,]0+$", "", row[self.task].lower()).strip()
         ).id
+        student = self.book.groups.holder(student)
         grade = self.book.grade(student)
         old = grade.marks.get(task)
         if self.comment is None and old:

@@ -6,6 +6,7 @@ from typing import Any
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.grade import StudentGrade
+from autograder.judge.early_causes import early_causes
 from autograder.model.cells import Cell
 from autograder.model.results import Cause, CellActivity, Finding
 
@@ -15,22 +16,16 @@ _BEFORE_PUBLICATION: Any = {"id", "title", "skipped", "public_checks", "error", 
 
 def publish(book: Gradebook, *, who: str) -> None:
     """Covers the attempts received so far. A later one would otherwise show its score as soon as it ran."""
-    with book.transaction():
-        book.set("web_published_through", book.attempts.latest_id())
-        book.set("published", True)
-        book.log(who, "Published the scores")
+    book.publications.add(book.attempts.latest_id(), who=who)
 
 
 def withdraw(book: Gradebook, *, who: str) -> None:
-    with book.transaction():
-        book.set("published", False)
-        book.log(who, "Withdrew the scores")
+    book.publications.withdraw(who=who)
 
 
 def is_published(book: Gradebook, attempt: int | None = None) -> bool:
     """With no attempt, whether anything is."""
-    through = int(book.setting("web_published_through", attempt or 0))
-    return bool(book.setting("published")) and (attempt or 0) <= through
+    return book.publications.first_with(attempt) is not None
 
 
 def published_grade(book: Gradebook, student: str) -> StudentGrade | None:
@@ -39,7 +34,7 @@ def published_grade(book: Gradebook, student: str) -> StudentGrade | None:
         return None
     grade: StudentGrade | None = book.grade(student)
     if grade and not is_published(book, grade.student.counted):
-        grade = book.replaced_grade(student, book.setting("web_published_through"))
+        grade = book.replaced_grade(student, book.publications.latest_attempt())
     return grade if grade and (grade.total is not None or grade.result is not None) else None
 
 
@@ -71,7 +66,7 @@ def preview(book: Gradebook, attempt: Attempt) -> Preview:
         return Preview(reason="" if result is None or result.status == "grader_error" else result.reason)
     evidence = book.attempts.evidence(attempt)
     return Preview(
-        causes=result.causes,
+        causes=early_causes(book.assignment, result, evidence.log) if evidence else result.causes,
         tasks=[task.model_dump(include=_BEFORE_PUBLICATION) for task in result.tasks],
         answered={task.id for task in result.tasks if task.answer and task.score is None},
         findings=result.invariants,

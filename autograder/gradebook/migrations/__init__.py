@@ -27,7 +27,7 @@ def migrate(connection: sqlite3.Connection, path: Path, backups: Path) -> None:
         # Another process may have got there first.
         version = _version(connection, path)
         if 0 < version < len(SCRIPTS):
-            _back_up(path, backups / f"version-{version}-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.sqlite")
+            copy_database(path, backups / f"version-{version}-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.sqlite")
         for script in SCRIPTS[version:]:
             for statement in _statements(script):
                 connection.execute(statement)
@@ -43,7 +43,7 @@ def _version(connection: sqlite3.Connection, path: Path) -> int:
     return version
 
 
-def _back_up(path: Path, backup: Path) -> None:
+def copy_database(path: Path, backup: Path) -> None:
     backup.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(backup)) as copy:
         source.backup(copy)

@@ -55,7 +55,8 @@ class Canvas(Platform):
         ]
         if _is_download(named):
             yield from (
-                Delivery(name.person, [replace(e, upload_order=name.attachment)]) for e, name in named
+                Delivery(name.person, [replace(e, upload_order=name.attachment, uploaded_as=name.own_name)])
+                for e, name in named
             )
 
     def people(self, sheet: Sheet) -> list[tuple[Row, Identity]] | None:
@@ -137,6 +138,9 @@ def reveal_anonymous(book: Gradebook, deliveries: Sequence[Delivery]) -> None:
     for student in book.students.all() if owners else ():
         for upload in uploads_of(book, student.id) if student.id.startswith(ANONYMOUS) else ():
             if upload.attachment and upload.attachment in owners:
+                (entry,) = book.students.aliases.match([owners[upload.attachment]])
+                if entry and not book.students.has_own_work(entry):
+                    book.students.give_way(entry, student.id)
                 book.students.aliases.add(student.id, owners[upload.attachment])
 
 

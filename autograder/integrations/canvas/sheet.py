@@ -3,7 +3,7 @@
 import re
 
 from autograder.course.config import Assignment
-from autograder.gradebook.grade import StudentGrade
+from autograder.gradebook.totals import EXCUSED
 from autograder.intake.identity import Identity
 from autograder.intake.people import people_in
 from autograder.intake.sheets import Row, Sheet, heading
@@ -15,6 +15,10 @@ ANONYMOUS = "anon_"
 HEADINGS = {"id", "section"}
 _ASSIGNMENT_ID = re.compile(r"\s*\(\d+\)\s*$")
 _IDENTITY = re.compile("student|(last|first)name|(sisuser|sislogin|integration)?id|rootaccount|section")
+
+
+class NoColumn(AutograderError):
+    """No one column of the sheet is the assignment's."""
 
 
 def canvas_people(sheet: Sheet) -> list[tuple[Row, Identity]] | None:
@@ -47,7 +51,7 @@ class CanvasSheet(LmsSheet):
         if len(found := exact or partly) == 1:
             return found[0]
         listed = ", ".join(repr(self.sheet.header[position]) for position in titles) or "none"
-        raise AutograderError(
+        raise NoColumn(
             f"Which column of {self.sheet.name} is {assignment.id}? Name it (--column). It has: {listed}."
         )
 
@@ -63,9 +67,13 @@ class CanvasSheet(LmsSheet):
         )
 
     def refusal(self, row: Row) -> str:
-        return "Left excused" if row[self.grade].upper() == "EX" else ""
+        return "Left excused" if row[self.grade].upper() == EXCUSED else ""
 
-    def fill(self, row: Row, points: float, grade: StudentGrade) -> list[str]:
+    def excuse(self, row: Row) -> str:
+        row.cells[self.grade] = EXCUSED
+        return "Excused"
+
+    def fill(self, row: Row, points: float) -> list[str]:
         self.write(row, points, like=self.possible[self.grade] if self.possible else "")
         return []
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC
 from typing import Any
 
@@ -32,15 +33,17 @@ class Gradescope(Platform):
 
 
 def _described(metadata: Entry, folders: dict[str, list[Entry]]) -> Iterator[Delivery]:
-    """A group's members each get its files."""
+    """Those who handed in together become a group, named after its folder."""
     # The base loader builds no objects, passes over Ruby's tags and keeps an id's leading zeros.
     described = yaml.load(metadata.read(_MAX_METADATA_MB), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     for folder, details in described.items():
         created = details.get(":created_at")
         created = created["utc"] if isinstance(created, dict) else created
         submitted_at = parse_time(created, UTC) if created else None
-        for submitter in details.get(":submitters") or []:
-            yield Delivery(_submitter(submitter, folder), list(folders[folder]), submitted_at)
+        people = [_submitter(submitter, folder) for submitter in details.get(":submitters") or []]
+        for person in people:
+            member = replace(person, group=folder) if len(people) > 1 else person
+            yield Delivery(member, list(folders[folder]), submitted_at)
 
 
 def _submitter(submitter: dict[str, Any], folder: str) -> Identity:

@@ -27,13 +27,19 @@ class Moodle(Platform):
         return bool(_NAME.match(parts[0]))
 
     def deliveries(self, entries: Sequence[Entry]) -> Iterator[Delivery]:
-        found = [(person, entry) for entry in entries if (person := moodle_person(entry.parts[0]))]
+        found = [(person, _named(entry)) for entry in entries if (person := moodle_person(entry.parts[0]))]
         # Blind marking gives everyone the same name, in the site's language.
         blind = len({person.name for person, _ in found}) == 1 and len({p.key for p, _ in found}) > 2
         return (Delivery(replace(person, name="") if blind else person, [entry]) for person, entry in found)
 
     def people(self, sheet: Sheet) -> list[tuple[Row, Identity]] | None:
         return moodle_people(sheet)
+
+
+def _named(entry: Entry) -> Entry:
+    """In a download without folders, the student's name for a file follows Moodle's own."""
+    prefix = None if entry.parts[1:] else _NAME.match(entry.name)
+    return replace(entry, uploaded_as=entry.name[prefix.end() :].lstrip("_")) if prefix else entry
 
 
 def moodle_person(name: str) -> Identity | None:

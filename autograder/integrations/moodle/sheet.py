@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from autograder.gradebook.grade import StudentGrade
-from autograder.intake.identity import Identity, team_key
+from autograder.intake.identity import Identity, group_key
 from autograder.intake.people import people_in
 from autograder.intake.sheets import Row, Sheet, heading, parse_number
 from autograder.integrations.lms_sheet import LmsSheet, named_column
@@ -20,10 +20,7 @@ _DRAFT = re.compile(
 
 def moodle_people(sheet: Sheet) -> list[tuple[Row, Identity]] | None:
     """The worksheet has a `Group` column only where students hand in as teams."""
-    if not set(map(heading, sheet.header)) >= HEADINGS:
-        return None
-    team = sheet.column("group")
-    return [(row, replace(person, team=row[team])) for row, person in people_in(sheet)]
+    return list(people_in(sheet)) if set(map(heading, sheet.header)) >= HEADINGS else None
 
 
 class MoodleSheet(LmsSheet):
@@ -64,14 +61,16 @@ class MoodleSheet(LmsSheet):
             "For work that did not come from Moodle, a roster can join them."
         )
 
-    def fill(self, row: Row, points: float, grade: StudentGrade) -> list[str]:
-        most, before = self.maximum(row) or points, parse_number(row[self.grade])
-        self.write(row, min(points, most), like=row[self.most])
+    def comment(self, row: Row, grade: StudentGrade) -> None:
         comments = [*(f"Task {task}: {text}" for task, text in grade.comments.items()), grade.late_note]
         if self.feedback is not None and not row[self.feedback]:
             row.cells[self.feedback] = "<br>".join(
                 html.escape(text, quote=False) for text in comments if text
             )
+
+    def fill(self, row: Row, points: float) -> list[str]:
+        most, before = self.maximum(row) or points, parse_number(row[self.grade])
+        self.write(row, min(points, most), like=row[self.most])
         remarks = {
             "Cut to the maximum, as Moodle would skip a higher grade": points > most,
             "Graded, but in Moodle it is a draft that was never submitted": _DRAFT.match(row[self.status]),
@@ -92,6 +91,6 @@ def _in_english(sheet: Sheet, grade: int, teams: Collection[str]) -> Sheet:
         elif column == 1:
             # Under blind marking the status comes first, and its few values repeat.
             known[column] = "Full name" if 2 * len(set(cells)) > len(cells) else ""
-        elif any(team_key(cell) in teams for cell in cells) and column >= grade - 2:
+        elif any(group_key(cell) in teams for cell in cells) and column >= grade - 2:
             known[column] = "Group"
     return replace(sheet, header=[known.get(column, "") for column in range(len(sheet.header))])
