@@ -90,7 +90,7 @@ def test_download_grade_kill_resume_mark_fix_regrade_export(tmp_path, start):
     ]
     with zipfile.ZipFile(out / "feedback.zip") as feedback:
         for n in CLASS:
-            assert f"Comment {n}" in feedback.read(f"student{n}_10{n}_900{n}_feedback.html").decode()
+            assert f"Comment {n}" in feedback.read(f"student{n}_10{n}_900{n}_feedback.ipynb").decode()
             assert json.loads((out / f"student{n}_10{n}/result.json").read_text())["final"]
 
 
