@@ -23,6 +23,7 @@ from autograder.model.events import (
     Snapshot,
     SplitEvent,
     TransformEvent,
+    WordsEvent,
 )
 from autograder.model.evidence import Array, Evidence
 from autograder.model.values import Described, decode
@@ -49,6 +50,7 @@ class Flow:
         self._untraced_makers: dict[str, Fit] = {}
         self._split_tables: set[str] = set()
         self._outputs: set[str | None] = set()
+        self._words = {e.rows: e.words for e in evidence.log.events if isinstance(e, WordsEvent)}
         self._truths = {
             e.predicted: e.target for e in evidence.log.events if isinstance(e, ScoreEvent) and e.predicted
         }
@@ -68,11 +70,11 @@ class Flow:
                 on_snapshot(event, Step(**_place(event, order), rows=None))
         return self
 
-    def trace(self, features: Array, target: Array | None) -> Trace | None:
-        """By their values, or else, for labelled rows, as known rows with added noise."""
+    def trace(self, features: Array, target: Array | None, words: Array | None = None) -> Trace | None:
+        """By their values or `words`, or else, for labelled rows, as known rows with added noise."""
         if not (self.tracer and self._lineages):
             return None
-        if (trace := self.tracer.trace(features, target)) or target is None:
+        if (trace := self.tracer.trace(features, target, words)) or target is None:
             return trace
         if rows := noisy_copies(features, self.table, self._lineages.populations):
             self.tracer.learn("noise", features, rows)
@@ -84,9 +86,14 @@ class Flow:
             of_the_target = self._target is not None and fit.sources.get(fit.width) == self._target
             fit.reads_features &= of_the_target or not fit.tells_apart(training, test)
 
-    def declare(self, features: Array, target: Array | None, at: Step) -> Rows | None:
+    def add_population(self, rows: Rows) -> None:
+        """Rows whose statistics a student might have used, though no cell set them apart."""
+        if self._lineages:
+            self._lineages.add_population(rows)
+
+    def declare(self, features: Array, target: Array | None, words: Array | None, at: Step) -> Rows | None:
         """Trace a table that the notebook holds in a variable."""
-        if not (self._lineages and (trace := self.trace(features, target))):
+        if not (self._lineages and (trace := self.trace(features, target, words))):
             return None
         self._lineages.add_population(trace.rows)
         self._lineages.add_whole((at.order, len(features)), replace(at, rows=trace.rows), features, target)
@@ -131,8 +138,9 @@ class Flow:
         if (table, target) not in self._traces:
             truth = self.evidence.table(target) if target else None
             trace_of = self.tracer.trace if known else self.trace
-            self._traces[table, target] = trace = trace_of(self.evidence.table(table), truth)
-            # Cleaned texts cannot be traced, but their vectors may be, beside the labels.
+            words = self.evidence.table(self._words[table]) if table in self._words else None
+            self._traces[table, target] = trace = trace_of(self.evidence.table(table), truth, words)
+            # Where texts cannot be traced, their vectors may be, beside the labels.
             if trace and (maker := self._untraced_makers.pop(table, None)):
                 maker.rows = maker.seen = trace.rows
         return self._traces[table, target] or known

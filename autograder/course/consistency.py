@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
 from autograder.course.config import Assignment, Config, DataFile, Task
+from autograder.course.external import source_problems
 from autograder.course.invariants import Invariants
 from autograder.course.yaml_file import Key, Problem, choices
 
@@ -50,6 +51,7 @@ def _data_file(key: Key, name: str, file: DataFile) -> Iterator[Problem]:
 
 
 def _assignment(assignment: Assignment, config: Config) -> Iterator[Problem]:
+    yield from source_problems(assignment)
     yield from _repeated_ids("tasks", assignment.task_ids)
     for position, task in enumerate(assignment.tasks):
         yield from _task(("tasks", position), task)
@@ -58,8 +60,8 @@ def _assignment(assignment: Assignment, config: Config) -> Iterator[Problem]:
             yield ("data", position), f"`{name}` is not in the course's `data`. {choices(name, config.data)}"
     for position, path in enumerate(assignment.release):
         yield from _inside(("release", position), path, f"solutions/{assignment.id}")
-    for key, task_id in _task_references(assignment):
-        if task_id not in assignment.task_ids:
+    for key, task_id in task_references(assignment):
+        if assignment.tasks and task_id not in assignment.task_ids:
             yield key, f"there is no task `{task_id}`. {choices(task_id, assignment.task_ids)}"
     yield from _rows(assignment)
     yield from _invariants(assignment)
@@ -85,7 +87,7 @@ def _task(key: Key, task: Task) -> Iterator[Problem]:
             yield (*key, "written", "sentences"), "must be the least and then the most, such as [3, 6]."
 
 
-def _task_references(assignment: Assignment) -> Iterator[tuple[Key, str]]:
+def task_references(assignment: Assignment) -> Iterator[tuple[Key, str]]:
     invariants = assignment.invariants
     if assignment.partitions:
         yield ("partitions", "task"), assignment.partitions.task
@@ -106,9 +108,16 @@ def _rows(assignment: Assignment) -> Iterator[Problem]:
     if dataset := assignment.dataset:
         if (dataset.file is None) == (dataset.variable is None):
             yield ("dataset",), "needs either `file` or `variable`."
-        if dataset.file is not None and dataset.file not in assignment.data:
-            allowed = choices(dataset.file, assignment.data)
-            yield ("dataset", "file"), f"`{dataset.file}` is not in this assignment's `data`. {allowed}"
+        for key, file in (("file", dataset.file), ("test_file", dataset.test_file)):
+            if file is not None and file not in assignment.data and not assignment.source:
+                allowed = choices(file, assignment.data)
+                yield ("dataset", key), f"`{file}` is not in this assignment's `data`. {allowed}"
+        if dataset.test_file and not dataset.file:
+            yield ("dataset", "test_file"), "needs `file`, which holds the training rows."
+        elif dataset.test_file and dataset.test_file == dataset.file and not dataset.file.endswith(".npz"):
+            yield ("dataset", "test_file"), "must differ from `file`. Only an .npz file can hold both parts."
+        if dataset.predictions and not dataset.test_file:
+            yield ("dataset", "predictions"), "is for a `test_file`. Use `partitions.predictions`."
         if dataset.variable and not assignment.partitions:
             yield ("dataset", "variable"), "is read when the split is made, so it needs `partitions`."
     if assignment.partitions:
@@ -122,7 +131,7 @@ def _rows(assignment: Assignment) -> Iterator[Problem]:
 
 
 def _invariants(assignment: Assignment) -> Iterator[Problem]:
-    invariants = assignment.invariants
+    invariants, arrives_split = assignment.invariants, assignment.dataset and assignment.dataset.test_file
     for name in Invariants.model_fields:
         if name not in invariants.model_fields_set:
             continue
@@ -131,8 +140,12 @@ def _invariants(assignment: Assignment) -> Iterator[Problem]:
             yield key, "is empty. Write `{}` to turn it on with its defaults, or delete the line."
         if name in _NEED_DATASET and not assignment.dataset:
             yield key, "needs the assignment's `dataset`, the table whose rows it follows."
-        if name in _NEED_PARTITIONS and not assignment.partitions:
-            yield key, "needs the assignment's `partitions`, the variables that hold the split."
+        if name in _NEED_PARTITIONS and not (assignment.partitions or arrives_split):
+            yield (
+                key,
+                "needs the assignment's `partitions`, the variables that hold the split, "
+                "or a `dataset.test_file`.",
+            )
     if invariants.test_once and assignment.partitions:
         order, opens, split = assignment.task_ids, invariants.test_once.opens, assignment.partitions.task
         if opens in order and split in order and order.index(opens) < order.index(split):

@@ -1,14 +1,12 @@
-"""Finds data files by their checksum, and reads the table that the invariants follow."""
+"""Finds data files by their checksum, and the files of a data folder."""
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.course.config import Assignment, DataFile
-from autograder.course.invariants import Dataset
-from autograder.course.yaml_file import choices
 from autograder.model.errors import CourseError
 
 if TYPE_CHECKING:
@@ -16,17 +14,49 @@ if TYPE_CHECKING:
 
 MIRROR_VARIABLE = "AUTOGRADER_DATA"
 _CONNECT_SECONDS, _READ_SECONDS = 5, 30
-_LAYOUT_HINT = (
-    "If it has another separator or encoding, or lines above its header, say so under `dataset.csv`, "
-    'as in `csv: {sep: ";", encoding: cp1252, skiprows: 1}`.'
-)
+MAX_FOLDER_FILES = 10_000
+_LITTER = {"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
 
 
 class DataUnavailable(CourseError):
     """A data file is neither at hand nor to be downloaded."""
 
 
+def unfolded(entries: Mapping[str, Path]) -> dict[str, Path]:
+    """The same entries, with each folder's files in its place."""
+    files: dict[str, Path] = {}
+    for name, path in entries.items():
+        inside = _folder_files(path) if path.is_dir() else None
+        files |= {name: path} if inside is None else {f"{name}/{part}": file for part, file in inside.items()}
+    return files
+
+
+def _folder_files(folder: Path) -> dict[str, Path]:
+    """By their path in it, less the hidden ones that a file manager or an editor leaves."""
+    files = {}
+    for path in folder.rglob("*"):
+        inside = path.relative_to(folder)
+        if any(part.startswith(".") or part in _LITTER for part in inside.parts):
+            continue
+        if path.is_symlink():
+            raise CourseError(f"{path} is a link, which a data folder cannot hold. Copy the file in.")
+        if path.is_file():
+            files[inside.as_posix()] = path
+        if len(files) > MAX_FOLDER_FILES:
+            raise CourseError(
+                f"{folder} holds more than {MAX_FOLDER_FILES:,} files, the limit of a data folder. "
+                "Pack them into one .npz, Parquet or CSV file."
+            )
+    if not files:
+        raise CourseError(f"The data folder {folder} holds no file.")
+    return dict(sorted(files.items()))
+
+
 def _checksum(path: Path) -> str:
+    """A folder's is that of what `sha256sum` prints for its files, in the order of their paths."""
+    if path.is_dir():
+        lines = (f"{_checksum(file)}  {name}\n" for name, file in _folder_files(path).items())
+        return hashlib.sha256("".join(lines).encode()).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -66,66 +96,6 @@ def download(name: str, file: DataFile, folders: Sequence[Path] = ()) -> Path:
 
 
 def read_dataset(assignment: Assignment, data_files: Mapping[str, Path]) -> "pd.DataFrame":
-    """The rows of `dataset.file` that `dataset.where` keeps, indexed by their places in the file."""
-    dataset, key = assignment.dataset, f"assignments[{assignment.id}].dataset"
-    if dataset is None or dataset.file is None:
-        raise ValueError(f"{assignment.id} has no dataset file")
-    table = _read_csv(data_files[dataset.file], dataset, key)
-    named: dict[str, Iterable[str | None]] = {
-        "target": [dataset.target],
-        "groups": dataset.groups,
-        "time": [dataset.time],
-        "where": dataset.where,
-    }
-    for field, columns in named.items():
-        for column in columns:
-            if column is not None and column not in table.columns:
-                allowed = choices(column, map(str, table.columns))
-                raise CourseError(
-                    f"{key}.{field}: {dataset.file} has no column `{column}`. {allowed} {_LAYOUT_HINT}"
-                )
-    for column, value in dataset.where.items():
-        kept = table[table[column] == value]
-        if kept.empty:
-            allowed = choices(str(value), map(str, table[column].unique()[:20]))
-            raise CourseError(f"{key}.where: no row of {dataset.file} has {column} = {value!r}. {allowed}")
-        table = kept
-    return table
+    from autograder.course.dataset import load_dataset
 
-
-def _read_csv(path: Path, dataset: Dataset, key: str) -> "pd.DataFrame":
-    import pandas as pd
-
-    try:
-        table = pd.read_csv(path, **dataset.csv.model_dump(), low_memory=False).dropna(how="all")
-    except (ValueError, LookupError, OSError) as error:
-        raise CourseError(
-            f"{key}: {dataset.file} cannot be read: {str(error).strip()}. {_LAYOUT_HINT}"
-        ) from error
-    if table.empty or len(table.columns) < 2 or not pd.api.types.is_integer_dtype(table.index):
-        found = f"{len(table)} rows under the header `{','.join(map(str, table.columns)):.80}`"
-        raise CourseError(f"{key}: {dataset.file} does not read as a table: it gives {found}. {_LAYOUT_HINT}")
-    for column in table.columns.difference(table.select_dtypes("number").columns):
-        if fault := _numbers_as_text(table[column].dropna().astype(str)):
-            raise CourseError(f"{key}: column `{column}` of {dataset.file} {fault}")
-    return table
-
-
-def _numbers_as_text(cells: "pd.Series[str]") -> str | None:
-    """Left as text, a column of numbers would match no row that a student fits on."""
-    numbers = cells.str.fullmatch(r"\s*[-+]?\d[\d.,]*([eE][-+]?\d+)?\s*")
-    others = cells[~numbers].unique()
-    if numbers.sum() < len(cells) / 2 or len(others) > 2:
-        return None
-    if len(with_commas := cells[numbers & cells.str.contains(",")]):
-        return (
-            f"has numbers such as {with_commas.iloc[0]}. "
-            "Say what the comma means with `dataset.csv.decimal` or `dataset.csv.thousands`."
-        )
-    # With few values, such as 2, 3, 4 and `more`, it is a category and text by design.
-    if len(others) and cells[numbers].nunique() > 6:
-        return (
-            f"holds numbers, and also `{others[0]}`. "
-            f"If that means a missing value, list it under `dataset.csv.na_values`. {_LAYOUT_HINT}"
-        )
-    return None
+    return load_dataset(assignment, data_files).frame

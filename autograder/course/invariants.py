@@ -27,9 +27,11 @@ class Dataset(Section):
     """The table whose rows the invariants follow. Give `file` or `variable`."""
 
     file: str | None = None
-    """One of the assignment's CSV data files."""
+    """One of the assignment's `data`: a CSV, Parquet or .npz file, or a folder with one for each class."""
+    test_file: str | None = None
+    """The test rows of data that arrives split, with or without the target. No `partitions` are needed."""
     csv: CsvLayout = CsvLayout()
-    """How `file` is laid out, if it is not plain CSV."""
+    """How a CSV file is laid out, if it is not plain CSV."""
     variable: str | None = None
     """A table that the notebook builds, read when the partitions' task ends."""
     where: dict[str, str | float] = {}
@@ -40,6 +42,12 @@ class Dataset(Section):
     """Rows that agree in these columns form a group, which a split must keep together."""
     time: str | None = None
     """The column that orders the rows in time. Without it, `time_order` uses the table's own order."""
+    predictions: Names = []
+    """With `test_file`: variables that hold predictions for its rows, where no graded check reads them."""
+
+    @property
+    def files(self) -> list[str]:
+        return [name for name in (self.file, self.test_file) if name is not None]
 
 
 class Partitions(Section):

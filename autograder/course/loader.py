@@ -1,13 +1,15 @@
 """A course folder: its config, and the way to each assignment's files."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from autograder.course import consistency
 from autograder.course.checks import Check, load_checks
 from autograder.course.config import Assignment, Config
-from autograder.course.data import download, verified
+from autograder.course.data import download, unfolded, verified
 from autograder.course.public import read_public_checks
+from autograder.course.sealed import find_sealed
 from autograder.course.yaml_file import choices, read_yaml
 from autograder.model.errors import CourseError
 
@@ -41,17 +43,35 @@ class Course:
         return folder
 
     def bundled_data(self, assignment: Assignment) -> dict[str, Path]:
-        """The data files that lie in the course folder, by name."""
-        return {
-            name: verified(_file_inside(self.root, file.path, f"data.{name}.path"), file)
-            for name in assignment.data
-            if (file := self.config.data[name]).path
-        }
+        """The data files that lie in the course folder, by their path in `data/`."""
+        files = {}
+        for name in assignment.data:
+            if (file := self.config.data[name]).path:
+                path = _file_inside(self.root, file.path, f"data.{name}.path", or_folder=True)
+                if path.is_dir() and self._holds_answers(path):
+                    raise CourseError(
+                        f"{CONFIG_NAME}: data.{name}.path: students get all of `{file.path}`, so it can be "
+                        "neither the course folder, nor in `solutions/` or `assignments/`."
+                    )
+                files[name] = verified(path, file)
+        return unfolded(files)
+
+    def _holds_answers(self, folder: Path) -> bool:
+        inside = folder.relative_to(self.root.resolve()).parts
+        return not inside or inside[0] in ("solutions", "assignments", "dist")
+
+    def check_dataset(self, assignment: Assignment) -> None:
+        """Raises `CourseError` if it is misdeclared. One that must be downloaded is left for `verify`."""
+        from autograder.course.dataset import load_dataset  # pandas is slow to import
+
+        names = assignment.dataset.files if assignment.dataset else []
+        if names and all(self.config.data[name].path for name in names):
+            load_dataset(assignment, self.bundled_data(assignment))
 
     def data_files(self, assignment: Assignment) -> dict[str, Path]:
-        """All of its data files by name, downloaded where they must be."""
-        bundled = self.bundled_data(assignment)
-        return {name: bundled.get(name) or download(name, self.config.data[name]) for name in assignment.data}
+        """All of its data files by their path in `data/`, downloaded where they must be."""
+        remote = {name: file for name in assignment.data if (file := self.config.data[name]).url}
+        return self.bundled_data(assignment) | {name: download(name, file) for name, file in remote.items()}
 
     def listed_files(self, assignment: Assignment) -> dict[str, Path]:
         """The files under `release`, by their path beside the notebook."""
@@ -69,7 +89,9 @@ class Course:
         return data | self.listed_files(assignment)
 
     def checks(self, assignment: Assignment) -> list[Check]:
-        return load_checks(self.solution_dir(assignment) / "checks.py", assignment)
+        folder = self.solution_dir(assignment)
+        sealed = partial(find_sealed, self.root / CONFIG_NAME, self.config, folder)
+        return load_checks(folder / "checks.py", assignment, sealed)
 
     def public_checks(self, assignment: Assignment) -> str:
         """The source of `public_checks.py`. It is empty when there is no such file."""
@@ -91,12 +113,12 @@ def load_course(path: Path | None = None) -> Course:
     )
 
 
-def _file_inside(folder: Path, name: str, key: str) -> Path:
+def _file_inside(folder: Path, name: str, key: str, or_folder: bool = False) -> Path:
     path = (folder / name).resolve()
     if not path.is_relative_to(folder.resolve()):
         raise CourseError(f"{CONFIG_NAME}: {key}: `{name}` is a link that leaves {folder}. Copy the file in.")
-    if path.is_dir():
+    if path.is_dir() and not or_folder:
         raise CourseError(f"{CONFIG_NAME}: {key}: `{name}` is a folder. Name each file.")
-    if not path.is_file():
+    if not path.exists():
         raise CourseError(f"{CONFIG_NAME}: {key}: there is no file {folder / name}.")
     return path

@@ -18,6 +18,7 @@ from autograder.model.events import (
     ScoreEvent,
     SplitEvent,
     TransformEvent,
+    WordsEvent,
 )
 from autograder.model.evidence import DTYPES, Evidence, Table
 
@@ -163,6 +164,8 @@ class Collector:
         elif isinstance(event, SplitEvent):
             _require(len(event.parts) > 0)
             _require(all(arrays[part].dtype.kind in "iu" and arrays[part].ndim == 1 for part in event.parts))
+        elif isinstance(event, WordsEvent):
+            _require(self.evidence.length(event.rows) == self.evidence.length(event.words))
         elif isinstance(event, FigureEvent):
             keys = (key for panel in event.panels for series in panel.series for key in (series.x, series.y))
             _require(all(key is None or key in arrays for key in keys))

@@ -7,13 +7,14 @@ from typing import Any
 
 from autograder.course.checks import Check
 from autograder.course.config import Assignment, Task
-from autograder.course.data import read_dataset
+from autograder.course.dataset import load_dataset
 from autograder.judge.answers import find_answer
 from autograder.judge.causes import find_causes
 from autograder.judge.checking import Checker
+from autograder.judge.data_set import DataSet
 from autograder.judge.engine import apply_rules
 from autograder.judge.invariants import record_intact
-from autograder.judge.recorded_run import DataSet, RecordedRun
+from autograder.judge.recorded_run import RecordedRun
 from autograder.judge.run import Run
 from autograder.judge.timeline import timeline
 from autograder.judge.unseen import NOT_SCORED, RuleScope
@@ -39,7 +40,7 @@ class Judge:
         self.assignment, self._handout = assignment, handout
         declared = assignment.dataset
         self._data = (
-            DataSet.of(read_dataset(assignment, data_files), declared) if declared and declared.file else None
+            DataSet(load_dataset(assignment, data_files), declared) if declared and declared.file else None
         )
         self._kept: dict[int, RecordedRun] = {}
         self.solution = self.recorded(solution) if solution else None

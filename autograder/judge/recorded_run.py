@@ -1,7 +1,6 @@
 """One run's evidence, with what the rules and the checks ask of it worked out once."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -10,75 +9,27 @@ import pandas as pd
 
 from autograder.analysis.flow import Flow
 from autograder.analysis.steps import Fit, Prediction, Step
-from autograder.analysis.tracing.origins import Origin, combine
 from autograder.analysis.tracing.rows import Rows
 from autograder.analysis.tries import candidates, first_tries
 from autograder.course.config import Assignment
-from autograder.course.invariants import Dataset, Rule
+from autograder.course.invariants import Rule
+from autograder.judge.data_set import DataSet
 from autograder.judge.holdouts.declared import DeclaredSplit, PartitionFinder
 from autograder.judge.holdouts.inferred import HoldOuts
 from autograder.judge.holdouts.scorings import Scorings
 from autograder.judge.paths import look_up
 from autograder.judge.source import does_something
-from autograder.kernel.recorder.matrix import to_matrix
 from autograder.model.events import Snapshot, Stamped
-from autograder.model.evidence import Array, Evidence
+from autograder.model.evidence import Evidence
 from autograder.model.values import Values
+
+__all__ = ["AnalysisError", "DataSet", "RecordedRun"]
 
 Kind = TypeVar("Kind", bound=Stamped)
 
 
 class AnalysisError(RuntimeError):
     """A fault of the grader, which inside a check must not pass for the student's or the author's."""
-
-
-@dataclass
-class DataSet:
-    """The table whose rows the invariants follow."""
-
-    frame: pd.DataFrame
-    declared: Dataset
-    origin: Origin
-    lines: Array
-    """The place of each row among the rows of its file."""
-
-    @classmethod
-    def of(cls, frame: pd.DataFrame, declared: Dataset) -> "DataSet | None":
-        matrix = to_matrix(frame, sketch=False)
-        if matrix is None:
-            return None
-        return cls(frame.reset_index(drop=True), declared, Origin.of_data_set(matrix), frame.index.to_numpy())
-
-    @cached_property
-    def target(self) -> int | None:
-        names = list(self.frame.columns)
-        return names.index(self.declared.target) if self.declared.target in names else None
-
-    def is_another_column(self, column: int | None) -> bool:
-        """Whether a fit with this column as its target is a diagnostic, such as a test of collinearity."""
-        if column is None or self.target is None or column == self.target or column >= self.frame.shape[1]:
-            return False
-        target, other = (self.origin.column(at).codes for at in (self.target, column))
-        targets = len(np.unique(target))
-        # A class's name beside its number is still the target.
-        return 2 * targets > len(target) or len(np.unique(combine([target, other]))) > targets
-
-    @cached_property
-    def groups(self) -> Array | None:
-        names = self.declared.groups
-        if not names or not set(names) <= set(self.frame.columns):
-            return None
-        return np.asarray(self.frame.groupby(names, dropna=False, sort=False).ngroup())
-
-    @cached_property
-    def times(self) -> Array:
-        if self.declared.time not in self.frame.columns:
-            return np.arange(len(self.frame), dtype=float)
-        column = self.frame[self.declared.time]
-        if not pd.api.types.is_numeric_dtype(column):
-            column = pd.to_datetime(column, errors="coerce", utc=True)
-        ranks = np.asarray(column.rank(method="dense"), dtype=float)
-        return np.arange(len(ranks), dtype=float) if np.isnan(ranks).any() else ranks
 
 
 class RecordedRun:
@@ -113,11 +64,28 @@ class RecordedRun:
             return Flow(self.evidence, None).replay(), None
         flow, declared = Flow(self.evidence, self.data.origin, self.data.target), self.assignment.partitions
         finder = PartitionFinder(declared, flow) if declared else None
+        for rows in self._ready_split.rows.values() if self._ready_split else ():
+            flow.add_population(rows)
         for fit in flow.replay(finder.see if finder else None).fits:
             fit.reads_features &= not self.data.is_another_column(fit.sources.get(fit.width))
-        if (split := finder.result() if finder else None) and not split.untraced:
-            flow.ignore_adversaries(split.development, split.test)
+        split = finder.result() if finder else self._ready_split
+        if followed := self._followed(split):
+            flow.ignore_adversaries(followed.development, followed.test)
         return flow, split
+
+    @cached_property
+    def _ready_split(self) -> DeclaredSplit | None:
+        if self.data is None or self.data.test_rows is None:
+            return None
+        return DeclaredSplit.of_files(len(self.data.frame), self.data.test_rows)
+
+    def _followed(self, declared: DeclaredSplit | None) -> DeclaredSplit | None:
+        """A test file's rows are the test rows, whatever the notebook calls by that name."""
+        traced, ready = declared if declared and not declared.untraced else None, self._ready_split
+        if ready is None or traced is None or traced is ready:
+            return traced or ready
+        agrees = traced.test.same_as(ready.test) and not ready.test_rows_in(traced.development)
+        return traced if agrees else ready
 
     @property
     def flow(self) -> Flow:
@@ -127,10 +95,10 @@ class RecordedRun:
     def declared_split(self) -> DeclaredSplit | None:
         return self._replayed[1]
 
-    @property
+    @cached_property
     def split(self) -> DeclaredSplit | None:
         """The split, if all of it could be traced."""
-        return self.declared_split if self.declared_split and not self.declared_split.untraced else None
+        return self._followed(self.declared_split)
 
     def test_rows_in(self, rows: Rows | None) -> int:
         hold_outs = self.inferred or self.split
@@ -184,8 +152,10 @@ class RecordedRun:
 
     def attempted(self, task: str) -> bool:
         """Whether any of the task's code is the student's own."""
-        given = {source.strip() for source in self.handout}
-        code = [cell.source for cell in self.evidence.log.cells if cell.task == task and cell.kind == "code"]
+        cells = self.evidence.log.cells
+        # A task whose cells are all given is done in the student's module.
+        given = set() if any(cell.worked for cell in cells) else {source.strip() for source in self.handout}
+        code = [cell.source for cell in cells if cell.task == task and cell.kind == "code"]
         return any(source.strip() not in given and does_something(source) for source in code)
 
     def task_holding(self, task: str) -> str:

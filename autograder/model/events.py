@@ -13,6 +13,8 @@ class Stamped(Record):
 
     cell: int = 0
     task: str | None = None
+    place: str = Field(default="", max_length=300)
+    """The line of the student's modules that made the call, such as `knn.py, line 12`."""
 
 
 class FitEvent(Stamped):
@@ -96,6 +98,15 @@ class LoadEvent(Stamped):
     target: str | None = None
 
 
+class WordsEvent(Stamped):
+    """The words of a table's free texts, which the table itself holds only as checksums."""
+
+    kind: Literal["words"] = "words"
+    rows: str
+    words: str
+    """A table with a row for each of those."""
+
+
 class SelectionEvent(Stamped):
     """The columns that a fitted feature selector keeps."""
 
@@ -142,6 +153,7 @@ Event = Annotated[
     | ScoreEvent
     | SplitEvent
     | LoadEvent
+    | WordsEvent
     | SelectionEvent
     | FigureEvent
     | Snapshot

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from autograder.analysis.tracing.arrays import is_fixed
 from autograder.analysis.tracing.origins import ColumnSource, Origin
 from autograder.analysis.tracing.rows import Rows
 from autograder.analysis.tracing.tracer import Trace
@@ -28,13 +29,11 @@ class _Statistics:
         if len(known) < 2:
             return None
         least, lower, median, upper, most = np.quantile(known, [0, 0.25, 0.5, 0.75, 1]).tolist()
-        squares = float(((known - known.mean()) ** 2).sum())
+        mean, squares = float(known.mean(dtype=float)), float(known.var(dtype=float)) * len(known)
         # Missing values may have been filled with the mean first, which lengthens the column.
         spreads = [(squares / (n - less)) ** 0.5 for n in (len(known), values.size) for less in (0, 1)]
         size = max(-least, most)
-        return cls(
-            (float(known.mean()), median), (*spreads, upper - lower), least, (most - least, size), size
-        )
+        return cls((mean, median), (*spreads, upper - lower), least, (most - least, size), size)
 
     def strength(self, source: ColumnSource) -> int:
         """0 if these statistics are not the source's, 1 if a constant could look the same, and 2 if not."""
@@ -55,13 +54,19 @@ class _Statistics:
 
 
 @lru_cache(maxsize=64)
-def _statistics(
-    origin: Origin, columns: tuple[int, ...], rows: Rows
-) -> tuple[list[_Statistics | None], _Statistics | None]:
-    """Of each column, and of all together."""
+def _statistics(origin: Origin, columns: tuple[int, ...], rows: Rows) -> list[_Statistics | None]:
     positions = rows.positions[rows.positions >= 0]
     block = np.stack([origin.by_row(column)[positions] for column in columns], axis=1)
-    return [_Statistics.of(values) for values in block.T], _Statistics.of(block)
+    return [_Statistics.of(values) for values in block.T]
+
+
+@lru_cache(maxsize=64)
+def _overall_statistics(origin: Origin, columns: tuple[int, ...], rows: Rows) -> _Statistics | None:
+    """Of the whole array that these columns belong to, though only some of it was recorded."""
+    positions = rows.positions[rows.positions >= 0]
+    if arrays := [layout for layout in origin.layouts if set(columns) <= set(layout.tolist())]:
+        return _Statistics.of(origin.table[positions][:, np.unique(arrays[0])])
+    return _Statistics.of(np.stack([origin.by_row(column)[positions] for column in columns], axis=1))
 
 
 def statistics_used(
@@ -72,11 +77,14 @@ def statistics_used(
     uniform = len(sources) > 1 and np.allclose(
         [(source.shift, source.scale) for source in sources], (sources[0].shift, sources[0].scale), 1e-5, 1e-6
     )
+    if trace.origin.layouts and uniform and is_fixed(list(sources)):
+        return []
     strengths = np.zeros((len(candidates), len(sources)), int)
     for row, candidate in enumerate(candidates):
-        each, overall = _statistics(trace.origin, columns, candidate)
+        each = _statistics(trace.origin, columns, candidate)
+        overall = _overall_statistics(trace.origin, columns, candidate) if uniform else None
         for at, source in enumerate(sources):
-            found = filter(None, (each[at], overall if uniform else None))
+            found = filter(None, (each[at], overall))
             strengths[row, at] = max((statistics.strength(source) for statistics in found), default=0)
     strengths *= [len(trace.origin.column(source.origin).distinct) > 2 for source in sources]
     # Dividing by 255 or by 365 is a choice of units, even where that is also the column's maximum.

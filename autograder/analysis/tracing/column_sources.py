@@ -38,7 +38,7 @@ def copied(table: Array, columns: list[Column], origin: Origin) -> list[ColumnSo
 
 def rescaled(columns: list[Column], origin: Origin) -> list[ColumnSource]:
     """Columns that are a shifted and scaled part of a column of the origin, with no row known yet."""
-    choices = origin.own_columns or range(origin.data.shape[1])
+    choices = origin.own_columns or range(origin.known_width)
     shapes = np.array([origin.column(choice, exact=False).shape for choice in choices])
     richest = sorted(range(len(columns)), key=lambda at: -len(columns[at].distinct))[:MAX_SCALED_COLUMNS]
     ranked = []

@@ -1,7 +1,7 @@
 """Columns whose values are known row by row: the data set's own, and those that the notebook derived."""
 
 import threading
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from autograder.analysis.tracing.rows import Rows, connect
+from autograder.analysis.tracing.texts import Texts
 from autograder.kernel.recorder.matrix import row_hashes
 from autograder.model.evidence import Array
 
@@ -16,6 +17,8 @@ TOLERANCE = 2e-6
 """Of a column's largest value: several float32 roundings."""
 MAX_INDEXES = 300
 QUANTILES = np.linspace(0.1, 0.9, 9)
+
+Curve = Callable[[Array], Array]
 
 
 @dataclass(frozen=True)
@@ -83,9 +86,17 @@ class Column:
 class Origin:
     """The data set's columns, then their logs and roots, then any columns of its own."""
 
-    def __init__(self, data: Array, width: int) -> None:
+    def __init__(self, data: Array, curves: list[tuple[Curve, int]], layouts: Sequence[Array] = ()) -> None:
         self.data = data
-        self.data_width = width
+        self.data_width = data.shape[1]
+        self._curves = curves
+        self.known_width = self.data_width + len(curves)
+        self.layouts = layouts
+        """The orders in which the columns of an array, such as an image, may be given to a model."""
+        self.standardised: dict[Hashable, Array] = {}
+        self.texts: Texts | None = None
+        self.test_start: int | None = None
+        """The position of the first row of a test file."""
         self._own_values: Column | None
         self.shared: dict[Hashable, Any] = {}
         self.lock = threading.Lock()
@@ -95,14 +106,17 @@ class Origin:
         self._forget()
 
     @classmethod
-    def of_data_set(cls, matrix: Array) -> "Origin":
-        with np.errstate(all="ignore"):
-            curved = np.hstack([curve(matrix) for curve in (np.log, np.log1p, np.sqrt)])
-        defined = (np.isfinite(curved) | np.tile(np.isnan(matrix), 3)).all(axis=0)
-        return cls(np.hstack([matrix, curved[:, defined]]), matrix.shape[1])
+    def of_data_set(cls, matrix: Array, layouts: Sequence[Array] = ()) -> "Origin":
+        ends = np.stack([np.fmin.reduce(matrix), np.fmax.reduce(matrix)])
+        curves: list[tuple[Curve, int]] = []
+        for curve in (np.log, np.log1p, np.sqrt):
+            with np.errstate(all="ignore"):
+                defined = (np.isfinite(curve(ends)) | np.isnan(ends)).all(axis=0)
+            curves += [(curve, at) for at in np.flatnonzero(defined).tolist()]
+        return cls(matrix, curves, layouts)
 
     def derived(self, width: int) -> "Origin":
-        origin = Origin(self.data, self.data_width)
+        origin = Origin(self.data, self._curves)
         origin.rows, origin.own = np.empty(0, int), np.empty((0, width), np.float32)
         return origin
 
@@ -127,11 +141,11 @@ class Origin:
     @property
     def table(self) -> Array:
         """The data set's own columns."""
-        return self.data[:, : self.data_width]
+        return self.data
 
     @property
     def own_columns(self) -> range:
-        return range(self.data.shape[1], self.data.shape[1] + self.own.shape[1])
+        return range(self.known_width, self.known_width + self.own.shape[1])
 
     @cached_property
     def raw_values(self) -> Column:
@@ -143,15 +157,25 @@ class Origin:
         return float((self._own_values.locate(values) > 0).mean())
 
     def sample(self, positions: Array) -> Array:
-        return np.hstack([self.data[self.rows[positions]], self.own[positions]])
+        rows = self.data[self.rows[positions]]
+        return np.column_stack(
+            [rows, *(curve(rows[:, at]) for curve, at in self._curves), self.own[positions]]
+        )
 
     def column(self, index: int, exact: bool = True, fill: float | None = None) -> Column:
         if (column := self._columns.get(key := (index, exact, fill))) is None:
-            own = index - self.data.shape[1]
-            values = self.own[:, own] if own >= 0 else self.data[self.rows, index]
+            values = self._values(index)
             filled = values if fill is None else np.nan_to_num(values, nan=fill)
             column = self._columns[key] = Column(filled, exact)
         return column
+
+    def _values(self, index: int) -> Array:
+        if index >= self.known_width:
+            return np.asarray(self.own[:, index - self.known_width])
+        if index < self.data_width:
+            return np.asarray(self.data[self.rows, index])
+        curve, at = self._curves[index - self.data_width]
+        return np.asarray(curve(self.data[self.rows, at]))
 
     def by_row(self, index: int) -> Array:
         """A column's value for each row of the data set."""

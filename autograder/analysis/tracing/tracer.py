@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from autograder.analysis.tracing import column_sources
+from autograder.analysis.tracing.arrays import array_match
+from autograder.analysis.tracing.file_order import in_file_order
 from autograder.analysis.tracing.matching import Match, best_match, partial_match, quality
 from autograder.analysis.tracing.origins import QUANTILES, Column, ColumnSource, Origin, combine
 from autograder.analysis.tracing.rows import Rows, every_row
@@ -45,7 +47,22 @@ class Tracer:
         if self._foreign:
             self._foreign.difference_update(row_hashes(matrix).tolist())
 
-    def trace(self, features: Array, target: Array | None = None) -> Trace | None:
+    def trace(self, features: Array, target: Array | None = None, words: Array | None = None) -> Trace | None:
+        trace, data_set = self._by_values(features, target), self.data_set
+        is_sharp = trace and not trace.rows.foreign and 2 * len(trace.rows.sizes) > len(data_set.rows)
+        if trace and is_sharp and not trace.rows.resampled:
+            return trace
+        if rows := in_file_order(features, data_set):
+            return replace(trace, rows=rows) if trace and not trace.rows.foreign else Trace(rows, data_set)
+        if not is_sharp and data_set.texts and words is not None and len(words) == len(features):
+            with data_set.lock:
+                rows = data_set.texts.trace(words)
+            if rows:
+                self.learn("cleaned texts", features, rows)
+                return Trace(rows, data_set)
+        return trace
+
+    def _by_values(self, features: Array, target: Array | None) -> Trace | None:
         table = features if target is None or len(target) != len(features) else np.hstack([features, target])
         width = features.shape[1]
         content = (table.shape, hashlib.sha256(table.tobytes()).digest())
@@ -62,7 +79,12 @@ class Tracer:
 
     def _traced(self, table: Array, width: int, content: Hashable) -> Trace | None:
         with np.errstate(all="ignore"):
-            match = self._by_layout(table) or self._by_search(table, content) or self._in_place(table)
+            match = (
+                self._by_layout(table)
+                or array_match(table, width, self.data_set)
+                or self._by_search(table, content)
+                or self._in_place(table)
+            )
         if match is None:
             return None
         trace = Trace(match.rows, match.origin, match.sources)

@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from autograder.analysis.flow import Flow
 from autograder.analysis.steps import Step
-from autograder.analysis.tracing.rows import Rows, joined
+from autograder.analysis.tracing.rows import Rows, every_row, joined
 from autograder.course.invariants import Partitions
 from autograder.judge.paths import look_up
 from autograder.kernel.recorder.matrix import to_matrix
+from autograder.kernel.recorder.words import words_of
 from autograder.model.events import Snapshot
 from autograder.model.evidence import Array
 from autograder.model.values import Described, Values
@@ -25,7 +28,15 @@ class DeclaredSplit:
     """By `train`, `validation` and `test`."""
     untraced: list[str] = field(default_factory=list)
     """The variables whose rows could not be traced."""
+    from_files: bool = False
+    """Whether the data arrived split. The rows are then in the files' order, and no cell made the split."""
     _counts: dict[Rows, int] = field(default_factory=dict)
+
+    @classmethod
+    def of_files(cls, size: int, test: Array) -> "DeclaredSplit":
+        whole = every_row(size)
+        parts = {"train": whole.take(np.arange(test[0])), "test": whole.take(test)}
+        return cls(Step(order=-1, cell=0, task=None, rows=None), parts, from_files=True)
 
     @property
     def test(self) -> Rows:
@@ -36,7 +47,9 @@ class DeclaredSplit:
         return joined(*(rows for part, rows in self.rows.items() if part != "test"))
 
     def name_of(self, part: str) -> str:
-        return part if part != "train" else "training" if "validation" in self.rows else "development"
+        if part != "train":
+            return part
+        return "training" if "validation" in self.rows or self.from_files else "development"
 
     def test_rows_in(self, rows: Rows | None) -> int:
         """How many of these can be nothing but test rows. The whole test set counts whole, twins and all."""
@@ -92,10 +105,11 @@ class PartitionFinder:
     def _parts(self, values: Mapping[str, Any], at: Step) -> DeclaredSplit | None:
         parts = DeclaredSplit(at, {})
         for part, names in self._declared.variables.items():
-            features, target = tables(*(look_up(values, name) for name in names))
+            variables = [look_up(values, name) for name in names]
+            features, target = tables(*variables)
             if features is None:
                 return None
-            if rows := self._flow.declare(features, target, at):
+            if rows := self._flow.declare(features, target, words_of(variables[0]), at):
                 parts.rows[part] = rows
             else:
                 parts.untraced.append(names[0])

@@ -6,10 +6,11 @@ from itertools import combinations
 import numpy as np
 
 from autograder.analysis.tracing.rows import Rows, joined
+from autograder.judge.data_set import DataSet
 from autograder.judge.engine import Fault, report
 from autograder.judge.holdouts.declared import DeclaredSplit
 from autograder.judge.holdouts.overlap import Overlap, overlaps
-from autograder.judge.recorded_run import DataSet, RecordedRun
+from autograder.judge.recorded_run import RecordedRun
 from autograder.kernel.recorder.matrix import row_hashes
 from autograder.model.counting import counted
 from autograder.model.evidence import Array
@@ -35,11 +36,11 @@ def check(run: RecordedRun) -> list[Finding]:
         return found
     sizes = " and ".join(f"{len(rows):,} {split.name_of(part)}" for part, rows in split.rows.items())
     message = f"The {sizes} rows share no {'row' if run.data.groups is None else 'row and no group'}."
-    return [Finding(id=ID, status="pass", message=message, cell=split.at.cell, task=split.at.task)]
+    return [Finding(id=ID, status="pass", message=message, cell=split.at.cell or None, task=split.at.task)]
 
 
 def _faults(split: DeclaredSplit, data: DataSet, complete: bool) -> Iterator[Fault]:
-    at, after = split.at, f"After cell {split.at.cell}"
+    at, after = split.at, "In the data files" if split.from_files else f"After cell {split.at.cell}"
     if split.untraced:
         yield Fault(at, f"The rows of `{split.untraced[0]}` could not be traced to the data set.", "", False)
         return
@@ -50,7 +51,12 @@ def _faults(split: DeclaredSplit, data: DataSet, complete: bool) -> Iterator[Fau
         elif shared := _shared_groups(ours, theirs, data.groups):
             yield Fault(at, f"{after}, {counted(shared, 'group')} had rows among {both}.", GROUP_ADVICE)
     # Drawing training rows with replacement misses a few.
-    if complete and not split.rows["train"].resampled and (missing := _missing(split, data)):
+    if (
+        complete
+        and not split.from_files
+        and not split.rows["train"].resampled
+        and (missing := _missing(split, data))
+    ):
         if foreign := sum(rows.foreign for rows in split.rows.values()):
             message = f"{counted(foreign, 'row')} of the split could not be traced to the data set."
             yield Fault(at, message, certain=False)

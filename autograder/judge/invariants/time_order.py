@@ -31,7 +31,8 @@ def _faults(run: RecordedRun, held_out: list[Prediction], times: Array) -> Itera
     for (earlier, past), (later, future) in pairwise(run.split.rows.items() if run.split else ()):
         if run.split and (count := _from_the_future(past, future, times)):
             late = counted(count, f"{'training' if earlier == 'train' else earlier} row")
-            message = f"After cell {run.split.at.cell}, {late} came later than the first {later} row."
+            where = "In the data files" if run.split.from_files else f"After cell {run.split.at.cell}"
+            message = f"{where}, {late} came later than the first {later} row."
             faulty.append(future)
             yield Fault(run.split.at, message, ADVICE)
     for prediction in held_out:

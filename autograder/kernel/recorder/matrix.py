@@ -116,9 +116,14 @@ def _number(value: Any) -> float:
     return zlib.crc32(str(value).encode(errors="replace")) & _EXACT
 
 
+def kept_columns(width: int) -> NDArray[np.int64]:
+    """Those of a table's columns that the record holds."""
+    return np.linspace(0, width - 1, width if width <= MAX_COLUMNS else MAX_COLUMNS - 2).astype(np.int64)
+
+
 def _sketch(matrix: Matrix) -> Matrix:
     """Some of a wide table's columns, and two that stand for the whole row."""
-    kept = np.linspace(0, matrix.shape[1] - 1, MAX_COLUMNS - 2).astype(int)
+    kept = kept_columns(matrix.shape[1])
     hashes = np.concatenate([row_hashes(matrix[at : at + 1024]) for at in range(0, len(matrix), 1024)])
     return np.ascontiguousarray(np.hstack([matrix[:, kept], _hash_columns(hashes)]))
 
@@ -131,7 +136,7 @@ def _from_sparse(data: Any, sketch: bool) -> Matrix | None:
     hashes = np.zeros(rows.shape[0], np.uint64)
     np.add.at(hashes, rows.row, _mix(bits * _multipliers(rows.shape[1])[rows.col]))
     # The same layout as a dense sketch, so that a small batch still matches its table.
-    kept = np.linspace(0, rows.shape[1] - 1, MAX_COLUMNS - 2).astype(int)
+    kept = kept_columns(rows.shape[1])
     return np.hstack([_as_float32(data.tocsr()[:, kept].toarray()), _hash_columns(hashes)])
 
 

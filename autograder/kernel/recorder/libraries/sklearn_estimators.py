@@ -41,6 +41,7 @@ from autograder.kernel.recorder.reports import (
 )
 from autograder.kernel.recorder.states import STATES, loading
 from autograder.kernel.recorder.student_code import is_own
+from autograder.kernel.recorder.word_reports import report_words
 
 BOOKKEEPING = {"n_features_in_", "feature_names_in_"}
 UNSUPERVISED = {"ClusterMixin", "DensityMixin", "OutlierMixin"}
@@ -114,7 +115,7 @@ def _call(method: str, original: Any, estimator: Any, /, *args: Any, **kwargs: A
         return run()
     if "BaseSearchCV" in ancestors:
         return _search(estimator, data, target, run) if method == "fit" else run()
-    call = call_on(data, target)
+    call = _call_on(data, target)
     if method in FITS:
         others = {str(place): value for place, value in enumerate(args[2:])}
         others |= {name: value for name, value in kwargs.items() if name not in (*ROWS, *TARGET)}
@@ -132,8 +133,15 @@ def _call(method: str, original: Any, estimator: Any, /, *args: Any, **kwargs: A
     return result
 
 
+def _call_on(data: Any, target: Any) -> Call:
+    call, outer = call_on(data, target), current()
+    if outer.via is None and not outer.inspection:
+        report_words(call.rows, data)
+    return call
+
+
 def _pipeline(method: str, data: Any, target: Any, run: Callable[[], Any]) -> Any:
-    with inside(call_on(data, target)) as call:
+    with inside(_call_on(data, target)) as call:
         result = run()
     if current().via is None and method in TRANSFORMS:
         report_pipeline_output(call, _rows_of(method, result))

@@ -8,6 +8,7 @@ import numpy as np
 from autograder.kernel.recorder.calls import Call, current, inside, recording
 from autograder.kernel.recorder.core import RECORDER
 from autograder.kernel.recorder.patching import argument, when_imported, wrap
+from autograder.kernel.recorder.word_reports import report_words
 
 
 def install() -> None:
@@ -36,7 +37,8 @@ def _train_test_split(original: Any, /, *arrays: Any, **options: Any) -> Any:
             return original(*arrays, **options)
     with RECORDER.guarded():
         target = RECORDER.table(arrays[1]) if len(arrays) > 1 else None
-        _report("train_test_split", RECORDER.table(first), target, (train, test))
+        report_words(rows := RECORDER.table(first), first)
+        _report("train_test_split", rows, target, (train, test))
     return result
 
 
@@ -51,6 +53,7 @@ def _split(original: Any, splitter: Any, /, *args: Any, **kwargs: Any) -> Any:
             RECORDER.table(argument(args, kwargs, 0, "X")),
             RECORDER.table(argument(args, kwargs, 1, "y")),
         )
+    report_words(rows, argument(args, kwargs, 0, "X"))
     name = type(splitter).__name__
     return _folds("listed folds" if name.startswith("_") else name, folds, rows, target)
 

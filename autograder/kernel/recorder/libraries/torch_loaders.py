@@ -33,7 +33,7 @@ def _patch(torch: Any) -> None:
 def _without_workers(original: Any, loader: Any, /) -> Any:
     """Keeps the loading in sight and on one core, unless the loader may depend on being in a worker."""
     is_iterable = isinstance(loader.dataset, sys.modules["torch"].utils.data.IterableDataset)
-    if RECORDER.send and loader.num_workers and not (loader.worker_init_fn or is_iterable):
+    if RECORDER.in_one_process and loader.num_workers and not (loader.worker_init_fn or is_iterable):
         loader = copy.copy(loader)
         vars(loader).update(num_workers=0, timeout=0)
     return original(loader)

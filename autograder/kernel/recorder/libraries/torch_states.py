@@ -153,7 +153,8 @@ class Followed:
             return
         tables, steps = self._rows.tables(), self._steps
         self._rows, self._steps = FittedRows(), 0
-        if known := _fits.get(digest(self._weights)):  # the same training, repeated
+        # The same training, repeated.
+        if (known := _fits.get(digest(self._weights))) and known["rows"] in RECORDER.sent:
             self._fit = known
             RECORDER.emit("fit", **known)
             return

@@ -1,0 +1,1 @@
+"""The formats of a data set. Each reads its files as one table, and writes changed values back."""
