@@ -40,7 +40,7 @@ def report(run: RecordedRun, rule: str, faults: Iterable[Fault]) -> list[Finding
         Finding(
             id=rule,
             status="fail" if first.certain else "review",
-            message=" ".join(fault.message for fault in (first, *others)),
+            message=" ".join(_with_place(run, fault) for fault in (first, *others)),
             cell=first.at.cell,
             task=run.task_of(first.at),
             cost=settings.cost,
@@ -50,3 +50,12 @@ def report(run: RecordedRun, rule: str, faults: Iterable[Fault]) -> list[Finding
         for first, *others in map(dict.values, places.values())
     ]
     return sorted(findings, key=lambda finding: finding.cell or 0)
+
+
+def _with_place(run: RecordedRun, fault: Fault) -> str:
+    """Names the line of a module, if the call was made in one that was handed in."""
+    log, at = run.evidence.log, fault.at
+    event = log.events[at.order] if 0 <= at.order < len(log.events) else None
+    place = event.place if event and event.cell == at.cell else ""
+    known = any(place.startswith(f"{cell.path}, ") for cell in log.cells if cell.path)
+    return f"{fault.message} The call is in {place}." if known else fault.message

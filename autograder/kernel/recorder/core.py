@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from autograder.kernel.recorder import wire
 from autograder.kernel.recorder.matrix import Matrix, column_names, to_matrix
+from autograder.kernel.recorder.student_code import place_of_call
 
 MAX_TABLE_BYTES = 128 << 20
 MAX_OUTPUT_BYTES = 48 << 20
@@ -66,6 +67,8 @@ class Recorder:
         if self.held.events is not None and kind in (*_REPEATING, "selection"):
             self.held.events.append({"kind": kind, **fields})
             return
+        if kind in _REPEATING and (place := place_of_call()):
+            fields["place"] = place
         self.events += 1
         if self.events > MAX_EVENTS and kind in _REPEATING:
             self.gap(
