@@ -1,12 +1,14 @@
 """The commands for the web pages."""
 
 import sys
+from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
 
 import typer
 
-from autograder.cli._staff import Folder, Who, opened, signature
+from autograder.cli._staff import Who, opened_term, signature
 from autograder.cli.ta import Scheduler, Workers
 from autograder.execute.cluster import NOTEBOOKS_AT_ONCE
 from autograder.model.errors import AutograderError
@@ -15,10 +17,16 @@ commands = typer.Typer()
 
 PORT = 8000
 _PANEL = "In the browser"
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A term's folder, or one assignment's.")]
 Url = Annotated[
     str | None,
     typer.Option(help="The address that people reach the pages at, such as https://lab.example.org."),
 ]
+
+
+class StaffRole(StrEnum):
+    INSTRUCTOR = "instructor"
+    TA = "ta"
 
 
 def _site_url(url: str) -> str:
@@ -49,7 +57,7 @@ def serve(
     scheduler: Scheduler = None,
     who: Who = None,
 ) -> None:
-    """Serve the gradebook in DIR: staff mark and review, and students hand in and read their feedback."""
+    """Serve a term or one assignment: staff mark and review, and students hand in and read their feedback."""
     try:
         from autograder.web import server
     except ModuleNotFoundError as error:
@@ -57,12 +65,12 @@ def serve(
             f"The web pages need {error.name}. In the grader's folder, run: pip install '.[web]'"
         ) from error
 
-    workers = workers or (NOTEBOOKS_AT_ONCE if scheduler else None)
-    options = server.Options(
-        host, port, url and _site_url(url), sandbox, workers, scheduler, signature(who) if link else None
-    )
-    with opened(folder) as book:
-        server.serve(book, options)
+    from autograder.workflows.grading.queue import WorkerPool
+
+    pool = WorkerPool(sandbox, workers or (NOTEBOOKS_AT_ONCE if scheduler else None), scheduler)
+    options = server.Options(host, port, url and _site_url(url), pool, signature(who) if link else None)
+    with opened_term(folder, follow=False) as term:
+        server.serve(term, options)
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -72,6 +80,10 @@ def links(
         str | None, typer.Option(metavar="NAME", help="A link for this member of staff.")
     ] = None,
     student: Annotated[str | None, typer.Option(metavar="ID", help="A link for this student.")] = None,
+    role: Annotated[
+        StaffRole | None,
+        typer.Option(help="With --staff. Default: the role that they have, or else instructor."),
+    ] = None,
     revoke: Annotated[bool, typer.Option("--revoke", help="End that person's link instead.")] = False,
     url: Url = None,
     who: Who = None,
@@ -82,8 +94,10 @@ def links(
     site_url, by = _site_url(url or f"http://127.0.0.1:{PORT}"), signature(who)
     if staff is not None and student is not None:
         raise AutograderError("Give --staff or --student, not both.")
-    with opened(folder) as book:
-        access = Access(book)
+    if role and staff is None:
+        raise AutograderError("--role goes with --staff.")
+    with opened_term(folder, follow=False) as term:
+        access = Access(term)
         if staff is None and student is None:
             if revoke:
                 raise AutograderError("Say whose link to revoke, with --staff or --student.")
@@ -91,10 +105,13 @@ def links(
                 raise AutograderError("No student lacks a link. Add a roster, or name one with --student.")
             sys.stdout.buffer.write(access.student_sheet(students, site_url, who=by))
             return
-        role: Role = "staff" if student is None else "student"
-        person = staff_name(staff or "") if student is None else book.students.named(student).id
+        kind: Role = "staff" if student is None else "student"
+        person = staff_name(staff or "") if student is None else term.people.named(student).id
         if revoke:
-            access.revoke(role, person, who=by)
+            access.revoke(kind, person, who=by)
             print("Revoked the link, and signed out everyone who had opened it.")
         else:
-            print(link_address(site_url, access.issue(role, person, who=by)))
+            instructor = None if role is None else role is StaffRole.INSTRUCTOR
+            print(link_address(site_url, access.issue(kind, person, who=by, instructor=instructor)))
+            if staff is not None and role is None and access.links(kind)[person].instructor:
+                print(f"{person} is an instructor. For a TA, add --role ta.", file=sys.stderr)

@@ -15,21 +15,33 @@ from autograder.web.middleware import HEADERS, AccessMiddleware, closed, notice
 from autograder.web.request import PageRequest
 from autograder.web.routes import (
     entry,
+    exceptions,
     marking,
     overview,
     people,
     publish,
+    regrade_requests,
     review,
     rubric,
+    session,
     student,
     submission,
+    term,
 )
-from autograder.web.site import Site
+from autograder.web.site import ASSIGNMENT_PREFIX, Site
+from autograder.workflows.regrade_requests import RequestRefused
 
-ROUTERS = [
-    module.router
-    for module in (entry, student, overview, submission, rubric, marking, review, people, publish)
-]
+_OF_AN_ASSIGNMENT = (
+    student,
+    overview,
+    submission,
+    exceptions,
+    rubric,
+    marking,
+    review,
+    regrade_requests,
+    publish,
+)
 _log = logging.getLogger(__name__)
 
 
@@ -37,9 +49,15 @@ def create_app(site: Site) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.site = site
     app.add_middleware(AccessMiddleware, site=site)
-    for router in ROUTERS:
-        app.include_router(router)
-    for kind in (AutograderError, HTTPException, RequestValidationError, ClientDisconnect):
+    for module in (entry, session, people):
+        app.include_router(module.router)
+    prefix = "" if site.term.alone else ASSIGNMENT_PREFIX
+    for module in _OF_AN_ASSIGNMENT:
+        app.include_router(module.router, prefix=prefix)
+    if prefix:
+        app.include_router(term.router)
+        app.include_router(session.router, prefix=prefix)
+    for kind in (AutograderError, RequestRefused, HTTPException, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _problem_page)
     app.add_exception_handler(Exception, _fault_page)
     return app
@@ -52,8 +70,8 @@ def _problem_page(request: Request, error: Exception) -> Response:
     code, text = int(HTTPStatus.NOT_FOUND), "There is no such page."
     if isinstance(error, HTTPException):
         code, text = error.status_code, text if error.detail == "Not Found" else error.detail
-    elif isinstance(error, AutograderError):
-        if user.role == "student":
+    elif isinstance(error, AutograderError | RequestRefused):
+        if user.role == "student" and not isinstance(error, Conflict | RequestRefused):
             # These messages are written for staff, and can name a path or quote the solution.
             _log.error("A student's request failed: %s", error)
             return _fault_page(request, error)

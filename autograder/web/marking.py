@@ -67,6 +67,7 @@ def answer_queue(everyone: Sequence[StudentGrade], task: str, hide_names: bool) 
         grade
         for grade in everyone
         if grade.automatic
+        and not grade.shared
         and grade.status == "graded"
         and any(t.id == task and (not t.skipped or task in grade.marks) for t in grade.automatic.tasks)
     ]

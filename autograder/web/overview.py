@@ -2,17 +2,19 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from autograder.course.config import Assignment
 from autograder.gradebook.grade import StudentGrade
+from autograder.gradebook.students import Student
 from autograder.model.results import Result
 from autograder.report.wording import rule
 from autograder.web.stamps import stamp
 
 BINS = 10
+Row = TypeVar("Row")
 
 
 class Mistake(NamedTuple):
@@ -31,16 +33,10 @@ def failed_check(task: str, title: str) -> Mistake:
 
 @dataclass(frozen=True)
 class Overview:
-    statuses: Counter[str]
-    unmarked: Counter[str]
-    """Answers that await a mark or a second look, by task."""
-    reviews: int
-    second_looks: int
-    outdated: int
     totals: list[float]
     histogram: list[int]
     pass_rates: dict[tuple[str, str], float]
-    """The share who passed, by task and check. The lowest is first."""
+    """The share who passed, by task and check, with partial credit in proportion. The lowest is first."""
     mistakes: list[tuple[Mistake, int]]
 
     @property
@@ -56,19 +52,14 @@ def summarise(assignment: Assignment, grades: Sequence[StudentGrade]) -> Overvie
     results = [s.result for s in grades if s.result and s.result.status == "graded"]
     totals = [s.total for s in grades if s.total is not None]
     bins = Counter(min(int(BINS * total / (assignment.max_score or 1)), BINS - 1) for total in totals)
-    passes: dict[tuple[str, str], list[bool]] = defaultdict(list)
+    passes: dict[tuple[str, str], list[float]] = defaultdict(list)
     for task in (task for result in results for task in result.tasks if not task.skipped):
         for check in task.checks:
-            passes[task.id, check.title].append(check.passed)
+            passes[task.id, check.title].append(1 if check.passed else check.partial_credit)
     rates = {check: sum(passed) / len(passed) for check, passed in passes.items()}
     mistakes = Counter(mistake for result in results for mistake in set(mistakes_in(result)))
     commonest = sorted(mistakes.items(), key=lambda pair: (-pair[1], pair[0].kind != "Method", pair[0]))
     return Overview(
-        statuses=Counter(grade.status for grade in grades),
-        unmarked=Counter(task for s in grades for task in s.answer_keys if s.needs_mark(task)),
-        reviews=sum(case.awaits_review for grade in grades for case in grade.cases),
-        second_looks=sum(bool(grade.flags) for grade in grades),
-        outdated=sum(grade.outdated for grade in grades),
         totals=totals,
         histogram=[bins[number] for number in range(BINS)],
         pass_rates=dict(sorted(rates.items(), key=lambda pair: pair[1])),
@@ -76,7 +67,7 @@ def summarise(assignment: Assignment, grades: Sequence[StudentGrade]) -> Overvie
     )
 
 
-def mistakes_in(result: Result) -> Iterator[Mistake]:
+def mistakes_in(result: Result, partly_right_too: bool = False) -> Iterator[Mistake]:
     """Each broken rule, each error and each failed check."""
     yield from (Mistake("Method", rule(f.id).fault) for f in result.invariants if f.status == "fail")
     for cause in result.causes:
@@ -87,31 +78,48 @@ def mistakes_in(result: Result) -> Iterator[Mistake]:
     for task in (task for task in result.tasks if not task.skipped):
         if task.error:
             yield Mistake("Error", f"Stopped with {task.error.name}", task.id)
-        yield from (failed_check(task.id, check.title) for check in task.checks if not check.passed)
+        for check in task.checks:
+            if not check.passed and (partly_right_too or not check.partial_credit):
+                yield failed_check(task.id, check.title)
 
 
 def matches(grade: StudentGrade, wanted: str) -> bool:
-    """`wanted` is a status, `flagged`, or a mistake's key."""
-    if wanted == grade.status or (wanted == "flagged" and grade.flags):
+    """`wanted` is a status, `flagged`, `undecided`, or a mistake's key."""
+    marks = {"flagged": grade.flags, "undecided": grade.group and grade.group.undecided}
+    if marks.get(wanted) or (wanted == grade.status and not grade.student.excused):
         return True
-    return bool(grade.result and any(mistake.key == wanted for mistake in mistakes_in(grade.result)))
+    mistakes = mistakes_in(grade.result, partly_right_too=True) if grade.result else ()
+    return any(mistake.key == wanted for mistake in mistakes)
 
 
 def sorted_by(grades: Sequence[StudentGrade], column: str, descending: bool) -> list[StudentGrade]:
-    """`column` is `name`, `status`, `total` or `task-N`. Those with no score come last, either way."""
-
-    def name(grade: StudentGrade) -> str:
-        return (grade.student.name or grade.student.id).casefold()
+    """`column` is `name`, `status`, `total` or `task-N`."""
 
     def score(grade: StudentGrade) -> float | None:
         if column == "total":
             return grade.total
-        tasks = grade.result.tasks if grade.result else []
+        tasks = grade.result.tasks if grade.result and column.startswith("task-") else []
         return next((task.score for task in tasks if f"task-{task.id}" == column), None)
 
-    by_name = sorted(grades, key=name, reverse=descending and column == "name")
+    rows = sorted_rows(grades, lambda grade: grade.student, score, column, descending)
     if column == "status":
-        return sorted(
-            by_name, key=lambda s: (s.status == "graded", s.status, not s.blockers), reverse=descending
-        )
-    return sorted(by_name, key=lambda s: (score(s) is None, (score(s) or 0) * (-1 if descending else 1)))
+        rows.sort(key=lambda s: (s.status == "graded", s.status, not s.blockers), reverse=descending)
+    return rows
+
+
+def sorted_rows(
+    rows: Sequence[Row],
+    student: Callable[[Row], Student],
+    score: Callable[[Row], float | None],
+    column: str,
+    descending: bool,
+) -> list[Row]:
+    """By score and then by name. Those with no score come last, either way."""
+
+    def name(row: Row) -> str:
+        return (student(row).name or student(row).id).casefold()
+
+    by_name = sorted(rows, key=name, reverse=descending and column == "name")
+    return sorted(
+        by_name, key=lambda row: (score(row) is None, (score(row) or 0) * (-1 if descending else 1))
+    )

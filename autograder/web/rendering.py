@@ -8,9 +8,11 @@ from urllib.parse import urlencode
 
 from markupsafe import Markup
 
+from autograder.intake.other_files import MISSING
 from autograder.report.environment import STYLESHEET, make_environment
 from autograder.report.wording import STATUSES
 from autograder.web.stamps import stamp
+from autograder.workflows.regrade_requests import LONGEST_TEXT
 
 _static = files("autograder.web") / "static"
 STATIC = {
@@ -38,6 +40,8 @@ templates = make_environment("autograder.web")
 templates.filters.update(when=_when, student_url=student_url, stamp=stamp)
 templates.globals.update(
     STATUSES={**STATUSES, "missing": "Nothing handed in", "pending": "Being graded"},
+    LONGEST_TEXT=LONGEST_TEXT,
+    MISSING=MISSING,
     UTC=UTC,
     new_form_id=lambda: secrets.token_hex(8),
     STATIC_VERSION=hashlib.sha256(repr(STATIC).encode()).hexdigest()[:12],

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, cached_property, partial
 from http import HTTPStatus
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any
@@ -20,12 +20,14 @@ from starlette.datastructures import FormData, UploadFile
 
 from autograder.gradebook.access import User
 from autograder.gradebook.book import Gradebook
+from autograder.gradebook.grade import StudentGrade
+from autograder.gradebook.term import Term
 from autograder.intake.sheets import parse_number
 from autograder.model.errors import AutograderError
 from autograder.web.messages import for_page
 from autograder.web.rendering import templates
 from autograder.web.sessions import Done, Download, Flash, Session
-from autograder.web.site import Site
+from autograder.web.site import ServedAssignment, Site
 from autograder.web.stamps import stamp
 
 LONGEST_FILE_NAME = 150
@@ -50,8 +52,43 @@ class PageRequest:
         return user
 
     @property
+    def term(self) -> Term:
+        return self.site.term
+
+    @property
+    def served(self) -> ServedAssignment:
+        """The assignment that the address names. The term's own pages have none."""
+        served: ServedAssignment = self.http.state.served
+        return served
+
+    @property
+    def base(self) -> str:
+        """What routes and templates put before an address, to stay within the assignment."""
+        return self.served.base if self.http.state.served else ""
+
+    @property
     def book(self) -> Gradebook:
-        return self.site.book
+        return self.served.book
+
+    @cached_property
+    def student(self) -> str:
+        """The signed-in student's id in this assignment's gradebook."""
+        return self.term.student_in(self.book, self.who)
+
+    @cached_property
+    def sections(self) -> list[str]:
+        return sorted({person.section for person in self.term.people.all()} - {""})
+
+    @property
+    def section(self) -> str:
+        """The one that this member of staff has chosen, while it has students."""
+        return self.user.section if self.user.section and self.user.section in self.sections else ""
+
+    def grades(self, book: Gradebook | None = None) -> list[StudentGrade]:
+        """Of the chosen section, or else of the whole class."""
+        section = self.section
+        grades = self.term.grades(book or self.book)
+        return [grade for grade in grades if grade.student.section == section] if section else grades
 
     @property
     def who(self) -> str:
@@ -116,19 +153,33 @@ class PageRequest:
             yield path
 
     def page(self, template: str, code: int = HTTPStatus.OK, /, **values: Any) -> Response:
+        served, is_staff = self.http.state.served, self.user.role == "staff"
+        books = [served.book] if served else self.term.books.values()
+        roots = {self.term.folder, *(root for book in books for root in (book.folder, book.setup.source))}
         html = templates.get_template(template).render(
             user=self.user,
-            assignment=self.book.assignment,
-            path=self.http.scope["path"],
+            term=self.term,
+            assignment=served and served.book.assignment,
+            base=self.base,
+            path=self.http.state.path,
+            here_again=self._here_again(),
+            sections=self.sections if is_staff else [],
+            section=self.section,
             # A page that refreshes itself in another tab must not take the message away.
             flash=Flash() if "x-refresh" in self.http.headers else self.session.take_flash(),
-            for_page=partial(for_page, roots=(self.book.folder, self.book.setup.source)),
+            for_page=cache(partial(for_page, roots=list(roots))),
             **values,
         )
         return HTMLResponse(html.encode(errors="replace"), code)
 
+    def _here_again(self) -> str:
+        """The address that loads this page again. The answer to a form has none."""
+        if self.http.method == "POST":
+            return "/staff"
+        return f"{self.http.state.path}?{self.http.url.query}".removesuffix("?")
+
     def done(self, address: str, flash: str = "") -> Response:
-        return Done(address, Flash(flash))
+        return Done(self.base + address, Flash(flash))
 
     def done_with_file(self, name: str, content: bytes) -> Response:
         return self.done(f"/staff/download?key={self.session.hold(Download(name, content))}")

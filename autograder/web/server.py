@@ -10,12 +10,13 @@ from ipaddress import ip_address
 
 import uvicorn
 
-from autograder.gradebook.access import Access, link_address, staff_name
-from autograder.gradebook.book import Gradebook
+from autograder.gradebook.access import link_address, staff_name
+from autograder.gradebook.term import Term
 from autograder.model.errors import AutograderError
 from autograder.web.app import create_app
 from autograder.web.site import Site
 from autograder.workflows.grading.background import BackgroundGrader
+from autograder.workflows.grading.queue import WorkerPool
 
 SHUTDOWN_SECONDS = 10
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -27,38 +28,36 @@ class Options:
     host: str
     port: int
     url: str | None
-    sandbox: str | None
-    workers: int | None
-    scheduler: str | None
+    workers: WorkerPool
     link_for: str | None
     """Who gets the staff link that is printed, if one is."""
 
 
-def serve(book: Gradebook, options: Options) -> None:
+def serve(term: Term, options: Options) -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     with _listen(options.host, options.port) as listener:
-        grader = BackgroundGrader(book.folder, options.sandbox, options.workers, options.scheduler)
-        grader.course.read()
-        access = Access(book)
+        grader = BackgroundGrader(term, options.workers)
+        grader.read_course()
+        site = Site(term, grader, options.url)
         host, port = listener.getsockname()[:2]
         address = ip_address(host)
         reachable = "localhost" if address.is_unspecified else f"[{host}]" if address.version == 6 else host
         url = options.url or f"http://{reachable}:{port}"
-        lines = [f"Serving {book.assignment.id} at {url}. Ctrl-C stops it."]
+        lines = [f"Serving {', '.join(term.books) or term.title} at {url}. Ctrl-C stops it."]
         if not address.is_loopback and not url.startswith("https:"):
             lines.append(
                 "Other machines can connect, and links would cross the network unencrypted. Add TLS."
             )
-        if options.sandbox == "none":
+        if options.workers.sandbox == "none":
             lines.append("The sandbox is off: whatever a student uploads runs with your own rights.")
         if options.link_for:
             name = staff_name(options.link_for)
-            secret = access.issue("staff", name, who=name, sign_out=False)
+            secret = site.access.issue("staff", name, who=name, sign_out=False)
             lines.append(f"Staff link for {name} (keep it to yourself):\n\n  {link_address(url, secret)}\n")
         print(*lines, sep="\n", flush=True)
 
         config = uvicorn.Config(
-            create_app(Site(book, access, grader, options.url)),
+            create_app(site),
             access_log=False,  # A link's path is its secret.
             log_level="warning",
             lifespan="off",

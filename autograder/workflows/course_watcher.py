@@ -30,14 +30,16 @@ class CourseWatcher:
         self.problem = ""
         """Why they cannot be used. It is for staff alone, as it can quote the solution."""
 
-    def refresh(self) -> None:
-        """Read the course if its files have changed."""
+    def refresh(self) -> bool:
+        """Read the course if its files have changed. Returns whether this call did."""
         if self._version_on_disk() != self.version and self._reading.acquire(timeout=WAIT_SECONDS):
             try:
                 if self._version_on_disk() != self.version:
                     self.read()
+                    return True
             finally:
                 self._reading.release()
+        return False
 
     def read(self) -> None:
         """Marking needs no course, so a fault in it is noted and not raised."""

@@ -9,6 +9,7 @@ from autograder.course.config import Assignment
 from autograder.gradebook import deadlines
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.book import Gradebook
+from autograder.gradebook.students import Student
 from autograder.intake.choice import Choice, Suitability, choose_in
 from autograder.intake.other_files import NOTEBOOK_ALONE
 from autograder.model.archive import zip_bytes
@@ -118,7 +119,6 @@ def _work_in(assignment: Assignment, filename: str, data: bytes, recogniser: Rec
     return choice
 
 
-def lateness_on_receipt(book: Gradebook, attempt: Attempt) -> deadlines.Lateness:
+def lateness_on_receipt(book: Gradebook, student: Student, attempt: Attempt) -> deadlines.Lateness:
     """Its penalty is the most that it can be, since the true one could give the score away."""
-    student = book.students.get(attempt.student)
     return deadlines.lateness(book.assignment, student, attempt, earned=book.assignment.max_score)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import uvicorn
 
-from autograder.gradebook.access import Access
+from autograder.gradebook.term import Term
 from autograder.web.app import create_app
 from autograder.web.site import Site
 from autograder.workflows.grading.background import BackgroundGrader
@@ -20,9 +20,10 @@ from autograder.workflows.grading.background import BackgroundGrader
 PATIENCE_SECONDS = 900
 
 
-def new_site(book, url=None):
-    """Its worker is not started."""
-    return Site(book, Access(book), BackgroundGrader(book.folder), url)
+def new_site(stored, url=None):
+    """Of a gradebook's folder or a term's. Its worker is not started."""
+    term = Term.open(stored.folder)
+    return Site(term, BackgroundGrader(term), url)
 
 
 def stranger(site, **options):
@@ -50,8 +51,8 @@ class Person:
         self.token = re.search(r'name="token" value="(\w+)"', client.get(link).text)[1]
 
     @classmethod
-    def of(cls, site, role, person):
-        return cls(stranger(site), f"/link/{site.access.issue(role, person, who='test')}")
+    def of(cls, site, role, person, **options):
+        return cls(stranger(site), f"/link/{site.access.issue(role, person, who='test', **options)}")
 
     def read(self, address):
         response = self.get(address)
@@ -61,8 +62,12 @@ class Person:
     def post(self, address, files=None, **data):
         return self.client.post(address, data={"token": self.token, **data}, files=files)
 
-    def upload(self, content, name="tiny.ipynb"):
-        return self.post("/me/attempts", files={"notebook": (name, content)})
+    def send(self, page, action, **entries):
+        """Fills in the form that the page has for `action`."""
+        return self.post(action, **fields(self.get(page).text, action) | entries)
+
+    def upload(self, content, name="tiny.ipynb", base=""):
+        return self.post(f"{base}/me/attempts", files={"notebook": (name, content)})
 
 
 @dataclass

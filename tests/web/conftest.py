@@ -8,6 +8,7 @@ from tests.support.browser import PATIENCE, chromium
 from tests.support.classroom import REVIEW, hand_in, scored
 from tests.support.course import make_course
 from tests.support.web import Person, SharedServer, new_site
+from tests.web.sample_term import make_term
 
 
 @pytest.fixture
@@ -30,6 +31,13 @@ def two_graded(book):
 @pytest.fixture
 def site(book, two_graded):
     return new_site(book)
+
+
+@pytest.fixture
+def term_site(tmp_path):
+    site = make_term(tmp_path / "of-the-term")
+    with site.term:
+        yield site
 
 
 @pytest.fixture
@@ -77,11 +85,11 @@ def shared_server():
 
 @pytest.fixture
 def visit(site, shared_server, open_page):
-    """Opens a page of `site` in a browser of its own: as ta-1, another TA, or a student for /me."""
+    """Opens a page of `site` in a browser of its own: as ta-1, other staff, or a student for /me."""
     shared_server.show(site)
 
     def visit(address, person=None, **options):
-        role, usual = ("student", "student-01") if address.startswith("/me") else ("staff", "ta-1")
+        role, usual = ("student", "student-01") if "/me" in address else ("staff", "ta-1")
         secret = site.access.issue(role, person or usual, who="test", sign_out=False)
         page = open_page(link_address(shared_server.url, secret), base_url=shared_server.url, **options)
         page.goto(address)

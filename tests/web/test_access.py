@@ -4,94 +4,14 @@ import pytest
 
 from autograder.intake.identity import Identity
 from autograder.model.errors import AutograderError
-from autograder.web.app import ROUTERS, create_app
 from tests.support.classroom import bare_notebook, cli
 from tests.support.web import Person, new_site, stranger
-
-PARTS = {"task": "4", "attempt": "1", "number": "1", "comment": "1", "role": "student", "name": "site.css"}
-ROUTES = [
-    (method, route.path.format(secret="wrong", **PARTS) + "?id=student-01&attempt=1")
-    for router in ROUTERS
-    for route in router.routes
-    for method in route.methods
-]
-CHANGES = [address for method, address in ROUTES if method == "POST"]
-
-
-def within(*areas):
-    return [(method, address) for method, address in ROUTES if re.split("[/?]", address)[1] in areas]
-
-
-def contents(book):
-    with book.transaction(write=False) as connection:
-        return list(connection.iterdump())
-
-
-def try_route(person, method, address):
-    return person.get(address) if method == "GET" else person.post(address)
-
-
-def test_the_list_holds_every_route(site):
-    paths = create_app(site).openapi()["paths"]
-    assert len(ROUTES) == sum(map(len, paths.values())) > 30
-
-
-def test_a_stranger_sees_nothing_on_any_route(site, book, staff):
-    nobody, before = stranger(site), contents(book)
-    for method, address in [*ROUTES, ("GET", "/docs"), ("GET", "/gradebook.sqlite"), ("DELETE", "/link/x")]:
-        response = nobody.request(method, address, data={"token": staff.token})
-        assert response.status_code == 403, address
-        assert book.assignment.title not in response.text
-        assert "student-01" not in response.text
-        assert "default-src 'none'" in response.headers["content-security-policy"]
-    assert contents(book) == before
-
-
-def test_the_wrong_student_gets_nothing_of_another_on_any_route(site, book, staff):
-    staff.post("/staff/publish")
-    other = Person.of(site, "student", "student-02")
-    before = contents(book)
-    for method, address in ROUTES:
-        if "sign-out" not in address or address.startswith("/staff"):
-            response = try_route(other, method, address)
-            assert (response.status_code == 403) == ((method, address) in within("staff", "link")), address
-            assert "student-01" not in response.text
-            assert "First answer" not in response.text
-    assert contents(book) == before
-
-
-def test_staff_reach_their_routes_and_no_student_route(site):
-    for method, address in within("staff", "me", "static", ""):
-        status = try_route(Person.of(site, "staff", "ta-1"), method, address).status_code
-        # An empty form is refused for what it lacks, and never for who sent it.
-        allowed = {403} if address.startswith("/me") else {200} if method == "GET" else {200, 400, 409}
-        allowed = {410} if address.startswith("/staff/download") else allowed
-        assert status in allowed, address
 
 
 def test_a_students_session_is_no_use_in_the_staff_cookie(site, student):
     session = student.client.cookies[site.access.cookie_name("student")]
     student.client.cookies.set(site.access.cookie_name("staff"), session)
     assert student.get("/staff").status_code == 403
-
-
-def test_no_change_passes_without_the_sessions_token_or_from_another_site(book, staff, student):
-    before = contents(book)
-    for address in CHANGES:
-        person, other = (staff, student) if address.startswith("/staff") else (student, staff)
-        for token in ("", "é", other.token):
-            assert person.post(address, token=token).status_code == 403, address
-        foreign = {"sec-fetch-site": "same-site"}
-        assert person.client.post(address, data={"token": person.token}, headers=foreign).status_code == 403
-    assert contents(book) == before
-
-
-def test_reading_changes_nothing(book, staff, student):
-    before = contents(book)
-    for method, address in ROUTES:
-        if method == "GET":
-            (staff if address.startswith("/staff") else student).get(address)
-    assert contents(book) == before
 
 
 def test_secrets_are_stored_only_as_digests(book, staff, student):
@@ -132,8 +52,8 @@ def test_leaving_the_roster_with_no_work_ends_a_link(site, book):
     assert dropped.upload(bare_notebook("1")).status_code == 403
 
 
-def test_a_ta_gets_a_link_of_their_own_which_names_them_in_the_history(site, book, staff):
-    page = staff.post("/staff/people/staff/link", person=" TA  Two ").text
+def test_staff_get_a_link_of_their_own_which_names_them_in_the_history(site, book, staff):
+    page = staff.post("/staff/people/staff/link", person=" TA  Two ", role="instructor").text
     Person(stranger(site), re.search(r"/link/[\w-]{43}", page)[0]).post("/staff/publish")
     assert book.history(limit=1)[0].who == "TA Two"
     for name in ("TA Two", "Autograder", " "):

@@ -4,12 +4,12 @@ import hashlib
 
 from playwright.sync_api import expect
 
-from autograder.gradebook.access import Access, link_address
+from autograder.gradebook.access import link_address
 from autograder.model.results import Result
 from autograder.workflows.publication import publish
 from tests.support.browser import IN_A_BROWSER, hand_over, press_and_wait, upload
 from tests.support.classroom import REVIEW, hand_in, new_book, scored, submission
-from tests.support.web import serving
+from tests.support.web import new_site, serving
 
 pytestmark = IN_A_BROWSER
 
@@ -66,7 +66,7 @@ def test_two_tas_mark_by_keyboard_and_review(tmp_path, open_page):
     with new_book(tmp_path) as book:
         for number in (1, 2, 3):
             hand_in(book, f"student-0{number}", scored(f"Answer of number {number}.", [REVIEW]))
-        secret = Access(book).issue("staff", "ta-2", who="test")
+        secret = new_site(book).access.issue("staff", "ta-2", who="test")
         with serving(book.folder) as server:
             ta, other = open_page(server.staff_link), open_page(link_address(server.url, secret))
             ta.get_by_role("link", name="3 to mark in task 4").click()

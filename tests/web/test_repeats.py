@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from autograder.web.messages import for_page
+from autograder.workflows.publication import is_published
 from tests.support.classroom import hand_in
 from tests.support.web import Person, fields, words
 
@@ -57,7 +58,7 @@ def test_an_old_form_sent_again_says_that_it_did_nothing(book, staff):
     staff.post("/staff/publish", **form)
     staff.post("/staff/publish/withdraw")
     assert "not applied again" in staff.post("/staff/publish", **form).text
-    assert not book.setting("published")
+    assert not is_published(book)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -9,21 +9,19 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from autograder.gradebook.access import Access
 from autograder.gradebook.book import Setup
 from autograder.intake.identity import Identity
 from autograder.model.errors import AutograderError
-from autograder.workflows.grading.background import BackgroundGrader
 from tests.support.classroom import cli, read_rows, submission
 from tests.support.course import CHECKS, make_course
-from tests.support.web import Person, eventually, serving
+from tests.support.web import Person, eventually, new_site, serving
 
 
 def enrol(book, count):
     """Each student's link, by id."""
     students = [f"student-{number:03}" for number in range(count)]
     book.students.add_to_roster(list(map(Identity, students)), who="test")
-    access = Access(book)
+    access = new_site(book).access
     return {student: f"/link/{access.issue('student', student, who='test')}" for student in students}
 
 
@@ -76,7 +74,8 @@ def test_stopping_the_server_costs_a_running_notebook_nothing(course, book):
 @pytest.mark.slow
 def test_changed_checks_wait_for_a_regrade_and_a_broken_course_loses_no_upload(course, book):
     first, second = enrol(book, 2)
-    worker = BackgroundGrader(book.folder)
+    site = new_site(book)
+    worker, queue = site.grader, site.assignments["tiny"].queue
     worker.start()
     try:
         book.attempts.add(first, "tiny.ipynb", submission(course, ("0.25", "0.5")))
@@ -91,11 +90,11 @@ def test_changed_checks_wait_for_a_regrade_and_a_broken_course_loses_no_upload(c
 
         make_course(course.root, checks=CHECKS.replace("(30, 10)", "(1, 1)"))
         book.attempts.add(second, "tiny.ipynb", submission(course, answer="Another answer."))
-        eventually(lambda: "solution" in worker.problem)
+        eventually(lambda: "solution" in queue.problem)
         assert book.grade(second).status == "pending"
 
         make_course(course.root, checks=lenient)
-        worker.regrade()
+        queue.regrade()
         eventually(lambda: all_graded(book) and not book.attempts.outstanding())
         assert (book.grade(first).total, book.grade(second).total) == (before + 4, 10)
     finally:

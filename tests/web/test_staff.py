@@ -7,6 +7,7 @@ import pytest
 
 from autograder.intake.identity import Identity
 from autograder.model.results import CheckResult, Result
+from autograder.web.needs import needs_of
 from autograder.web.overview import summarise
 from tests.support.classroom import REVIEW, bare_notebook, hand_in, scored
 from tests.support.web import Person, fields, words
@@ -34,7 +35,8 @@ def test_the_overview_counts_scores_checks_mistakes_and_what_needs_a_person(book
         result.tasks[0].checks = [CheckResult(title="Split", passed=passed)]
         hand_in(book, f"student-0{number}", result, mark=2)
     hand_in(book, "student-07", Result(status="unreadable", max_score=12))
-    overview = summarise(book.assignment, list(book.grades()))
+    grades = list(book.grades())
+    overview, needs = summarise(book.assignment, grades), needs_of(book, grades)
     assert sorted(overview.totals) == [7, 10, 10, 10, 10, 12]
     assert overview.histogram == [0, 0, 0, 0, 0, 1, 0, 0, 4, 1]
     assert overview.pass_rates == {("1", "Split"): 0.25}
@@ -42,7 +44,7 @@ def test_the_overview_counts_scores_checks_mistakes_and_what_needs_a_person(book
         ("Leakage", 3),
         ("Failed: Split", 3),
     ]
-    assert (overview.unmarked, overview.reviews, overview.statuses["unreadable"]) == ({"4": 2}, 2, 1)
+    assert (needs.unmarked, needs.reviews, needs.statuses["unreadable"]) == ({"4": 2}, 2, 1)
 
 
 def test_the_table_sorts_by_any_column_and_filters_by_mistake(book, staff):

@@ -1,4 +1,4 @@
-"""Coming in through a link, leaving, and the static files."""
+"""Coming in through a link, and the static files."""
 
 from http import HTTPStatus
 
@@ -8,9 +8,8 @@ from fastapi.responses import RedirectResponse
 from autograder.gradebook.access import SESSION_SECONDS
 from autograder.web.middleware import closed
 from autograder.web.rendering import STATIC
-from autograder.web.request import SignedIn, download
+from autograder.web.request import SignedIn
 from autograder.web.routing import PageRouter
-from autograder.web.sessions import HELD_MINUTES, Download
 from autograder.web.site import Site
 
 router = PageRouter()
@@ -39,25 +38,6 @@ def open_link(secret: str, request: Request) -> Response:
 @router.get("/")
 def home(request: SignedIn) -> Response:
     return RedirectResponse(HOMES[request.user.role], HTTPStatus.SEE_OTHER)
-
-
-@router.post("/me/sign-out")
-@router.post("/staff/sign-out")
-def sign_out(request: SignedIn) -> Response:
-    request.site.access.sign_out(request.user)
-    request.site.sessions.pop(request.user.session, None)
-    response = RedirectResponse("/signed-out", HTTPStatus.SEE_OTHER)
-    response.delete_cookie(request.site.access.cookie_name(request.user.role))
-    return response
-
-
-@router.get("/staff/download")
-def held_download(request: SignedIn, key: str = "") -> Response:
-    """The file that a form of this session made."""
-    if (file := request.session.held(Download).get(key)) is None:
-        text = f"A file is kept for {HELD_MINUTES} minutes, and this one is gone. Load its page again."
-        raise HTTPException(HTTPStatus.GONE, text)
-    return download(*file)
 
 
 @router.get("/static/{name}")

@@ -13,6 +13,7 @@ from autograder.gradebook.database import Conflict
 from autograder.gradebook.grade import StudentGrade
 from autograder.model.errors import AutograderError
 from autograder.web import marking
+from autograder.web.records import group_members
 from autograder.web.request import PageRequest, SignedIn
 from autograder.web.routing import PageRouter
 from autograder.web.stamps import require_unchanged, stamp
@@ -43,7 +44,7 @@ def _written(request: PageRequest, task_id: str) -> Task:
 
 
 def _queue(request: PageRequest, task: str) -> marking.AnswerQueue:
-    return marking.answer_queue(request.site.cache.grades(), task, request.user.hide_names)
+    return marking.answer_queue(request.grades(), task, request.user.hide_names)
 
 
 def _address(task: str, grade: StudentGrade) -> str:
@@ -62,10 +63,11 @@ def next_unmarked(
     task: str, request: SignedIn, after: Annotated[int | None, Query(ge=0, lt=2**63)] = None
 ) -> Response:
     last = None if after is None else request.book.attempts.get(after).student
-    following = request.site.presence.take_next(
+    following = request.served.presence.take_next(
         request.who, _queue(request, _written(request, task).id), last
     )
-    return RedirectResponse(_address(task, following) if following else "/staff/mark", HTTPStatus.SEE_OTHER)
+    address = _address(task, following) if following else "/staff/mark"
+    return RedirectResponse(request.base + address, HTTPStatus.SEE_OTHER)
 
 
 @router.get("/{task}/{attempt}")
@@ -90,7 +92,8 @@ def save(task: str, attempt: AttemptId, request: SignedIn) -> Response:
     except AutograderError as error:
         return _answer_page(request, declared, student, HTTPStatus.BAD_REQUEST, entered, str(error))
     said = "Saved." if changed else "The mark stays as it was."
-    finished = "" if _queue(request, task).unmarked else f" Task {task} is all marked."
+    where = f" in section {request.section}" if request.section else ""
+    finished = "" if _queue(request, task).unmarked else f" Task {task} is all marked{where}."
     return request.done(f"/staff/mark/{task}?after={attempt}", said + finished)
 
 
@@ -129,7 +132,11 @@ def _answer_page(
     entered: MarkForm | None = None,
     fault: str = "",
 ) -> Response:
-    queue = _queue(request, task.id)
+    queue = everyone = marking.answer_queue(
+        request.term.grades(request.book), task.id, request.user.hide_names
+    )
+    if request.section and (own := _queue(request, task.id)).position(student) is not None:
+        queue = own
     if (position := queue.position(student)) is None:
         text = f"This student has no graded answer to task {task.id} now. They may have just handed in again."
         raise HTTPException(HTTPStatus.CONFLICT if entered else HTTPStatus.NOT_FOUND, text)
@@ -139,12 +146,13 @@ def _answer_page(
     if entered and code == HTTPStatus.CONFLICT:
         # Only the page that shows the other mark renews the stamp.
         entered = replace(entered, seen=saved.seen, answer=saved.answer)
-    request.site.presence.enter(request.who, task.id, student)
+    request.served.presence.enter(request.who, task.id, student)
     return request.page(
         "marking.html",
         code,
         task=task,
         grade=grade,
+        members=group_members(request.book, student),
         mark=mark,
         entered=entered or saved,
         conflict=code == HTTPStatus.CONFLICT,
@@ -155,10 +163,10 @@ def _answer_page(
         addresses=[
             _address(task.id, queue.grades[(position + step) % len(queue.grades)]) for step in (-1, 0, 1)
         ],
-        rival=request.site.presence.others(request.who, task.id).get(student),
+        rival=request.served.presence.others(request.who, task.id).get(student),
         items=request.book.rubric.items(task.id),
         holders=Counter(
-            item for one in queue.grades if task.id in one.marks for item in one.marks[task.id].items
+            item for one in everyone.grades if task.id in one.marks for item in one.marks[task.id].items
         ),
         comments=request.book.comments.of(task.id),
         cells=evidence.log.cells if evidence else [],

@@ -9,11 +9,12 @@ from autograder.integrations.lms import read_roster
 from autograder.model.counting import counted
 from autograder.model.errors import AutograderError
 from autograder.web.request import PageRequest, SignedIn
-from autograder.web.routing import PageRouter
+from autograder.web.routing import INSTRUCTORS_ONLY, PageRouter
 from autograder.web.sessions import HELD_MINUTES, Download
 from autograder.web.stamps import require_unchanged, stamp
+from autograder.workflows.term import add_roster
 
-router = PageRouter(prefix="/staff/people")
+router = PageRouter(prefix="/staff/people", dependencies=INSTRUCTORS_ONLY)
 
 
 class NewLink(NamedTuple):
@@ -32,7 +33,7 @@ def _link_stamp(link: Link | None) -> str:
 
 
 def _links_name(request: PageRequest) -> str:
-    return f"{request.book.assignment.id}-links.csv"
+    return f"{request.book.assignment.id if request.term.alone else request.term.folder.name}-links.csv"
 
 
 @router.get("")
@@ -42,11 +43,11 @@ def people(request: SignedIn, made: str = "") -> Response:
     return request.page(
         "people.html",
         staff=access.links("staff"),
-        students=request.book.students.all(),
+        students=access.students(),
         links=access.links("student"),
         unlinked=len(access.unlinked_students()),
         made=session.held(NewLink).get(made),
-        unlisted=[student for student in map(request.book.students.get, left_out) if student.on_roster],
+        unlisted=[student for student in map(request.term.people.get, left_out) if student.on_roster],
         sheets=[key for key, file in session.held(Download).items() if file.name == _links_name(request)],
         held_minutes=HELD_MINUTES,
         link_stamp=_link_stamp,
@@ -55,13 +56,13 @@ def people(request: SignedIn, made: str = "") -> Response:
 
 def _person(request: PageRequest, role: Role) -> str:
     typed = request.text("person")
-    return staff_name(typed) if role == "staff" else request.book.students.get(typed).id
+    return staff_name(typed) if role == "staff" else request.term.people.get(typed).id
 
 
 @router.post("/{role}/link")
 def make_link(role: Role, request: SignedIn) -> Response:
     access, person = request.site.access, _person(request, role)
-    with request.book.transaction():
+    with request.term.database.transaction():
         link = access.links(role).get(person)
         if seen := request.text("seen"):
             now = "It was made, replaced or revoked in the meantime."
@@ -70,9 +71,22 @@ def make_link(role: Role, request: SignedIn) -> Response:
             raise AutograderError(
                 f"There is already a {person}. Use another name, or press New link in their row."
             )
-        secret = access.issue(role, person, who=request.who, except_session=request.user.session)
+        instructor = request.text("role") == "instructor" if role == "staff" and not link else None
+        secret = access.issue(
+            role, person, who=request.who, instructor=instructor, except_session=request.user.session
+        )
     made = request.session.hold(NewLink(person, link_address(request.site_url, secret)))
     return request.done(f"/staff/people?made={made}")
+
+
+@router.post("/role")
+def change_role(request: SignedIn) -> Response:
+    person, instructor = _person(request, "staff"), request.text("role") == "instructor"
+    if person == request.who:
+        # This also keeps the last instructor.
+        raise AutograderError("Another instructor must change your role.")
+    request.site.access.set_instructor(person, instructor, who=request.who)
+    return request.done("/staff/people", f"{person} is now {'an instructor' if instructor else 'a TA'}.")
 
 
 @router.post("/{role}/revoke")
@@ -85,7 +99,7 @@ def revoke_link(role: Role, request: SignedIn) -> Response:
 @router.post("/links.csv")
 def student_links(request: SignedIn) -> Response:
     access = request.site.access
-    with request.book.transaction():
+    with request.term.database.transaction():
         students = access.unlinked_students()
         if request.text("replace"):
             students += access.linked_students()
@@ -101,9 +115,9 @@ def add_to_roster(request: SignedIn) -> Response:
         if path is None:
             raise AutograderError("Choose a CSV or .xlsx file first.")
         roster = read_roster(path)
-    added = request.book.students.add_to_roster(roster, who=request.who)
-    made = request.session.hold(Unlisted([one.id for one in request.book.students.not_listed(roster)]))
-    said = f"Read {counted(len(roster), 'student')}, and added {added}."
+    read = add_roster(request.term, roster, who=request.who, assignment=request.text("assignment") or None)
+    made = request.session.hold(Unlisted([one.id for one in request.term.people.not_listed(roster)]))
+    said = " ".join([f"Read {counted(len(roster), 'student')}, and added {read.added}.", *read.notes])
     return request.done(f"/staff/people?made={made}", said)
 
 
@@ -111,5 +125,5 @@ def add_to_roster(request: SignedIn) -> Response:
 def remove_from_roster(request: SignedIn) -> Response:
     if not (students := request.texts("student")):
         raise AutograderError("Tick those whom you want to remove.")
-    request.book.students.remove_from_roster(students, who=request.who)
+    request.term.remove_from_roster(students, who=request.who)
     return request.done("/staff/people", f"Removed {counted(len(students), 'student')} from the roster.")

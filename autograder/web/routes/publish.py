@@ -1,29 +1,25 @@
 """Publishing feedback, and the exports."""
 
-import tempfile
 from collections import Counter
-from pathlib import Path
+from functools import partial
 
 from fastapi import Response
 
-from autograder.gradebook.totals import Unfinished
-from autograder.model.archive import zip_bytes
-from autograder.model.errors import AutograderError
 from autograder.report.outputs import SCORES, scores_csv
+from autograder.web.exports import export_zip
 from autograder.web.request import SignedIn, download
-from autograder.web.routing import PageRouter
+from autograder.web.routing import INSTRUCTORS_ONLY, PageRouter
 from autograder.workflows import publication
 from autograder.workflows.export import export_class
 from autograder.workflows.marks_sheet import marks_csv
 
-router = PageRouter(prefix="/staff/publish")
-_UNFINISHED: dict[str, Unfinished] = {"skip": "skip", "include": "include"}
+router = PageRouter(prefix="/staff/publish", dependencies=INSTRUCTORS_ONLY)
 
 
 @router.get("")
 def publish_page(request: SignedIn) -> Response:
     book = request.book
-    grades = request.site.cache.grades()
+    grades = request.term.grades(book)
     handed_in = [student.counted for student in book.students.all() if student.counted]
     return request.page(
         "publish.html",
@@ -62,15 +58,6 @@ def marks(request: SignedIn) -> Response:
 
 @router.post("/export")
 def export(request: SignedIn) -> Response:
-    book, unfinished = request.book, _UNFINISHED.get(request.text("unfinished"), "refuse")
-    if unfinished == "refuse" and any(grade.blockers for grade in book.grades()):
-        raise AutograderError(
-            "Some totals are not final. Finish them, or choose what the export does with them."
-        )
-    with request.saved_sheet("sheet") as sheet, tempfile.TemporaryDirectory() as out:
-        column = request.text("column").strip() or None
-        exported = export_class(book, Path(out), sheet, column=column, unfinished=unfinished, who=request.who)
-        files = {path.name: path.read_bytes() for path in exported.files}
-    if exported.notes:
-        files["READ-ME-FIRST.txt"] = "\n".join([*exported.notes, ""]).encode()
-    return request.done_with_file(f"{book.assignment.id}-export.zip", zip_bytes(files))
+    book, column = request.book, request.text("column").strip() or None
+    final = not any(grade.blockers for grade in book.grades())
+    return export_zip(request, book.assignment.id, partial(export_class, book, column=column), final=final)

@@ -20,7 +20,7 @@ def _known(queue: str) -> str:
 
 @router.get("")
 def review_page(request: SignedIn, queue: str = "review") -> Response:
-    entries = [entry for grade in request.site.cache.grades() for entry in entries_of(grade)]
+    entries = [entry for grade in request.grades() if not grade.shared for entry in entries_of(grade)]
     return request.page(
         "review.html",
         queues=QUEUES,

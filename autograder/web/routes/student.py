@@ -6,12 +6,13 @@ from http import HTTPStatus
 from fastapi import HTTPException, Response
 
 from autograder.gradebook import deadlines
-from autograder.integrations.otter.archive import is_otter_zip
 from autograder.model.digests import digest
 from autograder.report.feedback import with_rubric
-from autograder.web.records import notebook_download, numbered_attempt
+from autograder.web.records import group_members, notebook_download, numbered_attempt
 from autograder.web.request import PageRequest, SignedIn, download
 from autograder.web.routing import PageRouter
+from autograder.web.stamps import students_messages
+from autograder.workflows import regrade_requests
 from autograder.workflows.publication import is_published, preview, show_grade
 from autograder.workflows.uploads import (
     Refused,
@@ -33,24 +34,25 @@ def home(request: SignedIn) -> Response:
 
 
 def _home_page(request: PageRequest, code: int = HTTPStatus.OK, refusal: str = "") -> Response:
-    recogniser = request.site.grader.course.recogniser()
+    recogniser = request.served.queue.course.recogniser()
     return request.page(
         "student_home.html",
         code,
         state=progress(request)["state"],
-        published=show_grade(request.book, request.who),
-        student=request.book.students.get(request.who),
-        attempts=request.book.attempts.of(request.who),
-        window=upload_window(request.book, request.who, datetime.now(UTC)),
+        published=show_grade(request.book, request.student),
+        student=request.book.students.get(request.student),
+        attempts=request.book.attempts.of(request.student),
+        window=upload_window(request.book, request.student, datetime.now(UTC)),
         refusal=refusal,
+        members=group_members(request.book, request.student),
         required=list(recogniser.file_rules.required) if recogniser else [],
-        has_handout=not is_otter_zip(request.book.setup.source),
+        has_handout=not request.book.assignment.source,
     )
 
 
 @router.get("/assignment.zip")
 def assignment(request: SignedIn) -> Response:
-    if (content := request.site.handout.zip(request.book, request.site.grader.course.version)) is None:
+    if (content := request.served.handout.zip(request.book, request.served.queue.course.version)) is None:
         raise HTTPException(
             HTTPStatus.SERVICE_UNAVAILABLE, "The download is not ready. Tell the course staff."
         )
@@ -61,8 +63,8 @@ def assignment(request: SignedIn) -> Response:
 def upload(request: SignedIn) -> Response:
     try:
         chosen = as_one_file(request.book.assignment, request.files("notebook"))
-        recogniser = request.site.grader.course.recogniser()
-        attempt, new = hand_in(request.book, request.who, *chosen, request.http.state.arrived, recogniser)
+        recogniser = request.served.queue.course.recogniser()
+        attempt, new = hand_in(request.book, request.student, *chosen, request.http.state.arrived, recogniser)
     except Refused as refusal:
         return _home_page(request, _REFUSALS.get(type(refusal), HTTPStatus.BAD_REQUEST), str(refusal))
     again = f"This is the same file as attempt {attempt.number}, so that receipt stands."
@@ -72,29 +74,30 @@ def upload(request: SignedIn) -> Response:
 @router.get("/attempts/{number}")
 def receipt(number: int, request: SignedIn) -> Response:
     state = progress(request)["state"]
-    attempt = numbered_attempt(request.book, request.who, number)
-    student = request.book.students.get(request.who)
+    attempt = numbered_attempt(request.book, request.student, number)
+    student = request.book.students.get(request.student)
     return request.page(
         "student_attempt.html",
         state=state,
         student=student,
         attempt=attempt,
         due=deadlines.due(request.book.assignment.deadline, student),
-        late=lateness_on_receipt(request.book, attempt),
-        published=show_grade(request.book, request.who),
+        late=lateness_on_receipt(request.book, student, attempt),
+        members=group_members(request.book, student.id),
+        published=show_grade(request.book, request.student),
         **vars(preview(request.book, attempt)),
     )
 
 
 @router.get("/attempts/{number}/notebook")
 def notebook(number: int, request: SignedIn) -> Response:
-    return notebook_download(request.book, request.who, number)
+    return notebook_download(request.book, request.student, number)
 
 
 @router.get("/progress")
 def progress(request: SignedIn) -> dict[str, str]:
     """Differs whenever the student's pages would, and says nothing of marks that are not published."""
-    book, student = request.book, request.book.students.get(request.who)
+    book, student = request.book, request.book.students.get(request.student)
     attempts = [(one.status, is_published(book, one.id)) for one in book.attempts.of(student.id)]
     window = upload_window(book, student.id, datetime.now(UTC))
     marking = student.changes if is_published(book, student.counted) else None
@@ -103,11 +106,22 @@ def progress(request: SignedIn) -> dict[str, str]:
 
 @router.get("/feedback")
 def feedback(request: SignedIn) -> Response:
-    grade = show_grade(request.book, request.who)
+    grade = show_grade(request.book, request.student)
     if grade is None or grade.result is None:
         raise HTTPException(HTTPStatus.NOT_FOUND, "Your feedback is not published yet.")
+    book, student, now = request.book, request.student, datetime.now(UTC)
+    threads = book.requests.of(student)
     return request.page(
         "student_feedback.html",
+        threads=threads,
+        seen=students_messages(threads),
+        subjects=regrade_requests.subjects(book, student),
+        window=regrade_requests.window(book, student, now),
+        may_write=[
+            one.subject
+            for one in threads
+            if not regrade_requests.window(book, student, now, one).closed_because
+        ],
         student=grade.student,
         grade=grade,
         result=with_rubric(grade),

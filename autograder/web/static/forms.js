@@ -3,6 +3,10 @@
 
 const TYPED = "textarea, select, input[name]:not([type=hidden], [type=file])";
 const ANSWER_MILLISECONDS = 20000;
+const CAUSES = {
+  403: "You are no longer signed in as you were. Open your link in this tab, and come back here.",
+  429: "You have sent too many forms. Try again in a minute.",
+};
 
 // Unsent entries are stored for this tab under the form's subject, with the stamps of what the person had seen.
 const unsent = {
@@ -11,7 +15,7 @@ const unsent = {
   drop: (subject) => sessionStorage.removeItem(subject),
 };
 const subjectOf = (form) => form.elements.subject.value;
-const keepsEntries = (form) => form.querySelector(TYPED) && !form.querySelector("[type=file]");
+const keepsEntries = (form) => form.querySelector(TYPED) && !form.matches("[data-at-once], :has([type=file])");
 const keyOf = (field) => (field.type === "checkbox" ? `${field.name}=${field.value}` : field.name);
 const propertyOf = (field) => (field.type === "checkbox" ? "checked" : "value");
 
@@ -71,10 +75,9 @@ async function send(form, button) {
   const body = new URLSearchParams(new FormData(form, button));
   const signal = AbortSignal.timeout(ANSWER_MILLISECONDS);
   const answer = await fetch(form.action, { method: "POST", body, redirect: "manual", signal }).catch(() => null);
-  if (!answer || answer.status >= 500 || answer.status === 403) {
+  if (!answer || answer.status >= 500 || answer.status in CAUSES) {
     form.ariaBusy = null;
-    const signedOut = "You are no longer signed in as you were. Open your link in this tab, and come back here.";
-    const cause = answer?.status === 403 ? signedOut : "The server did not answer. Try again.";
+    const cause = CAUSES[answer?.status] ?? "The server did not answer. Try again.";
     tell(form, `This may not be saved, and your entries stay in the form. ${cause}`, "alert");
     return;
   }
@@ -91,6 +94,8 @@ document.addEventListener("input", ({ target }) => {
   const form = target.closest("form");
   if (form && keepsEntries(form)) keep(form);
 });
+
+document.addEventListener("change", ({ target }) => target.closest("[data-at-once]")?.requestSubmit());
 
 document.addEventListener("click", ({ target }) => {
   if (target.dataset.discard) forget(document.getElementById(target.dataset.discard));

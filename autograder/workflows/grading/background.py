@@ -1,24 +1,27 @@
-"""Grades pending attempts in the background. The gradebook is the queue, so a restart loses nothing."""
+"""Grades a term's pending attempts in the background. Assignments take turns with the same workers.
+
+The gradebooks are the queue, so a restart loses nothing.
+"""
 
 import logging
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 from filelock import Timeout
 
 from autograder.gradebook.book import Gradebook
-from autograder.model.errors import AutograderError
+from autograder.gradebook.term import Term
+from autograder.gradebook.upkeep import delete_unused_evidence
+from autograder.model.errors import AutograderError, CourseError
 from autograder.report.outputs import write_outputs
-from autograder.workflows.course_watcher import CourseWatcher
-from autograder.workflows.grading.opening import open_grader
-from autograder.workflows.grading.receive import undo_empty_upload
-from autograder.workflows.grading.scheduler import grade_attempts
+from autograder.workflows.grading.queue import RETRY_SECONDS, GradingQueue, WorkerPool
 from autograder.workflows.grading.workers import POLL_SECONDS
+from autograder.workflows.term import follow_term
 
-RETRY_SECONDS = 60
+TURN_SECONDS = 30
+"""How long one assignment goes on starting notebooks while another waits."""
 _log = logging.getLogger(__name__)
 
 
@@ -29,26 +32,20 @@ class _Stopped(Exception):
 class BackgroundGrader:
     """It also keeps the score and feedback files in step with what people change."""
 
-    def __init__(
-        self,
-        folder: Path,
-        sandbox: str | None = None,
-        workers: int | None = None,
-        scheduler: str | None = None,
-    ) -> None:
+    def __init__(self, term: Term, workers: WorkerPool | None = None) -> None:
+        self._term, self._workers = term, workers or WorkerPool()
         self.problem = ""
-        """Why nothing can be graded. It is for staff alone, as it can quote the solution."""
-        self._book = Gradebook.open(folder)
-        self.course = CourseWatcher(self._book)
-        self.regrading: tuple[int, int] | None = None
-        """How many attempts a regrade has done, and of how many."""
-        self._sandbox, self._workers, self._scheduler = sandbox, workers, scheduler
+        """What is wrong with the term's folder."""
+        self._queues: dict[Gradebook, GradingQueue] = {}
         self._thread = threading.Thread(target=self._run, name="grading")
         self._stopping = threading.Event()
-        self._regrade = threading.Event()
-        self._retry_at = self._write_at = 0.0
-        self._written = -1
-        self._failed_version = ""
+        self._write_at = 0.0
+        self._written: dict[Gradebook, tuple[float, int]] = {}
+        """When each one's files may next be written, and the last change that they show."""
+
+    def queue(self, book: Gradebook) -> GradingQueue:
+        hidden = (self._term.enclosing or self._term).folder
+        return self._queues.get(book) or self._queues.setdefault(book, GradingQueue(book, hidden))
 
     def start(self) -> None:
         self._thread.start()
@@ -58,71 +55,79 @@ class BackgroundGrader:
         self._stopping.set()
         self._thread.join()
 
-    def regrade(self) -> None:
-        """Also take up results that are out of date or met a fault. An upload never moves others' scores."""
-        self._retry_at = 0
-        if self.regrading is None:
-            self.regrading = 0, len(self._book.attempts.outstanding(retry=True))
-        self._regrade.set()
+    def read_course(self) -> None:
+        self._follow_term(course_changed=True)
+        for queue in self._all():
+            queue.course.read()
+
+    def refresh(self, book: Gradebook | None = None) -> None:
+        """Follow the term's folder, and the course's files for one assignment or for all."""
+        changes = [queue.course.refresh() for queue in ([self.queue(book)] if book else self._all())]
+        self._follow_term(any(changes))
+
+    def _follow_term(self, course_changed: bool) -> None:
+        """A fault is noted and not raised, so that uploads and marking go on."""
+        try:
+            if course_changed:
+                with suppress(CourseError):  # Each assignment's queue tells of it.
+                    follow_term(self._term.enclosing or self._term)
+            self._term.refresh()
+            self.problem = ""
+        except AutograderError as error:
+            self.problem = str(error)
+
+    def _all(self) -> list[GradingQueue]:
+        return list(map(self.queue, self._term.books.values()))
 
     def _run(self) -> None:
         while not self._stopping.wait(POLL_SECONDS):
-            try:
-                self.course.refresh()
-                self._write_files()
-                waiting = self._regrade.is_set() or self._book.attempts.pending()
-                edited = self.course.version != self._failed_version
-                if waiting and (edited or time.monotonic() >= self._retry_at):
-                    # Another process that holds the lock is grading the same attempts.
-                    with suppress(Timeout, _Stopped), self._book.grading_lock().acquire(timeout=0):
-                        self._grade()
-            except Exception as error:
-                self.problem, self._retry_at = str(error), time.monotonic() + RETRY_SECONDS
-                self._failed_version, self.regrading = self.course.version, None
-                _log.error("Grading is held up: %s", error, exc_info=not isinstance(error, AutograderError))
-        with self._book:
-            write_outputs(self._book)
+            # Each in turn, so that a fault in one holds up no other.
+            for queue in self._all():
+                try:
+                    self._take_turn(queue)
+                except _Stopped:
+                    break
+                except Exception as error:
+                    queue.hold_up(error)
+            self._keep_up()
+        for book in self._term.books.values():
+            write_outputs(book)
 
-    def _grade(self) -> None:
-        book, setup, version = self._book, self._book.setup, self.course.version
-        # A sandbox that was turned off for trusted notebooks must not stay off for uploads.
-        sandbox = self._sandbox or (None if setup.sandbox == "none" else setup.sandbox)
-        running = setup.model_copy(update={"sandbox": sandbox, "scheduler": self._scheduler})
-        with open_grader(running, book.assignment.id, [book.folder]) as grader:
-            book.configure(grader.assignment, setup, grader.score_key)
-            if self.course.version != version or self.course.problem:
-                self.course.read()
-            pending = book.attempts.pending()
-            outdated = book.attempts.outstanding(retry=True) if self._regrade.is_set() else []
-            self._regrade.clear()
-            left = set(outdated)
-            self.regrading = (0, len(outdated)) if left else None
-            attempts, arrivals = list(dict.fromkeys([*pending, *outdated])), partial(self._poll, version)
-            with closing(grade_attempts(book, grader, attempts, self._workers, arrivals=arrivals)) as graded:
-                for attempt, _, _ in graded:
-                    if attempt.status == "pending":
-                        undo_empty_upload(book, grader, attempt)
-                    left.discard(attempt.id)
-                    self.regrading = (len(outdated) - len(left), len(outdated)) if left else None
-                    self.problem = ""
-        self.problem = ""
+    def _take_turn(self, queue: GradingQueue) -> None:
+        if not queue.waiting:
+            return
+        # Another process that holds the lock is grading the same attempts.
+        with suppress(Timeout):
+            with queue.book.grading_lock().acquire(timeout=0):
+                queue.grade(self._workers, partial(self._may_go_on, queue))
+            delete_unused_evidence(queue.book)
 
-    def _poll(self, version: str) -> list[int]:
-        """What arrives after an edit to the course waits for a grader that has read it."""
+    def _may_go_on(self, queue: GradingQueue, seconds: float) -> bool:
         if self._stopping.is_set():
             raise _Stopped
-        self.course.refresh()
-        self._write_files()
-        return self._book.attempts.pending() if self.course.version == version else []
+        self._keep_up()
+        return seconds < TURN_SECONDS or not any(other.waiting for other in self._all() if other is not queue)
+
+    def _keep_up(self) -> None:
+        try:
+            self.refresh()
+            self._write_files()
+        except Exception:  # Grading goes on.
+            _log.exception("The term could not be brought up to date")
 
     def _write_files(self) -> None:
-        """It rests between writes, so that a large class's files take a tenth of the time at most."""
+        """One assignment's. It rests between writes, so that they take a tenth of the time at most."""
         start = time.monotonic()
-        if start >= self._write_at and (change := self._book.last_change()) != self._written:
-            self._write_at = start + RETRY_SECONDS
-            try:
-                write_outputs(self._book)
-            except OSError as error:  # A spreadsheet can hold scores.csv open. Grading goes on.
-                _log.error("The score and feedback files could not be written: %s", error)
+        if start < self._write_at:
+            return
+        states = {book: self._written.get(book, (0, -1)) for book in self._term.books.values()}
+        for book, (not_before, written) in sorted(states.items(), key=lambda state: state[1]):
+            if start >= not_before and (change := book.last_change()) != written:
+                self._written[book] = start + RETRY_SECONDS, written
+                try:
+                    write_outputs(book)
+                    self._written[book] = start, change
+                except OSError as error:  # A spreadsheet can hold scores.csv open.
+                    _log.error("The score and feedback files could not be written: %s", error)
+                self._write_at = start + min(10 * (time.monotonic() - start), RETRY_SECONDS)
                 return
-            self._written, self._write_at = change, start + 10 * (time.monotonic() - start)
