@@ -100,6 +100,8 @@ def learns(transformer: Described) -> bool:
     if transformer.is_a(*COMPOSITES):
         inner = _nested(transformer.params)
         return any(learns(step) and any(map(LEARNERS.fullmatch, step.classes)) for step in inner)
+    if transformer.is_a("CountVectorizer") and transformer.params.get("vocabulary") is not None:
+        return bool(transformer.params.get("use_idf"))
     return not transformer.is_a(*STATELESS) and transformer.params.get("strategy") != "constant"
 
 

@@ -1,11 +1,12 @@
-"""The ways in which the probe changes the test rows. Every new value is one that the column already holds."""
+"""The ways in which the probe changes the test rows. Each new value or word is one that its column holds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
+from autograder.analysis.probe.rewording import reworded
 from autograder.analysis.probe.table import SplitTable
 from autograder.model.evidence import Array
 
@@ -30,6 +31,8 @@ class Change:
     """The places among the test rows whose features change."""
     accuses: bool = True
     """False where sound work, too, could move."""
+    texts: dict[int, list[str]] = field(default_factory=dict)
+    """By column, the new text of each of `rows`."""
 
     def applied_to(self, frame: pd.DataFrame) -> pd.DataFrame:
         changed = frame.copy()
@@ -37,6 +40,8 @@ class Change:
             taken = np.arange(len(frame))
             taken[self.rows] = self.sources[:, at]
             changed.isetitem(at, frame.iloc[taken, at].array)
+        for at, texts in self.texts.items():
+            changed.iloc[self.rows, at] = texts
         return changed
 
 
@@ -84,11 +89,12 @@ class Changes:
 
     def features_slightly(self) -> Change | None:
         """For a notebook that drops outliers, by limits that a larger change would move."""
-        return self._change(0, {at: self._next_up(self._table.test, at) for at in self._measured})
+        sources = {at: self._next_up(self._table.test, at) for at in self._measured}
+        return self._change(0, sources, words=1)
 
     def labels(self) -> Change | None:
         """The test rows exchange labels, which keeps every count and quantile."""
-        return self._change(0, {}, self._shuffled_labels)
+        return self._change(0, {}, self._shuffled_labels, words=0)
 
     def places(self) -> Change | None:
         """Test rows exchange all but their labels, so that each meets another label and no label moves."""
@@ -114,27 +120,40 @@ class Changes:
         # Predictions that are drawn at random depend on their place.
         return Change(table.test[after], sources, before, after, before[:0], accuses=False)
 
-    def _change(self, half: int, features: dict[int, Array], labels: Relabel | None = None) -> Change | None:
+    def _change(
+        self, half: int, features: dict[int, Array], labels: Relabel | None = None, words: int | None = None
+    ) -> Change | None:
+        """`words` is how many of each text's words change, if not all."""
         table = self._table
         altered, watched, relabelled = self._halves(half)
         if not table.holds_labels:
             relabelled = altered
-        elif not features and table.order is None:
+        elif words == 0 and table.order is None:
             watched = np.ones_like(watched)
         sources = np.repeat(table.test[:, None], self._codes.shape[1], axis=1)
         for at, rows in features.items():
             sources[altered, at] = rows[altered]
         if labels:
             sources[relabelled, table.target] = labels(table.test[relabelled])
+        if table.in_class_folders:
+            sources[:, table.target] = table.test
         self._keep_gaps_and_categories(sources)
         self._make_no_repeats(sources)
         columns = np.arange(self._codes.shape[1])
         differs = (self._codes[sources, columns] != self._codes[table.test]) & table.changeable[:, None]
+        texts = {
+            at: reworded(table.frame.iloc[:, at], table.training, table.test, altered, words)
+            for at in (table.texts if words != 0 else ())
+        }
+        for at, column in texts.items():
+            differs[:, at] = column.ne(table.frame.iloc[table.test, at].array) & column.notna()
         changed, places = differs.any(axis=1), np.flatnonzero(watched)
         if not (changed.any() and len(places)):
             return None
-        moved = np.flatnonzero(differs[:, table.features].any(axis=1))
-        return Change(table.test[changed], sources[changed], places, places, moved, not table.may_be_ordered)
+        moved = np.flatnonzero(differs[:, [*table.features, *texts]].any(axis=1))
+        new_texts = {at: column[changed].tolist() for at, column in texts.items()}
+        rows, accuses = table.test[changed], not table.may_be_ordered
+        return Change(rows, sources[changed], places, places, moved, accuses, new_texts)
 
     def _halves(self, half: int) -> tuple[Array, Array, Array]:
         """The test rows whose features change, those that are watched, and those whose labels change."""
@@ -156,7 +175,7 @@ class Changes:
         random, sources = np.random.default_rng(3), {}
         for at in columns:
             rows = self._ranked(at)
-            if at in self._measured and len(rows):
+            if at in self._table.measured and len(rows):
                 rows = (rows if random.random() < 0.5 else rows[::-1])[: max(2, int(TAIL * len(rows)))]
             sources[at] = random.choice(rows, len(self._table.test)) if len(rows) else self._table.test
         return sources
@@ -205,9 +224,9 @@ class Changes:
     def _first_rows(self, columns: list[int] | None = None) -> set[int]:
         """The rows up to the last that brings in a common category."""
         last = -1
-        for at in self._table.features if columns is None else columns:
+        for at in set(self._table.features if columns is None else columns) - self._table.measured:
             _, first, counts = np.unique(self._codes[:, at], return_index=True, return_counts=True)
-            if at not in self._table.measured and len(first) <= len(self._codes) // 10:
+            if len(first) <= len(self._codes) // 10:
                 last = max(last, int(first[counts > 1].max(initial=-1)))
         return set(range(last + 1))
 

@@ -1,12 +1,13 @@
 """Whether predictions moved between two runs."""
 
 import numpy as np
-from scipy.stats import rankdata
+from scipy.stats import hypergeom, rankdata
 
 from autograder.analysis.probe.changes import Change
 from autograder.model.evidence import Array
 
 SHUFFLES = 200
+CHANCE = 1e-4
 
 
 def differs(first: Array, second: Array) -> Array:
@@ -43,7 +44,20 @@ def _moved(first: Array, second: Array, change: Change, truth: Array) -> int | N
         return in_place
     if is_continuous(first):
         return 0
-    return in_place if _follows(first, truth) else None
+    steps = np.diff(first)
+    if (steps >= 0).all() or (steps <= 0).all():
+        return None
+    in_order = (
+        _flips_where_altered(first, second, change) if np.isnan(truth).all() else _follows(first, truth)
+    )
+    return in_place if in_order else None
+
+
+def _flips_where_altered(first: Array, second: Array, change: Change) -> bool:
+    """With no labels, this shows that they stand in the order of the rows."""
+    flipped = differs(first, second)
+    hits = flipped[change.altered].sum()
+    return bool(hypergeom.sf(hits - 1, len(first), flipped.sum(), len(change.altered)) < CHANCE)
 
 
 def _found_again(first: Array, second: Array) -> int:
@@ -62,9 +76,6 @@ def _found_again(first: Array, second: Array) -> int:
 
 def _follows(values: Array, truth: Array) -> bool:
     """Whether they stand in the order of the labels: they agree with them better than any shuffle does."""
-    steps = np.diff(values)
-    if (steps >= 0).all() or (steps <= 0).all():
-        return False
     groups, ranks = np.unique(values, return_inverse=True)[1], rankdata(np.nan_to_num(truth))
 
     def agreement(labels: Array) -> float:

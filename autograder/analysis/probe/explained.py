@@ -8,6 +8,7 @@ import numpy as np
 
 from autograder.analysis.flow import Flow
 from autograder.analysis.steps import Fit, Prediction, ancestors
+from autograder.analysis.tracing.arrays import in_fixed_units
 from autograder.analysis.tracing.by_hand import statistics_used
 from autograder.analysis.tracing.rows import Rows
 from autograder.kernel.recorder.matrix import row_hashes
@@ -74,6 +75,8 @@ class Explainer:
             return None
         table = self._flow.evidence.table(key)
         sources = [source for source in trace.sources if source.column < table.shape[1]]
+        if (whole := in_fixed_units(table, trace.origin, sources, trace.rows.positions)) is not None:
+            return frozenset(whole.tolist())
         constant = np.flatnonzero((table == 1).all(axis=0)).tolist()
         if len({*constant, *(source.column for source in sources)}) < table.shape[1]:
             return None

@@ -31,6 +31,12 @@ class SplitTable:
     times: Array | None = None
     truth: Array | None = None
     """The test labels as the notebook holds them, if it does."""
+    texts: Collection[int] = ()
+    """Columns of free text. They are reworded, since a copy would repeat a row."""
+    pixels: Collection[int] = ()
+    """Columns whose few values are no categories."""
+    in_class_folders: bool = False
+    """Then no label can change, and the rows' order means nothing."""
 
     @cached_property
     def codes(self) -> Array:
@@ -41,34 +47,35 @@ class SplitTable:
         return np.column_stack([pd.factorize(column, sort=True)[0] for column in columns])
 
     @cached_property
-    def measured(self) -> list[int]:
+    def measured(self) -> set[int]:
         """The numeric columns with too many values to be categories."""
-        found = []
+        found = set(self.pixels)
         for at, (_, column) in enumerate(self.frame.items()):
-            if _is_numeric(column):
+            if at not in found and _is_numeric(column):
                 whole = bool((column.dropna() % 1 == 0).all())
                 if column.nunique() > max(FEW_VALUES, len(column) // 10 if whole else 0):
-                    found.append(at)
+                    found.add(at)
         return found
 
     @cached_property
     def features(self) -> list[int]:
         """The columns that may be changed, beside the target. A split may rest on the others."""
-        kept = {self.target, *self.declared, *self._dates, *self._dividing, *self._identifiers}
+        kept = {self.target, *self.declared, *self.texts, *self._dates, *self._dividing, *self._identifiers}
         return [at for at in range(self.frame.shape[1]) if at not in kept]
 
     @cached_property
     def changeable(self) -> Array:
         """For each test row, whether it may be changed. A notebook may drop a row for repeating another."""
         columns = self.key or self.features
-        if not set(self.features) & set(self.measured):  # among categories alone, equal features are chance
+        if self.measured.isdisjoint(self.features):  # among categories alone, equal features are chance
             columns = list(range(self.frame.shape[1]))
-        return np.asarray((self.test >= 0) & ~self._repeated(columns)[self.test])
+        repeated = self._repeated(columns) | (self._repeated([*self.texts]) if self.texts else False)
+        return np.asarray((self.test >= 0) & ~repeated[self.test])
 
     @cached_property
     def key(self) -> list[int]:
         """Two columns that tell most rows apart. Rows that agree in them may be one sample."""
-        measured = [at for at in self.features if at in self.measured]
+        measured = sorted(self.measured.intersection(self.features).difference(self.pixels))
         richest = sorted(measured, key=lambda at: -self.codes[:, at].max())[:2]
         return (
             richest
@@ -79,7 +86,7 @@ class SplitTable:
     @cached_property
     def holds_labels(self) -> bool:
         """Whether a test row's label is its own target, and not, say, the next day's."""
-        if self.truth is None:
+        if self.truth is None or np.isnan(self.truth).all():
             return True
         target, truth = self.frame.iloc[self._known, self.target], self.truth[self.test >= 0]
         if self.target not in self.measured:
@@ -92,6 +99,8 @@ class SplitTable:
     @cached_property
     def order(self) -> Array | None:
         """A time for each row, if the test rows follow the others. They may then draw on earlier ones."""
+        if self.in_class_folders:
+            return None
         given = [] if self.times is None else [self.times]
         for times in (*given, *self._dates.values()):
             if self._share_later(times) >= MOSTLY_LATER and self._is_fine(times):
@@ -111,6 +120,8 @@ class SplitTable:
         """Whether the split follows a column, such as the year, that is too coarse to order the rows."""
         coarse = (self.codes[:, at] for at in self._dividing if at not in self.declared)
         later = (self._share_later(times) >= MOSTLY_LATER for times in self._dates.values())
+        if self.in_class_folders:
+            return False
         return self.order is None and (any(np.ptp(codes) > 1 for codes in coarse) or any(later))
 
     @cached_property
@@ -145,7 +156,8 @@ class SplitTable:
             np.median(ours, axis=0) < np.median(theirs, axis=0)
         )
         found = np.flatnonzero(above | below).tolist()
-        return [at for at in found if at != self.target and _is_numeric(self.frame.iloc[:, at])]
+        others = {self.target, *self.pixels}
+        return [at for at in found if at not in others and _is_numeric(self.frame.iloc[:, at])]
 
     def _repeated(self, columns: list[int]) -> Array:
         return np.asarray(pd.DataFrame(self.codes[:, columns]).duplicated(keep=False))

@@ -14,6 +14,7 @@ from autograder.model.values import Described
 
 MAX_DEPTH = 2
 MAX_MEMBERS = 60
+MAX_CLASSES = 20
 
 
 def leaves(values: Mapping[str, Any], depth: int = MAX_DEPTH) -> Iterator[tuple[str, Array]]:
@@ -49,6 +50,20 @@ def beats_guessing(truth: Array, values: Array) -> bool:
         right = max((guess == codes).mean() for guess in guesses)
         return bool(right > counts.max() / len(truth) or _area_under_roc(codes, values[:, -1]) > 0.6)
     return values.shape[1] == 1 and bool(((values[:, 0] - truth) ** 2).mean() < truth.var())
+
+
+def resembles(labels: Array, values: Array) -> bool:
+    """Whether they could be predictions of labels like these: classes, probabilities or similar numbers."""
+    if not np.isfinite(values).all() or not np.ptp(values, axis=0).any():
+        return False
+    classes = np.unique(labels)
+    if len(classes) > MAX_CLASSES:
+        is_near = abs(values.mean() - labels.mean()) < labels.std()
+        return values.shape[1] == 1 and bool(is_near and labels.std() / 10 < values.std() < 2 * labels.std())
+    if 0 <= values.min() <= values.max() <= 1:
+        return values.shape[1] in (1, len(classes))
+    named = np.isin(values.astype(np.float32), [*classes, *range(len(classes))])
+    return values.shape[1] == 1 and bool(named.all())
 
 
 def usual_scores(truth: Array, values: Array) -> Array:

@@ -75,10 +75,14 @@ class Experiment:
         watched = self._first.predictions.values()
         if watched and not any(is_continuous(one.values[:, 0]) for one in watched):
             again |= self._stays(changes.like_watched_rows())
-        if both:
+        if both and not self._table.in_class_folders:
             return True
-        features = again or any(
-            self._stays(way(), last_resort=True) for way in (changes.features, changes.features_slightly)
+        features = (
+            both
+            or again
+            or any(
+                self._stays(way(), last_resort=True) for way in (changes.features, changes.features_slightly)
+            )
         )
         return features and any(
             self._stays(way(), last_resort=True) for way in (changes.labels, changes.places)

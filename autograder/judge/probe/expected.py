@@ -36,10 +36,10 @@ class Expected:
         """The checked values that hold this run's test predictions."""
         found = held.vectors(self.predictions)
         assignment = held.run.assignment
-        assert assignment.partitions
-        opens = assignment.invariants.test_once.opens if assignment.invariants.test_once else None
-        tasks = assignment.task_ids[assignment.task_ids.index(opens or assignment.partitions.task) :]
-        for name in assignment.partitions.predictions:
+        partitions, rule = assignment.partitions, assignment.invariants.test_once
+        first = rule.opens if rule else partitions.task if partitions else assignment.task_ids[0]
+        tasks = assignment.task_ids[assignment.task_ids.index(first) :]
+        for name in (*held.data.declared.predictions, *(partitions.predictions if partitions else ())):
             # The first, since a later task may use the name for something else.
             found |= dict(list(held.vectors([(task, name) for task in tasks]).items())[:1])
         return found

@@ -1,5 +1,6 @@
 """A run's declared test rows as the probe needs them, and the values in which it predicted them."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -9,11 +10,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from autograder.analysis.probe.comparison import are_equal
 from autograder.analysis.probe.table import SplitTable, known_positions
-from autograder.analysis.probe.vectors import as_rows, is_among, leaves, stands_for, usual_scores
+from autograder.analysis.probe.vectors import (
+    as_rows,
+    beats_guessing,
+    is_among,
+    leaves,
+    resembles,
+    stands_for,
+    usual_scores,
+)
 from autograder.analysis.probe.verdict import Watched
 from autograder.analysis.steps import Prediction
-from autograder.judge.holdouts.declared import tables
+from autograder.judge.data_set import MIN_ARRAY_COLUMNS
+from autograder.judge.holdouts.declared import DeclaredSplit, tables
 from autograder.judge.paths import look_up
 from autograder.judge.recorded_run import RecordedRun
 from autograder.model.evidence import Array
@@ -34,12 +45,27 @@ class Output:
 class HeldOut:
     def __init__(self, run: RecordedRun) -> None:
         """The run must have a split that could be traced."""
-        assert run.split and run.data and run.assignment.partitions
+        assert run.split and run.data
         self.run, self.split, self.data = run, run.split, run.data
-        self._partitions = run.assignment.partitions
-        self.size = len(self.split.test)
-        rules = run.assignment.invariants
+        partitions, rules = run.assignment.partitions, run.assignment.invariants
+        self._names = partitions.variables if partitions and not self.split.from_files else {}
         self.rule = rules.no_leakage or rules.test_once
+        if self.split.from_files:
+            self.split = self._without_dropped_rows()
+        self.size = len(self.split.test)
+
+    def _without_dropped_rows(self) -> DeclaredSplit:
+        """A notebook may predict only those rows of a test file that have no gaps."""
+        test = self.split.test
+        rows = self.data.frame.iloc[test.positions].dropna(axis="columns", how="all")
+        complete = np.flatnonzero(rows.notna().all(axis="columns"))
+        if not 0 < len(complete) < len(test):
+            return self.split
+        sizes = [p.size for p in self.run.flow.predictions if p.rows and p.rows.within(test)]
+        sizes = sizes or [len(watched.values) for watched in self.checked().values() if watched.values.ndim]
+        if len(complete) not in sizes:
+            return self.split
+        return replace(self.split, rows={**self.split.rows, "test": test.take(complete)})
 
     @cached_property
     def truth(self) -> Array:
@@ -65,9 +91,38 @@ class HeldOut:
             self.data.groups,
             self.data.times if ordered else None,
             self.truth,
+            [at for at in self.data.texts if frame.columns[at] not in names],
+            {
+                at
+                for start, shape in self.data.arrays.values()
+                if len(shape) > 1 or math.prod(shape) >= MIN_ARRAY_COLUMNS
+                for at in range(start, start + math.prod(shape))
+            },
+            in_class_folders=not self.data.can_relabel,
         )
 
+    def may_be_predictions(self, values: Array) -> bool:
+        """A classifier may get every test row right."""
+        if self.data.has_test_labels:
+            return beats_guessing(self.truth, values) or are_equal(values[:, 0], self.truth)
+        rows = self.data.origin.table[self.split.development.positions]
+        labels = rows[:, self.data.target]
+        return resembles(labels[np.isfinite(labels)], values) and not self._is_a_column(values[:, 0])
+
+    def _is_a_column(self, values: Array) -> bool:
+        """Whether they are a column of the test rows, as it is or in another coding."""
+        codes = np.unique(values, return_inverse=True)[1]
+        for column in self.table.codes[self.table.test].T:
+            pairs = np.unique(np.column_stack([column, codes]), axis=0)
+            if len(pairs) == len(np.unique(column)) == codes.max() + 1:
+                steps = np.diff(pairs[:, 1])
+                if 2 * len(pairs) <= len(values) or (steps > 0).all():
+                    return True
+        return False
+
     def positions(self, part: str) -> Array:
+        if self.split.from_files:
+            return self.split.rows[part].positions
         labelled = (value for value in self._variables(part) if isinstance(value, pd.DataFrame | pd.Series))
         whole = (
             s for s in self.run.flow.splits if s.rows and len(s.rows) == len(self.data.frame) and not s.search
@@ -79,6 +134,8 @@ class HeldOut:
 
     def has_the_split_of(self, first: "HeldOut") -> bool:
         """The same rows in each part, in the same order."""
+        if self.split.from_files or first.split.from_files:
+            return self.split.from_files == first.split.from_files and self.size == first.size
         return all(
             len(rows) == len(before := first.split.rows[part])
             and rows.foreign == before.foreign
@@ -88,7 +145,7 @@ class HeldOut:
 
     def checked(self, places: Collection[Place] | None = None) -> dict[Place, Watched]:
         """The numbers and arrays among the values that the tasks were asked for, less the split itself."""
-        split = {name.split(".")[0] for names in self._partitions.variables.values() for name in names}
+        split = {name.split(".")[0] for names in self._names.values() for name in names}
         found = {}
         for task in self.run.assignment.task_ids:
             wanted = None if places is None else {path.split(".")[0] for at, path in places if at == task}
@@ -152,7 +209,8 @@ class HeldOut:
     @cached_property
     def scores(self) -> Array:
         """The usual scores of the recorded outputs."""
-        found = [usual_scores(self.truth, output.watched.values) for output in self.outputs.values()]
+        outputs = self.outputs.values() if self.data.has_test_labels else ()
+        found = [usual_scores(self.truth, output.watched.values) for output in outputs]
         return np.concatenate([np.empty(0), *found])
 
     def scores_in(self, places: Iterable[Place] | None = None) -> dict[Place, int]:
@@ -168,7 +226,9 @@ class HeldOut:
 
     def _variables(self, part: str) -> list[Any]:
         """As they stood when the split was read."""
-        names, at = self._partitions.variables[part], self.split.at
+        if part not in self._names:
+            return [None]
+        names, at = self._names[part], self.split.at
         snapshots = zip(self.run.snapshots(at.task or ""), self.run.values(at.task or ""), strict=True)
         values: Mapping[str, Any] = next(
             (values for snapshot, values in snapshots if snapshot.cell == at.cell), {}

@@ -79,7 +79,8 @@ class Reports:
         """The first scores from which these class labels follow. They show a change that flips no label."""
         values = labels.values[:, 0]
         # Without a single error, the residuals would decide the labels too.
-        if len(np.unique(np.column_stack([values, truth]), axis=0)) == len(np.unique(values)):
+        pairs = np.unique(np.column_stack([values, truth]), axis=0)
+        if np.isfinite(truth).any() and len(pairs) == len(np.unique(values)):
             return {}
         for key, watched in self.vectors(len(values)).items():
             if key in self.variables and watched.cell <= labels.cell:

@@ -12,19 +12,18 @@ import numpy as np
 
 from autograder.analysis.probe.changes import Change, Changes
 from autograder.analysis.probe.comparison import are_equal, rows_moved
-from autograder.analysis.probe.vectors import beats_guessing
 from autograder.analysis.probe.verdict import Experiment, Trial, Watched
+from autograder.course.dataset import write_changed
 from autograder.execute import Job
 from autograder.judge.invariants import no_leakage, test_once, time_order
 from autograder.judge.judge import Judge
 from autograder.judge.probe.expected import Expected
 from autograder.judge.probe.held_out import HeldOut, Place
 from autograder.judge.probe.reports import Reports
-from autograder.judge.recorded_run import DataSet, RecordedRun
+from autograder.judge.recorded_run import RecordedRun
 from autograder.model.digests import digest
 from autograder.model.evidence import Evidence
 from autograder.model.probe import Probe
-from autograder.workflows.probe.data_file import write_changed
 from autograder.workflows.probe.prelude import prelude
 
 NO_FILE = (
@@ -84,7 +83,8 @@ class Prober:
         """Unfinished work on recorded models has no prediction to watch."""
         assert run.split
         tasks, testing = run.assignment.task_ids, self._judge.scope.testing
-        later = tasks[tasks.index(run.task_of(run.split.at) or tasks[0]) + 1 :]
+        splits = -1 if run.split.from_files else tasks.index(run.task_of(run.split.at) or tasks[0])
+        later = tasks[splits + 1 :]
         if not any(run.attempted(run.task_holding(task)) for task in {*later, *testing}):
             return False
         has_models = any(fit.role == "model" and fit.rows for fit in run.flow.fits)
@@ -165,7 +165,8 @@ class Prober:
                     for at in predictions & vectors.keys()
                     if rows_moved(likely[at].values, vectors[at].values, change, solved.truth) == 0
                 }
-                if has_run := way != changes.features:
+                with_labels = way != changes.features and (solved.data.can_relabel or way == changes.places)
+                if has_run := with_labels or not solved.data.has_test_labels:
                     break
         return (predictions, fixed - predictions) if has_run else (set(), set())
 
@@ -174,7 +175,7 @@ _RULES = {"no_leakage": {"exempt"}, "test_once": {"exempt", "opens"}, "time_orde
 
 
 class _Runs:
-    """Runs a job again, on a changed copy of its data file."""
+    """Runs a job again, on a changed copy of its data."""
 
     def __init__(self, run: Callable[[Job], Evidence], job: Job, first: HeldOut) -> None:
         self._run, self._job, self._first = run, job, first
@@ -184,20 +185,19 @@ class _Runs:
     def __call__(self, change: Change | None) -> tuple[Reports, HeldOut | None]:
         """None in place of the test rows if they cannot be traced."""
         first, data = self._first, self._first.data
-        name = f"data/{data.declared.file}"
         sizes = (first.size, first.size) if self.reports_variables else None
         with tempfile.TemporaryDirectory(prefix="autograder-probe-") as folder:
-            copy = Path(folder, Path(name).name)
+            moves, texts = ((change.rows, change.sources), change.texts) if change else (None, None)
             # Even with no change, so that a difference between the file and its copy cannot pass for a leak.
-            write_changed(self._job.files[name], data.declared.csv, data.lines, change, copy)
+            copies = write_changed(data.declared, self._job.files, data.lines, moves, Path(folder), texts)
             job = replace(
                 self._job,
-                files={**self._job.files, name: copy},
+                files={**self._job.files, **copies},
                 prelude=f"{self._job.prelude}\n{prelude(first.run.evidence, first.split.at.cell, sizes)}",
             )
             reports = Reports(self._run(job))
         self.count += 1
-        changed = DataSet.of(change.applied_to(data.frame), data.declared) if change else data
+        changed = data.changed(change.applied_to(data.frame)) if change else data
         run = RecordedRun(first.run.assignment, reports.evidence, changed, first.run.handout)
         return reports, HeldOut(run) if run.split else None
 
@@ -214,7 +214,13 @@ def _unnamed(reports: Reports, held: HeldOut, named: dict[Place, Watched]) -> di
     """Predictions that no check reads: the scores behind class labels, or else whatever was scored."""
     # With no limit on the openings, the best of several sound models may be chosen by its test score.
     accuses = held.run.assignment.invariants.test_once is not None
-    scored = {} if named else {k: replace(w, accuses=accuses) for k, w in reports.scored(held.truth).items()}
+    if named:
+        scored = {}
+    elif held.data.has_test_labels:
+        scored = {key: replace(w, accuses=accuses) for key, w in reports.scored(held.truth).items()}
+    else:  # Nothing shows that these are predictions, so a person decides if they move.
+        vectors = reports.vectors(held.size).items()
+        scored = {key: replace(w, accuses=False) for key, w in vectors if held.may_be_predictions(w.values)}
     found = dict(scored)
     for labels in (*named.values(), *scored.values()):
         if _are_classes(labels, held):
@@ -226,7 +232,8 @@ def _unnamed(reports: Reports, held: HeldOut, named: dict[Place, Watched]) -> di
 
 
 def _are_classes(watched: Watched, held: HeldOut) -> bool:
-    classes = len(np.unique(held.truth))
+    labels = held.truth if held.data.has_test_labels else held.data.frame.iloc[:, held.data.target].dropna()
+    classes = len(np.unique(labels))
     return watched.values.shape[1] == 1 and 1 < len(np.unique(watched.values)) <= classes <= held.size / 2
 
 
@@ -235,9 +242,4 @@ def _recorded(held: HeldOut) -> dict[Hashable, Watched]:
 
 
 def _likely_predictions(held: HeldOut) -> dict[Place, Watched]:
-    """A classifier may get every test row right."""
-    return {
-        place: watched
-        for place, watched in held.vectors().items()
-        if beats_guessing(held.truth, watched.values) or are_equal(watched.values[:, 0], held.truth)
-    }
+    return {at: watched for at, watched in held.vectors().items() if held.may_be_predictions(watched.values)}

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from autograder.analysis.probe.changes import Changes
 from autograder.analysis.probe.comparison import rows_moved
 from autograder.analysis.probe.table import SplitTable
-from autograder.course.data import read_dataset
+from autograder.course.dataset import load_dataset, write_changed
 from autograder.course.invariants import CsvLayout
-from autograder.workflows.probe.data_file import write_changed
+from tests.support.data_sets import reviews
 from tests.support.method import lab
 
 WAYS = (
@@ -69,6 +69,17 @@ def test_the_two_main_changes_alter_different_halves(seed):
     assert not set(one) & set(other) and len(one) + len(other) >= 25
 
 
+@given(st.integers(0, 10_000))
+def test_a_reworded_text_keeps_its_length_and_repeats_no_other(seed):
+    frame = reviews(40, seed % 50)
+    test = np.random.default_rng(seed).permutation(40)[:16]
+    table = SplitTable(frame, 2, np.setdiff1d(np.arange(40), test), test, texts=[0])
+    change = Changes(table).features_and_labels()
+    before, after = frame.text, change.applied_to(frame).text
+    assert set(np.flatnonzero(before != after)) <= set(test[change.altered]) and not after.equals(before)
+    assert after.str.len().equals(before.str.len()) and after.duplicated().equals(before.duplicated())
+
+
 def test_a_group_changes_whole_or_not_at_all():
     frame = frame_of(1)
     table = split(frame, np.flatnonzero(frame.site % 3 == 0), groups=frame.site.to_numpy())
@@ -118,13 +129,15 @@ def test_the_changed_file_reads_as_the_changed_table(tmp_path, layout):
     lines[9:9] = ["\n", layout.sep * 6 + "\n"]
     (tmp_path / "a.csv").write_text("A title\n\n" * bool(layout.skiprows) + "".join(lines), layout.encoding)
     assignment = lab({"csv": layout.model_dump(), "where": {"rooms": 2}})
-    read = read_dataset(assignment, {"table.csv": tmp_path / "a.csv"})
+    read = load_dataset(assignment, {"table.csv": tmp_path / "a.csv"}).frame
     table = SplitTable(
         read.reset_index(drop=True), 0, np.arange(1, len(read), 2), np.arange(0, len(read), 2), [4]
     )
     change = Changes(table).features_and_labels()
-    write_changed(tmp_path / "a.csv", layout, read.index.to_numpy(), change, tmp_path / "b.csv")
-    changed = read_dataset(assignment, {"table.csv": tmp_path / "b.csv"})
+    (folder := tmp_path / "copy").mkdir()
+    files, moves = {"data/table.csv": tmp_path / "a.csv"}, (change.rows, change.sources)
+    copies = write_changed(assignment.dataset, files, read.index.to_numpy(), moves, folder)
+    changed = load_dataset(assignment, {"table.csv": copies["data/table.csv"]}).frame
     assert changed.equals(change.applied_to(read)) and not changed.equals(read)
 
 

@@ -1,0 +1,138 @@
+"""The probe on data that arrives split, and on images and texts. Every model here is plain NumPy."""
+
+import json
+
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+from autograder.course.loader import load_course
+from autograder.execute import Executor
+from autograder.workflows.grading.course_grader import CourseGrader
+from tests.support.data_sets import assignment_on, images, reviews
+
+pytestmark = pytest.mark.slow
+
+START = """
+import numpy as np, pandas as pd
+from pathlib import Path
+from PIL import Image
+from sklearn.model_selection import train_test_split
+def ridge(rows, labels):
+    rows, labels = np.c_[np.ones(len(rows)), rows], np.asarray(labels, float)
+    weights = np.linalg.solve(rows.T @ rows + 5 * np.eye(rows.shape[1]), rows.T @ labels)
+    return lambda new: np.c_[np.ones(len(new)), new] @ weights
+"""
+CHECKS = "from autograder.checks import graded\n" + "".join(
+    f'@graded({task})\ndef has_{name}({name}):\n    """It is there"""\n    assert len({name})\n'
+    for task, name in enumerate(("X_train", "fitted", "predictions"), 1)
+)
+FILES = """
+train, test = pd.read_csv("data/train.csv"){drop}, pd.read_csv("data/test.csv"){drop}
+X_train, X_test, y_train = train[["a", "b"]], test[["a", "b"]], train.y
+"""
+SPLIT = "\nX_train, X_test, y_train, y_test = train_test_split(X, y, random_state=0)"
+SCALED = """
+known = {}
+design = lambda rows: (rows.fillna(known.mean()) - known.mean()) / known.std()
+"""
+PIXELS = """
+centre = np.asarray({}).mean(axis=0)
+design = lambda rows: np.abs(rows - centre).reshape(len(rows), -1) / 255
+"""
+WORDS = """
+words = lambda texts: texts.str.lower().str.findall("[a-z]+")
+counts = words({}).explode().value_counts().sort_index()
+design = lambda texts: np.array([counts.index.isin(found) for found in words(texts)]) / counts.values
+"""
+FOLDERS = """
+paths = sorted(Path("data/pictures").glob("*/*.png"))
+X, y = np.array([np.array(Image.open(p)) for p in paths]), np.array([int(p.parent.name) for p in paths])
+"""
+FIT = "\nmodel = ridge(design(X_train), y_train)\nfitted = model(design(X_train))"
+NUMBERS, CLASSES = "predictions = model(design(X_test))", "predictions = (model(design(X_test)) > 0.5) * 1"
+
+
+def two_files(labelled, classes=False, gaps=False):
+    def write(folder):
+        rng = np.random.default_rng(0)
+        table = pd.DataFrame(rng.lognormal(size=(300, 2)).round(3), columns=["a", "b"])
+        signal = (table.a - table.b + rng.normal(size=300) / 2).round(2)
+        table = table.assign(id=range(300), y=(signal > 0) * 1 if classes else signal + 20)
+        table.loc[::7, "b"] = np.nan if gaps else 1.5
+        table[:200].to_csv(folder / "train.csv", index=False)
+        table[200:].drop(columns=[] if labelled else "y").to_csv(folder / "test.csv", index=False)
+        return {"file": "train.csv", "test_file": "test.csv", "target": "y"}
+
+    return write
+
+
+def arrays(folder):
+    np.savez(folder / "images.npz", **dict(zip("Xy", images(), strict=True)))
+    return {"file": "images.npz", "target": "y"}
+
+
+def class_folders(folder):
+    for number, (pixels, label) in enumerate(zip(*images(120), strict=True)):
+        (folder / f"pictures/{label}").mkdir(parents=True, exist_ok=True)
+        Image.fromarray(pixels).save(folder / f"pictures/{label}/{number}.png")
+    return {"file": "pictures", "target": "label"}
+
+
+def texts(folder):
+    reviews().to_parquet(folder / "reviews.parquet")
+    return {"file": "reviews.parquet", "target": "label"}
+
+
+BOTH = "pd.concat([X_train, X_test])"
+KINDS = {
+    "two files": (two_files(True), FILES.format(drop=""), SCALED, BOTH, NUMBERS),
+    "no test labels": (two_files(False, gaps=True), FILES.format(drop=""), SCALED, BOTH, NUMBERS),
+    "classes": (two_files(False, classes=True), FILES.format(drop=""), SCALED, "X_test", CLASSES),
+    "gaps dropped": (two_files(True, gaps=True), FILES.format(drop=".dropna()"), SCALED, BOTH, NUMBERS),
+    "images": (arrays, 'X, y = np.load("data/images.npz").values()' + SPLIT, PIXELS, "X", NUMBERS),
+    "a folder for each class": (class_folders, FOLDERS + SPLIT, PIXELS, "X", NUMBERS),
+    "texts, less repeats": (
+        texts,
+        'table = pd.read_parquet("data/reviews.parquet").drop_duplicates("text")\n'
+        "X, y = table.text, table.label" + SPLIT,
+        WORDS,
+        "X",
+        NUMBERS,
+    ),
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def executor(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch, Executor(preload=["pandas", "sklearn"]) as executor:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield executor
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_statistics_of_the_training_rows_pass_and_those_of_the_test_rows_fail(executor, tmp_path, kind):
+    write, load, prepare, leaking, test = KINDS[kind]
+    dataset = write(tmp_path)
+    assignment = assignment_on(dataset, partitions="test_file" not in dataset).model_dump(exclude_unset=True)
+    assignment["invariants"] = {"no_leakage": {}, "test_once": {"opens": 3}}
+    data = {name: {"path": name} for name in assignment["data"]}
+    config = {"course": "Kinds", "data": data, "assignments": [assignment]}
+    (tmp_path / "grading_config.yml").write_text(json.dumps(config))
+    marked = [
+        f"# %% [markdown]\n# ## Task {number}\n\n# %%\n# BEGIN SOLUTION\n{code}\n# END SOLUTION\n"
+        for number, code in enumerate([load, prepare.format("X_train") + FIT, test], 1)
+    ]
+    (folder := tmp_path / "solutions/lab").mkdir(parents=True)
+    (folder / "solution.py").write_text("\n".join([f"# %%{START}", *marked]))
+    (folder / "checks.py").write_text(CHECKS)
+    course = load_course(tmp_path)
+    grader = CourseGrader(course, course.assignment("lab"), executor, reuse=False)
+    for rows, expected in (("X_train", "pass"), (leaking, "fail")):
+        tasks = enumerate([load, prepare.format(rows) + FIT, test], 1)
+        cells = map(nbformat.v4.new_code_cell, [START, *(f"# Task {n}\n{code}" for n, code in tasks)])
+        result, _ = grader.grade(nbformat.v4.new_notebook(cells=list(cells)), "student")
+        verdicts = {finding.id: finding.status for finding in result.invariants}
+        assert verdicts == {"no_leakage": expected, "test_once": "pass"}, result.invariants
