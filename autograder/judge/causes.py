@@ -1,5 +1,6 @@
 """Faults of the notebook itself, which explain the failed checks that follow from them."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from autograder.course.config import Assignment
@@ -37,13 +38,19 @@ def _missing_file(path: str) -> Cause:
     return Cause(kind="missing_file", message=message)
 
 
+def _shortened(message: str) -> str:
+    """It keeps the line of the student's module, which stands last."""
+    place = found[0] if (found := re.search(r" \([^()]+, line \d+\)$", message)) else ""
+    return message.removesuffix(place)[:200].rstrip(".") + place
+
+
 def _in_cells(cells: Sequence[Cell], first_error: Cell | None, suspects: set[str | None]) -> Iterator[Cause]:
     number = None
     for cell in cells:
         number = cell.number or number
         where = f"in task {cell.task}" if cell.task else "above the first task"
         if (error := cell.error) and (cell is first_error or cell.task is None):
-            what = f"{error.name}: {error.message[:200].rstrip('.')}" if error.message else error.name
+            what = f"{error.name}: {_shortened(error.message)}" if error.message else error.name
             message = f"Cell {cell.number}, {where}, stopped with {what}. {error.hint}".strip()
             yield Cause(kind="error", message=message, cell=cell.number, task=cell.task, error=error)
         elif cell.kind == "markdown" and cell.task in suspects and reads_as_code(cell.source):

@@ -74,6 +74,8 @@ def result_json(grade: StudentGrade) -> bytes:
         "score_before_penalty": grade.earned,
         "days_late": grade.late.days,
         "late_penalty": grade.late.penalty,
+        "slip_days": grade.late.slip_days,
+        "group": grade.group.members if grade.group else [],
         "final": grade.final,
         "not_final_because": grade.blockers,
     }
@@ -88,6 +90,11 @@ def feedback_page(book: Gradebook, grade: StudentGrade, latest: Outcome | None =
 def scores_csv(book: Gradebook) -> bytes:
     """A row a student and a column a task. An empty cell is a score that does not exist yet."""
     return csv_bytes([_score_header(book.assignment), *map(_score_row, book.grades())])
+
+
+def standing(grade: StudentGrade) -> list[str]:
+    """Remarks on the student that are not about their work."""
+    return ["excused"] * grade.student.excused + ([f"in {grade.group.name}"] if grade.group else [])
 
 
 def _score_header(assignment: Assignment) -> list[object]:
@@ -110,6 +117,7 @@ def _score_row(grade: StudentGrade) -> list[object]:
     result, student, assignment = grade.result, grade.student, grade.settings.assignment
     scores = {task.id: task.score for task in result.tasks} if result else {}
     notes = [
+        *standing(grade),
         grade.first_cause,
         *grade.blockers,
         result.reason if result else "",

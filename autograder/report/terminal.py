@@ -13,6 +13,7 @@ from autograder.gradebook.cases import contestable
 from autograder.gradebook.grade import StudentGrade
 from autograder.gradebook.totals import some
 from autograder.model.counting import counted
+from autograder.report.outputs import standing
 from autograder.report.wording import points
 
 _UNLIMITED = 1_000_000
@@ -58,9 +59,9 @@ def show_class(book: Gradebook) -> None:
         statuses[grade.status] += 1
         for blocker in grade.blockers:
             groups[f"Not final, as {blocker}"].append(student.id)
-        if grade.status == "missing":
-            groups["Missing"].append(f"{student.name} ({student.id})" if student.name else student.id)
-        if has_roster and not student.on_roster:
+        if grade.status == "missing" and not student.excused:
+            groups["Missing"].append(student.label)
+        if has_roster and not student.on_roster and not student.is_group:
             groups["Not on the roster"].append(student.id)
         if grade.attempt and grade.attempt.note:
             notes.append(f"{student.id}: {grade.attempt.note}")
@@ -80,13 +81,16 @@ def show_class(book: Gradebook) -> None:
 
 def _remark(grade: StudentGrade) -> str:
     if grade.result is None or grade.status != "graded":
-        return f"{grade.status}: {grade.result.reason}" if grade.result else grade.status
+        status = f"{grade.status}: {grade.result.reason}" if grade.result else grade.status
+        return ", ".join([status, *standing(grade)])
     findings = (f"{f.id}{'?' * (f.status == 'review')}" for f in grade.result.invariants if contestable(f))
     errors = [task.id for task in grade.result.tasks if task.error and not task.skipped]
     remarks = [
         *dict.fromkeys(findings),
         f"error in {' '.join(errors)}" if errors else "",
         f"late (-{points(grade.late.penalty)})" if grade.late.penalty else "",
+        counted(grade.late.slip_days, "slip day") if grade.late.slip_days else "",
+        *standing(grade),
     ]
     return f"{grade.first_cause} {', '.join(filter(None, remarks))}".strip()
 

@@ -56,7 +56,6 @@ def receive(book: Gradebook, grader: Grader, layout: Layout) -> Received:
             received.new += 1
         else:
             received.unchanged += 1
-    book.students.replace_members_by_teams()
     return received
 
 
@@ -102,7 +101,7 @@ def _is_stored(
     book: Gradebook, student: str, delivery: Delivery, choice: Choice, upload: CanvasName | None
 ) -> bool:
     sha256, counted = hashlib.sha256(choice.packed).hexdigest(), book.students.get(student).counted
-    earlier = [attempt for attempt in book.attempts.of(student) if attempt.origin == "intake"]
+    earlier = book.attempts.from_downloads(student)
     for attempt in earlier:
         if (attempt.sha256, attempt.refusal) != (sha256, choice.refusal):
             continue

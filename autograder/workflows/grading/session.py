@@ -24,6 +24,7 @@ from autograder.workflows.grading.grader import Grader
 from autograder.workflows.grading.opening import open_grader
 from autograder.workflows.grading.receive import receive, set_times
 from autograder.workflows.grading.scheduler import grade_attempts
+from autograder.workflows.term import term_in_step
 
 
 @dataclass(frozen=True)
@@ -70,16 +71,17 @@ def grade_class(
         summary = Summary(scores_now(book))
         book.configure(grader.assignment, setup, grader.score_key)
         share_loose_files(layout, files.submissions, grader.file_rules, grader.assignment.limits.upload_mb)
-        received = receive(book, grader, layout)
+        with term_in_step(book):
+            received = receive(book, grader, layout)
+            if files.roster:
+                book.students.add_to_roster(files.roster, who=who)
+            strangers = date_attempts(book, files.times, who)
         summary.notes.append(
             f"{counted(received.new, 'submission')} new or changed, {received.unchanged} as before."
         )
         if received.ignored:
             summary.notes.append(f"Not taken as submissions: {some(received.ignored)}.")
-        summary.notes += layout.notes + received.refused
-        if files.roster:
-            book.students.add_to_roster(files.roster, who=who)
-        summary.notes += date_attempts(book, files.times, who)
+        summary.notes += layout.notes + received.refused + strangers
         lost = (attempt.id for attempt in book.attempts.all_counted() if attempt.evidence_damage(book.folder))
         attempts = sorted({*book.attempts.outstanding(retry=True), *lost})
         _work_through(book, grader, attempts, workers, watcher, summary)

@@ -60,7 +60,7 @@ def probabilities_at(w, X):
 
     model = logistic.LogisticClassifier()
     early = raised(model.predict_proba, X)
-    model.fit(X, np.arange(len(X)) % 2)
+    raised(model.fit, X, np.arange(len(X)) % 2)  # An error in fit is for the check above.
     model.w = w
     return model.predict_proba(X), early
 
