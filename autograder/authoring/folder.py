@@ -14,7 +14,6 @@ from autograder.authoring.otter_tests import otter_tests
 from autograder.authoring.parts import read_solution
 from autograder.authoring.solution import student_notebook
 from autograder.course.config import Assignment
-from autograder.course.data import read_dataset
 from autograder.course.loader import Course
 from autograder.model.errors import CourseError
 
@@ -25,8 +24,7 @@ def released_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     """Every file that ships, by its path in the folder. The same course always gives the same bytes."""
     checks = course.checks(assignment)
     bundled = course.bundled_data(assignment)
-    if assignment.dataset and assignment.dataset.file in bundled:
-        read_dataset(assignment, bundled)
+    course.check_dataset(assignment)
     notebook = student_notebook(course, assignment)
     nbformat.validate(notebook)
     texts = {

@@ -91,4 +91,6 @@ def extra_packages(course: Course, assignment: Assignment) -> list[str]:
     brought = {library(requirement.name) for requirement in ours if "extra" not in str(requirement.marker)}
     # A build for one platform, such as a CPU-only one, would not install for every student.
     packages = {library(_distributions()[module][0]) for module in imported & _distributions().keys()}
+    if any(name.lower().endswith((".parquet", ".pq")) for name in assignment.data):
+        packages.add("pyarrow")  # pandas imports it.
     return sorted(packages - brought)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from autograder.authoring.marked_files import files_to_hand_in
 from autograder.course.config import Assignment, DataFile, RubricItem, Task
-from autograder.course.data import download
+from autograder.course.data import download, unfolded
 from autograder.course.loader import Course
 from autograder.course.tasks import split_into_parts
 from autograder.model.errors import AutograderError
@@ -41,13 +41,13 @@ class Manifest(BaseModel):
         for name in (*data, *(name for name in given if name not in self.hand_in)):
             if data.get(name) in self.downloads:
                 files[name] = download(data[name], self.downloads[data[name]], [folder / "data"])
-            elif (folder / name).is_file():
+            elif (folder / name).exists():
                 files[name] = (folder / name).resolve()
             else:
                 raise AutograderError(
                     f"{folder / name} is missing. Take it from the zip that you were given."
                 )
-        return files
+        return unfolded(files)
 
 
 def manifest_json(course: Course, assignment: Assignment, notebook: NotebookNode) -> str:

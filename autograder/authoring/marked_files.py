@@ -62,8 +62,9 @@ def stripped_files(course: Course, assignment: Assignment) -> dict[str, Stripped
     paths = {f"data/{name}": path for name, path in course.bundled_data(assignment).items()}
     paths |= course.listed_files(assignment)
     files = {name: file for name, path in paths.items() if (file := _strip(path))}
-    if assignment.dataset and (name := f"data/{assignment.dataset.file}") in files:
-        raise CourseError(f"{paths[name]} is the data set, which students get whole. Remove its markers.")
+    for own in assignment.dataset.files if assignment.dataset else ():
+        if (name := f"data/{own}") in files:
+            raise CourseError(f"{paths[name]} is the data set, which students get whole. Remove its markers.")
     return files
 
 

@@ -37,7 +37,10 @@ def build_bundle(grader: CourseGrader, minutes: int, visibility: Visibility, ind
 
     data = course.data_files(assignment)
     config = course.config.model_copy(
-        update={"assignments": [assignment], "data": {name: DataFile(path=f"data/{name}") for name in data}}
+        update={
+            "assignments": [assignment],
+            "data": {name: DataFile(path=f"data/{name}") for name in assignment.data},
+        }
     )
     settings = Settings(config=config, visibility=visibility, wall_seconds=wall_seconds)
     wheel_name, wheel = build_wheel()

@@ -13,7 +13,7 @@ from autograder.workflows.student_files import run_with_files
 def run_check(work: Work) -> tuple[Result, Evidence]:
     assignment = work.manifest.assignment
     files = work.manifest.files(work.folder)
-    data = {name: files[f"data/{name}"] for name in assignment.data}
+    data = {name.removeprefix("data/"): path for name, path in files.items() if name.startswith("data/")}
     judge = Judge(assignment, data, handout=work.manifest.handout_cells)
     job = Job(work.notebook, assignment, questions_for(assignment), files, work.manifest.public_checks)
     with Executor(sandbox="none") as executor:
