@@ -1,6 +1,6 @@
 """The table that the invariants follow: read from its files, and written back with changed rows."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -64,11 +64,13 @@ def write_changed(
     places: NDArray[Any],
     change: tuple[NDArray[Any], NDArray[Any]] | None,
     folder: Path,
+    texts: Mapping[int, Sequence[str]] | None = None,
 ) -> dict[str, Path]:
     """Writes a changed copy of the data set to `folder`, and gives the entries of `files` to replace.
 
     `files` are a notebook's, by their path beside it. `change` holds rows of the data set and, for each of
-    them and each column, the row whose value it takes. With a `test_file`, only its rows can change.
+    them and each column, the row whose value it takes. `texts` holds new values of those rows, by column.
+    With a `test_file`, only its rows can change.
     """
     data = {name.removeprefix("data/"): path for name, path in files.items() if name.startswith("data/")}
     stored = _stored(dataset, data, "dataset")
@@ -80,7 +82,11 @@ def write_changed(
             taken = np.arange(len(values))
             if change:
                 taken[places[change[0]]] = places[change[1][:, at]]
-            columns[name] = values.iloc[taken[start:]].reset_index(drop=True)
+            values = values.iloc[taken].reset_index(drop=True)
+            if change and texts and at in texts:
+                new = pd.Series(texts[at], index=places[change[0]]).dropna()
+                values = values.astype(object).mask(values.index.isin(new.index), new)
+            columns[name] = values.iloc[start:].reset_index(drop=True)
     written = stored[-1].write(pd.DataFrame(columns)[tables[-1].columns], folder)
     return {f"data/{name}": path for name, path in written.items()}
 
