@@ -40,8 +40,8 @@ class Change:
             taken = np.arange(len(frame))
             taken[self.rows] = self.sources[:, at]
             changed.isetitem(at, frame.iloc[taken, at].array)
-        for at, texts in self.texts.items():
-            changed.iloc[self.rows, at] = texts
+        for column, texts in self.texts.items():
+            changed.iloc[self.rows, column] = texts
         return changed
 
 
