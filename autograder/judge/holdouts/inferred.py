@@ -14,7 +14,7 @@ from autograder.analysis.steps import Fit, Prediction
 from autograder.analysis.tracing.rows import Rows, joined
 from autograder.judge.holdouts.declared import HOLD_OUTS
 from autograder.judge.holdouts.scorings import MIN_TEST_ROWS, Scorings, is_baseline
-from autograder.judge.holdouts.sweeps import Sweep, alternatives, own_settings, sweep_among
+from autograder.judge.holdouts.sweeps import Sweep, alternatives, own_settings, seeds_among, sweep_among
 
 MIN_FOLDS = 3
 MIN_CHECKPOINTS = 3
@@ -56,6 +56,11 @@ class HoldOut:
         searched = {p.fit for p in self.predictions if p.search}
         fits = [fit for fit in self.models if self.labelled and (fit.search is None or fit in searched)]
         return sweep_among(fits, {p.fit for p in self.predictions if p.fit and p.scored})
+
+    @property
+    def seeds(self) -> Sweep | None:
+        scored = {p.fit for p in self.predictions if p.scored}
+        return seeds_among([fit for fit in self.models if fit in scored])
 
     @property
     def looks(self) -> tuple[int, int]:

@@ -43,6 +43,13 @@ def sweep_among(fits: list[Fit], scored: set[Fit]) -> Sweep | None:
     return max(sweeps, key=lambda sweep: len(sweep.fits), default=None)
 
 
+def seeds_among(scored: list[Fit]) -> Sweep | None:
+    """Fits of one model on the same rows, which differ by chance alone."""
+    fits = _one_for_each_training(scored)
+    series = _series(fits, lambda fit: fit.training, lambda fit: fit.state, MIN_SWEEP_VARIANTS)
+    return next((Sweep(found, "seeds") for found in series if _in_one_cell(found, MIN_SWEEP_VARIANTS)), None)
+
+
 def alternatives(fits: list[Fit]) -> list[Fit]:
     """Those that one could choose between. The same model on other rows, or with another seed, is none."""
     columns_tried: dict[Hashable, dict[Hashable, Fit]] = defaultdict(dict)

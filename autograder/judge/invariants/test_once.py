@@ -153,6 +153,13 @@ def _looks(inferred: HoldOuts, test: HoldOut) -> Iterator[Fault]:
             "the final score. That is sound only if nothing was chosen from the curve."
         )
         yield Fault(at, message, WATCH_ADVICE, certain=False)
+    if seeds := test.seeds:
+        at = test.first_by(seeds.fits[1])
+        message = (
+            f"Cell {at.cell} scored {seeds} on {rows}. "
+            "That is sound as a report of the spread, but if the best was picked, its score flatters it."
+        )
+        yield Fault(at, message, ADVICE, certain=False)
     if len(test.alternatives) > 1:
         first, second, last = (test.first_by(test.alternatives[index]) for index in (0, 1, -1))
         cells = f"Cell {first.cell}" if first.cell == last.cell else f"Cells {first.cell} to {last.cell}"
