@@ -3,9 +3,9 @@
 import ast
 import difflib
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -29,6 +29,10 @@ _FIRST_WORDS = {
     "HIDDEN": "IGNORE",
     **dict.fromkeys(("SOLUTION", "SOLN", "SOL", "ANSWER"), "SOLUTION"),
 }
+
+_NBGRADER_SOLUTION = re.compile(r"\s*###+ ?((?:BEGIN|END) SOLUTION)[ #]*")
+_NBGRADER_ONLY = re.compile(r"^\W*(?:(?:BEGIN|END) (?:HIDDEN TESTS|MARK SCHEME)\W*$|(?:HASHED )?AUTOTEST )")
+_IMPORT = "`autograder import` turns an nbgrader assignment into a native one."
 
 _BRACKETS = r"\[(?:[^\[\]]|\[[^\[\]]*\])*\]"
 _NAME = rf"\*?\w+(?:\.\w+|{_BRACKETS})*"
@@ -77,6 +81,9 @@ def apply_markers(
 
 def read_marker(line: Line) -> tuple[str, str | None]:
     """The line without its marker, and the marker. A near miss is refused, as it would release an answer."""
+    refuse_nbgrader(line)
+    if theirs := _NBGRADER_SOLUTION.fullmatch(line.text):
+        return "", theirs[1]
     code, hash_sign, comment = line.text.rpartition("#")
     marker = " ".join(comment.split())
     if marker.upper() == "BEGIN IGNORE":
@@ -89,6 +96,18 @@ def read_marker(line: Line) -> tuple[str, str | None]:
                 f"of the line? Markers: {', '.join(MARKERS)}. If it is a plain comment, reword it."
             )
     return (code.rstrip(), marker) if found else (line.text, None)
+
+
+def refuse_nbgrader(line: Line) -> None:
+    if _NBGRADER_ONLY.search(line.text):
+        raise line.error(f"`{line.text.strip()}` is nbgrader's, and would be released here. {_IMPORT}")
+
+
+def refuse_nbgrader_cell(cell: Mapping[str, Any], lines: Sequence[Line]) -> None:
+    """nbgrader hides all of an answer cell that has no markers."""
+    theirs = cell.get("metadata", {}).get("nbgrader")
+    if isinstance(theirs, Mapping) and theirs.get("solution") and not any("SOLUTION" in one.text for one in lines):
+        raise lines[0].error(f"only nbgrader's metadata marks this cell as an answer, so it would be released. {_IMPORT}")
 
 
 def _resembles(comment: str) -> str | None:
@@ -143,6 +162,8 @@ def _block(opener: str, first: Line, remaining: Iterator[tuple[Line, str, str | 
 
 
 def _check_delimiter(line: Line, marker: str) -> None:
+    if _NBGRADER_SOLUTION.fullmatch(line.text):
+        return
     before = line.text.rpartition("#")[0].strip().removesuffix(";")
     if marker.split()[1] in ("PROMPT", "PLUGIN"):
         if before not in ('"""', "'''"):

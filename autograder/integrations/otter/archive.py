@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from autograder.integrations.external.source import assignment_id
 from autograder.integrations.otter.requirements import Requirements
 from autograder.model import digests
 from autograder.model.errors import CourseError
@@ -52,7 +53,7 @@ class OtterZip:
     def assignment_id(self) -> str:
         """`otter assign` calls the file NOTEBOOK-autograder_TIME.zip, and the time must not count."""
         name = self.config.assignment_name or self.path.stem.rpartition("-autograder")[0]
-        return re.sub(r"[^A-Za-z0-9_-]+", "-", name).strip("_-") or "otter"
+        return assignment_id(name) or "otter"
 
     def unpack(self, folder: Path) -> dict[str, Path]:
         try:

@@ -4,40 +4,35 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from autograder.course.config import Assignment, Limits, Task
+from autograder.course.config import Task
+from autograder.integrations.external.source import Tested, task_id
 from autograder.integrations.otter.archive import OtterZip
 from autograder.integrations.otter.reports import Report, latest_reports
 from autograder.judge.invariants import record_intact
 from autograder.model.errors import CourseError
 from autograder.model.evidence import Evidence
-from autograder.model.results import INTEGRITY, CheckResult, Finding, Result, TaskResult
+from autograder.model.results import INTEGRITY, CheckResult, Finding, TaskResult
 
-TIME_LIMIT = "time_limit"
 _DIGITS = 8
 _UNFINISHED = "The tests of this question did not finish."
 
 
 class Scorer:
-    def __init__(self, archive: OtterZip, catalogue: Sequence[Report], limits: Limits) -> None:
+    def __init__(self, archive: OtterZip, catalogue: Sequence[Report]) -> None:
         self._config = config = archive.config
         self.questions = _by_task(archive, catalogue)
         self._possible = sum(question.possible for question in catalogue)
         worth = self._possible if config.points_possible is None else config.points_possible
         self._scale = worth / self._possible if self._possible else 1
-        self.assignment = Assignment(
-            id=archive.assignment_id,
-            title=config.assignment_name or archive.assignment_id,
-            tasks=[
-                Task(id=task, title=q.name * (q.name != task), points=self._scaled(q.possible))
-                for task, q in self.questions.items()
-            ],
-            limits=limits,
-        )
+        self.tasks = [
+            Task(id=task, title=q.name * (q.name != task), points=self._scaled(q.possible))
+            for task, q in self.questions.items()
+        ]
 
-    def __call__(self, evidence: Evidence, *, review_timeouts: bool) -> Result:
+    def __call__(self, evidence: Evidence) -> Tested:
         reported = latest_reports(evidence)
         runs = {task: _run_of(q, reported.get(q.file)) for task, q in self.questions.items()}
-        tasks = [self._task(task, runs[task.id], evidence) for task in self.assignment.tasks]
+        tasks = [self._task(task, runs[task.id]) for task in self.tasks]
         self._apply_threshold(tasks, sum(run.score for run in runs.values()))
 
         findings = [
@@ -52,22 +47,12 @@ class Scorer:
             if question.file in reported and reported[question.file].fingerprint != question.fingerprint
         ]
         unfinished = [task for task, question in self.questions.items() if question.file not in reported]
-        if unfinished and not findings:
-            findings += record_intact.check(evidence)
-        stopped = [cell.number for cell in evidence.log.cells if cell.status == "timeout"]
-        if review_timeouts and (stopped or unfinished) and any(t.score != t.max_score for t in tasks):
-            findings.append(self._time_limit(stopped, unfinished))
-        return Result(
-            max_score=self.assignment.max_score,
-            tasks=tasks,
-            invariants=findings,
-            notes=evidence.log.notes,
-        )
+        return Tested(tasks, findings, unfinished)
 
     def _scaled(self, points: float) -> float:
         return round(points * self._scale, _DIGITS)
 
-    def _task(self, task: Task, run: Report, evidence: Evidence) -> TaskResult:
+    def _task(self, task: Task, run: Report) -> TaskResult:
         result = TaskResult(
             id=task.id, title=task.title, score=self._scaled(run.score), max_score=task.points
         )
@@ -83,9 +68,6 @@ class Scorer:
             result.checks.append(check)
             if not case.hidden:
                 result.public_checks.append(check)
-        # An error is shown before scores are published, so a hidden test must not decide whether it is.
-        if failed := next((cell for cell in evidence.log.cells if cell.task == task.id and cell.error), None):
-            result.error, result.error_cell = failed.error, failed.number
         if run.all_or_nothing and not run.score and any(case.passed for case in run.cases):
             result.checks.append(CheckResult(title="Every test must pass for any points", passed=False))
         return result
@@ -98,17 +80,6 @@ class Scorer:
             task.score = task.max_score * passed
             verdict = f"Pass or fail: {threshold * 100:g}% of all the tests' points earns full marks"
             task.checks.append(CheckResult(title=verdict, passed=passed))
-
-    def _time_limit(self, stopped: Sequence[int | None], unfinished: Sequence[str]) -> Finding:
-        what = f"Cell {stopped[0]} was stopped" if stopped else f"The tests of {unfinished[0]} did not finish"
-        seconds = self.assignment.limits.cell_seconds
-        return Finding(
-            id=TIME_LIMIT,
-            status="review",
-            message=f"{what}, and points were lost. The limit of {seconds:g} seconds is the grader's "
-            "default, which the course has not confirmed.",
-            cell=stopped[0] if stopped else None,
-        )
 
 
 def _run_of(question: Report, reported: Report | None) -> Report:
@@ -125,7 +96,7 @@ def _by_task(archive: OtterZip, catalogue: Sequence[Report]) -> dict[str, Report
     questions: dict[str, Report] = {}
     for question in sorted(catalogue, key=lambda q: re.sub(r"\d+", lambda n: n[0].zfill(9), q.file[:-3])):
         stem = PurePosixPath(question.file).stem
-        task = re.sub(r"[^A-Za-z0-9_.-]+", "_", stem).strip("_.-") or f"q{len(questions) + 1}"
+        task = task_id(stem) or f"q{len(questions) + 1}"
         for other, earlier in questions.items():
             if earlier.name == question.name or other.lower() == task.lower():
                 raise CourseError(

@@ -1,11 +1,13 @@
 """Builds the grader and the executor that a gradebook's setup names."""
 
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from autograder import __version__
 from autograder.authoring.handout import extra_packages
@@ -16,11 +18,15 @@ from autograder.course.loader import load_course
 from autograder.execute import Executor, Job, Runner, libraries_used
 from autograder.execute.container.executor import ContainerExecutor
 from autograder.gradebook.book import Gradebook, Setup
-from autograder.integrations.otter.archive import is_otter_zip, read_otter_zip
+from autograder.integrations.nbgrader.folder import read_folder
+from autograder.integrations.otter.archive import is_otter_zip
 from autograder.model import digests
-from autograder.model.errors import AutograderError, CannotRun
+from autograder.model.errors import AutograderError, CannotRun, CourseError
 from autograder.model.evidence import Evidence
 from autograder.workflows.grading.course_grader import CourseGrader
+from autograder.workflows.grading.external import External, is_source, listing_of, read_external
+from autograder.workflows.grading.external import external_files as external_files
+from autograder.workflows.grading.external_grader import ExternalGrader
 from autograder.workflows.grading.grader import Grader
 from autograder.workflows.grading.recognition import Recogniser, Recognises
 
@@ -100,13 +106,13 @@ def _versions() -> set[str]:
 def open_grader(
     setup: Setup, assignment_id: str, hidden: Sequence[Path] = ()
 ) -> AbstractContextManager[Grader]:
-    """Reads the course, or the Otter zip, as it is now. No notebook runs until the grader is used.
+    """Reads the course, or the source, as it is now. No student's notebook runs until the grader is used.
 
     `hidden` is what notebooks must not read beside the course: the gradebook's folder, the submissions.
     """
-    return (_open_otter_zip if is_otter_zip(setup.source) else open_course_grader)(
-        setup, assignment_id, hidden
-    )
+    if external := read_external(setup.source, assignment_id):
+        return _open_external_grader(external, setup, hidden)
+    return open_course_grader(setup, assignment_id, hidden)
 
 
 @contextmanager
@@ -126,37 +132,48 @@ def open_course_grader(
 
 
 @contextmanager
-def _open_otter_zip(setup: Setup, assignment_id: str, hidden: Sequence[Path]) -> Iterator[Grader]:
-    from autograder.integrations.otter.grader import open_otter, preload_for
-
-    archive = read_otter_zip(setup.source)
-    if archive.assignment_id != assignment_id:
-        raise AutograderError(
-            f"{setup.source} is the zip of {archive.assignment_id}, not of {assignment_id}."
-        )
+def _open_external_grader(external: External, setup: Setup, hidden: Sequence[Path]) -> Iterator[Grader]:
+    source = external.source
 
     def start() -> AbstractContextManager[Runner]:
-        if sandbox_of(setup) != "container":
-            archive.requirements.require_installed(archive.path)
-        for difference in archive.requirements.differences():
-            with suppress(OSError):  # A closed pipe must not stop the grading.
-                print(difference, file=sys.stderr)
-        return make_executor(setup, preload_for(archive), [archive.path, *hidden], archive.requirements.names)
+        for remark in source.check_packages(sandbox_of(setup) == "container"):
+            _remark(remark)
+        return make_executor(setup, source.preload, [source.path, *hidden], source.packages)
 
-    with closing(OnDemand(start)) as executor, open_otter(archive, setup, executor) as grader:
-        yield grader
+    with closing(OnDemand(start)) as executor, TemporaryDirectory(prefix="autograder-external-") as scratch:
+        yield ExternalGrader(external, setup, executor, Path(scratch), _remark)
+
+
+def _remark(text: str) -> None:
+    with suppress(OSError):  # A closed pipe must not stop the grading.
+        print(text, file=sys.stderr)
 
 
 def find_assignment(name: str, course: Path | None) -> tuple[Path, str]:
-    """The source and the id of what a command names: an assignment of the course, or an Otter zip."""
-    if is_otter_zip(Path(name)):
-        return Path(name).resolve(), read_otter_zip(Path(name)).assignment_id
-    return load_course(course).root, name
+    """The source and the id of what a command names: a course's assignment, or nbgrader's or Otter's."""
+    path = Path(name).resolve()
+    if re.fullmatch(r"[\w-]+", name):  # An id, although a folder here may have the same name.
+        with suppress(CourseError):
+            return (found := load_course(course)).root, found.assignment(name).id
+    elif not is_otter_zip(path):
+        read_folder(path)  # It says what the path is not.
+    if not is_source(path):
+        return load_course(course).root, name
+    if listing := listing_of(path, course):
+        return listing
+    external = read_external(path)
+    assert external
+    return path, external.source.id
+
+
+def is_external(source: Path, assignment_id: str) -> bool:
+    """Whether it is an nbgrader or Otter assignment, by itself or in a course's config."""
+    return is_source(source) or load_course(source).assignment(assignment_id).source is not None
 
 
 def read_assignment(setup: Setup, assignment_id: str) -> Assignment:
-    """A course's data is not fetched for this. An Otter zip's points are known only by loading its tests."""
-    if not is_otter_zip(setup.source):
+    """A native assignment's data is not fetched for this."""
+    if not is_external(setup.source, assignment_id):
         return load_course(setup.source).assignment(assignment_id)
     with open_grader(setup, assignment_id) as grader:
         return grader.assignment
@@ -168,7 +185,7 @@ def grader_of(book: Gradebook) -> AbstractContextManager[Grader]:
 
 def read_recogniser(book: Gradebook) -> Recognises:
     """A course's data is not fetched for this."""
-    if is_otter_zip(book.setup.source):
+    if is_external(book.setup.source, book.assignment.id):
         with grader_of(book) as grader:
             return grader
     course = load_course(book.setup.source)
@@ -187,9 +204,10 @@ def follow_course(book: Gradebook) -> None:
             book.configure(grader.assignment, book.setup, grader.score_key)
     except AutograderError as error:
         # A fault in the checks, or data out of reach, must not keep students to the old deadline.
-        if not is_otter_zip(book.setup.source):
+        if not is_source(book.setup.source):
             configured = load_course(book.setup.source).assignment(book.assignment.id)
-            terms = {"deadline": configured.deadline, "limits": configured.limits}
+            terms: dict[str, object] = {"deadline": configured.deadline}
+            terms |= {} if configured.source else {"limits": configured.limits}
             book.configure(book.assignment.model_copy(update=terms), book.setup, book.setting("score_key"))
         if not isinstance(error, DataUnavailable):
             raise

@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.course.config import Limits
 from autograder.integrations.otter.archive import read_otter_zip
 from autograder.integrations.otter.reports import Case, Report
 from autograder.integrations.otter.requirements import Requirements
@@ -102,10 +101,10 @@ def test_two_questions_of_one_name_are_refused(tmp_path):
         for n in "ab"
     ]
     with pytest.raises(AutograderError, match="tests/a.py and tests/b.py have the same name"):
-        Scorer(read_otter_zip(otter_zip(tmp_path / "a.zip", TESTS)), twins, Limits())
+        Scorer(read_otter_zip(otter_zip(tmp_path / "a.zip", TESTS)), twins)
 
 
 def test_a_course_is_told_where_its_own_settings_are(tmp_path):
     make_course(tmp_path)
-    with pytest.raises(AutograderError, match="for an Otter zip"):
+    with pytest.raises(AutograderError, match="are for an"):
         cli("grade", "tiny", tmp_path, "--out", tmp_path / "out", "--course", tmp_path, "--audit")

@@ -178,7 +178,7 @@ def test_another_assignments_zip_is_refused(graded, tmp_path):
 
 
 def test_an_endless_cell_costs_its_question_and_a_new_zip_regrades(tmp_path, monkeypatch):
-    monkeypatch.setattr("autograder.integrations.otter.grader.DEFAULT_CELL_SECONDS", 1)
+    monkeypatch.setattr("autograder.workflows.grading.external.DEFAULT_CELL_SECONDS", 1)
     tests = {"q1": ok_file("q1", ">>> f()\n1"), "q2": ok_file("q2", ">>> y\n2")}
     archive, out = otter_zip(tmp_path / "a.zip", tests), tmp_path / "out"
     endless = notebook("def f():\n    while True: pass", "f()", "y = 2")
