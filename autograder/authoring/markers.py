@@ -106,8 +106,14 @@ def refuse_nbgrader(line: Line) -> None:
 def refuse_nbgrader_cell(cell: Mapping[str, Any], lines: Sequence[Line]) -> None:
     """nbgrader hides all of an answer cell that has no markers."""
     theirs = cell.get("metadata", {}).get("nbgrader")
-    if isinstance(theirs, Mapping) and theirs.get("solution") and not any("SOLUTION" in one.text for one in lines):
-        raise lines[0].error(f"only nbgrader's metadata marks this cell as an answer, so it would be released. {_IMPORT}")
+    if (
+        isinstance(theirs, Mapping)
+        and theirs.get("solution")
+        and not any("SOLUTION" in one.text for one in lines)
+    ):
+        raise lines[0].error(
+            f"only nbgrader's metadata marks this cell as an answer, so it would be released. {_IMPORT}"
+        )
 
 
 def _resembles(comment: str) -> str | None:

@@ -13,10 +13,10 @@ ANSWER_PLACEHOLDER = "_Type your answer here, replacing this text._"
 
 
 class DataFile(Section):
-    """A file that notebooks find at `data/NAME`. Give `path`, or `url` with `sha256`."""
+    """A file or folder that notebooks find at `data/NAME`. Give `path`, or for a file `url` with `sha256`."""
 
     path: str | None = None
-    """Where it lies, relative to the course folder."""
+    """Where the file or folder lies, relative to the course folder."""
     url: str | None = None
     """Where to download it. `AUTOGRADER_DATA` is searched first."""
     sha256: str | None = Field(default=None, pattern=r"^[0-9a-f]{64}$")

@@ -9,6 +9,7 @@ from typing import Literal
 from nbformat import NotebookNode
 
 from autograder.integrations.external.script import ScriptCell
+from autograder.model.cells import Cell
 
 Role = Literal["given", "locked", "test", "task", "solution", "answer"]
 """A `task` sets manual work and has no place for it. A `solution` is tested, and an `answer` is marked."""
@@ -53,7 +54,9 @@ class HandoutCell:
     """What is run in its place, if it is restored."""
 
     def restored(self) -> ScriptCell:
-        return ScriptCell(self.kind, self.released.text, self.task, runs=self.runs, is_test=self.role == "test")
+        return ScriptCell(
+            self.kind, self.released.text, self.task, runs=self.runs, is_test=self.role == "test"
+        )
 
 
 class Alignment:
@@ -88,7 +91,7 @@ class Alignment:
         return [cell for at, own in enumerate([*placed, []]) for cell in (*missing.get(at, ()), *own)]
 
     def _match_by_name(self) -> dict[int, int]:
-        """A copied cell keeps its name. The original is the one that stands in its place and reads like it."""
+        """A copied cell keeps its name. The original stands in its place and reads like it."""
         copies = {
             origin: places
             for origin, cell in enumerate(self._handout)
@@ -162,7 +165,7 @@ class Alignment:
     def _added(self, above: int, place: int, own: ScriptCell) -> ScriptCell:
         """A cell of the student's own answers what lies next to it, or else what it was copied from."""
         lost = sorted(self._lost_after(above), key=lambda cell: cell.kind != own.kind)
-        previous, following = self._handout[above : above + 1] * (above >= 0), self._handout[above + 1 :][:1]
+        previous, following = self._handout[: above + 1][-1:], self._handout[above + 1 :][:1]
         asking = [
             *lost,
             *(cell for cell in previous if cell.role in ("answer", "task")),
@@ -193,7 +196,7 @@ class Alignment:
         return missing
 
 
-def as_markdown(cells: Sequence[ScriptCell]) -> str:
+def as_markdown(cells: Sequence[ScriptCell | Cell]) -> str:
     return "\n\n".join(fenced(cell.source) if cell.kind == "code" else cell.source for cell in cells)
 
 

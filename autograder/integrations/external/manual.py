@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from autograder.course.config import Assignment, Task
 from autograder.integrations.external.handout import as_markdown
-from autograder.integrations.external.script import ScriptCell
 from autograder.integrations.external.source import Source
 from autograder.judge.answer_notes import image_notes
 from autograder.judge.answers import find_answer
@@ -14,7 +13,7 @@ from autograder.model.results import Answer, TaskResult
 
 def manual_result(task: Task, assignment: Assignment, source: Source, cells: Sequence[Cell]) -> TaskResult:
     own = [cell for cell in cells if cell.task == task.id]
-    if text := as_markdown([ScriptCell(cell.kind, cell.source) for cell in own if cell.answer]):
+    if text := as_markdown([cell for cell in own if cell.answer]):
         answer: Answer | None = Answer(text=text, notes=image_notes(text))
     else:
         prose = [cell for cell in cells if cell.kind == "markdown"]

@@ -96,7 +96,9 @@ class Sandbox:
         )
         log = (evidence := self.executor.run(job)).log
         del log.cells[:before]
-        for cell, planned in zip(log.cells, script.cells, strict=True):
+        if not is_last:
+            del log.cells[len(script.cells) :]  # The student's modules follow the cells, and are shown once.
+        for cell, planned in zip(log.cells, script.cells, strict=False):
             cell.status = "not_run" if planned.runs == "" else cell.status
             cell.source, cell.task, cell.answer = planned.source, planned.task, planned.answer
             if planned.is_test:

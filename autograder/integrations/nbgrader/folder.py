@@ -142,7 +142,9 @@ def _with_tasks(notebooks: list[SourceNotebook]) -> list[SourceNotebook]:
 def _read_cells(path: Path, settings: Settings, generated: dict[str, str]) -> list[SourceCell]:
     try:
         notebook = read_notebook(data := path.read_bytes())
-        kernel = nbformat.reader.parse_json(data.decode("utf-8-sig")).get("metadata", {}).get("kernelspec", {})
+        kernel = (
+            nbformat.reader.parse_json(data.decode("utf-8-sig")).get("metadata", {}).get("kernelspec", {})
+        )
     except (Unreadable, OSError, ValueError) as error:
         raise CourseError(f"{path} cannot be read: {error}") from error
     if str(language := kernel.get("language", "python")).lower() != "python":

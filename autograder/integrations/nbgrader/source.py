@@ -48,7 +48,9 @@ class Handout:
         own = [notebook.cells[at] for at in notebook.own]
         given = "\n".join(cell.released for cell in own if cell.role not in ("solution", "answer"))
         self._lines = {line for line in Text(given).lines if len(line) > 10}
-        self._defined = _defined("\n".join(cell.text("", "solution") for cell in own if cell.role == "solution"))
+        self._defined = _defined(
+            "\n".join(cell.text("", "solution") for cell in own if cell.role == "solution")
+        )
         self._names = {cell.name for cell in own if cell.name}
 
     def resemblance(self, notebook: NotebookNode) -> float:
@@ -98,28 +100,40 @@ class NbgraderSource:
             [(notebook.file, repr(notebook.cells)) for notebook in folder.notebooks],
             digests.files_digest(folder.files),
             settings.model_dump(exclude={"timeout"}),
-            digests.source_digest("integrations/nbgrader", "integrations/external", "kernel/nbgrader_tests.py"),
+            digests.source_digest(
+                "integrations/nbgrader", "integrations/external", "kernel/nbgrader_tests.py"
+            ),
         )
-        code = [{"cell_type": "code", "source": c.text("", "solution", "hidden")} for c in cells if c.kind == "code"]
+        code = [
+            {"cell_type": "code", "source": c.text("", "solution", "hidden")}
+            for c in cells
+            if c.kind == "code"
+        ]
         self._solution = from_dict({"cells": code})
         self.preload = libraries_used([self._solution])
         others = [path.name for path in folder.path.parent.iterdir() if path.is_dir() and path != folder.path]
         self.platforms: Sequence[Platform] = [Submitted(folder.path.name, others)]
 
         excluded = map(Path.as_posix, map(Path, settings.students_files.get(folder.path.name, ())))
-        self._students_files = {name: folder.files[name].read_bytes() for name in excluded if name in folder.files}
+        self._students_files = {
+            name: folder.files[name].read_bytes() for name in excluded if name in folder.files
+        }
         notebooks = {n.file: b"" for n in folder.notebooks if len(folder.notebooks) > 1 and _is_graded(n)}
         self.file_rules: FileRules = _Rules(notebooks | self._students_files, self._takes, self._handouts)
 
     def _takes(self, path: str) -> bool:
-        ignored = any(fnmatch(part, pattern) for part in path.split("/") for pattern in self._folder.settings.ignore)
+        ignored = any(
+            fnmatch(part, pattern) for part in path.split("/") for pattern in self._folder.settings.ignore
+        )
         return not (ignored or path == TIMESTAMP or path in self._folder.files)
 
     def packages(self) -> list[str]:
         """nbgrader lists none, so these are the ones that the source imports."""
         text = "\n".join(cell.source for cell in self._solution.cells)
         modules, installed = set(_IMPORT.findall(text)), metadata.packages_distributions()
-        return sorted({library(installed[module][0]) for module in modules & installed.keys()} - {"autograder"})
+        return sorted(
+            {library(installed[module][0]) for module in modules & installed.keys()} - {"autograder"}
+        )
 
     def check_packages(self, are_installed_for_it: bool) -> list[str]:
         """The solution's own run shows what is absent."""
@@ -211,14 +225,20 @@ class NbgraderSource:
                     title = f"{handout.notebook.file} was handed in, and can be read"
                     checks = [CheckResult(title=title, passed=False, max_score=test.points)]
                     tested.tasks.append(
-                        TaskResult(id=test.task, score=0, max_score=test.points, checks=checks, public_checks=checks)
+                        TaskResult(
+                            id=test.task, score=0, max_score=test.points, checks=checks, public_checks=checks
+                        )
                     )
                     continue
                 tested.tasks.append(outcome.result())
                 tested.unfinished += [test.task] * (not outcome.is_finished)
                 if test.task in self._unsound and test.points and outcome.fault not in ("", *_VERDICTS):
-                    message = "The course's own solution fails this test here too, so the fault may not be yours."
-                    tested.findings.append(Finding(id=UNSOUND_TEST, status="review", message=message, task=test.task))
+                    message = (
+                        "The course's own solution fails this test here too, so the fault may not be yours."
+                    )
+                    tested.findings.append(
+                        Finding(id=UNSOUND_TEST, status="review", message=message, task=test.task)
+                    )
         return tested
 
 

@@ -34,7 +34,9 @@ class Submitted(Platform):
 
     def passed_over(self, entries: Sequence[Entry]) -> list[Entry]:
         students = {entry.parts[0] for entry in entries if self.recognises(entry.parts)}
-        stamped = {entry.parts[:2] for entry in entries if entry.parts[2:] == (TIMESTAMP,)} if students else ()
+        stamped = (
+            {entry.parts[:2] for entry in entries if entry.parts[2:] == (TIMESTAMP,)} if students else ()
+        )
         return [
             entry
             for entry in entries

@@ -1,4 +1,4 @@
-"""Otter's manually graded questions, which its zip does not hold, from the master or the released notebook."""
+"""Otter's manual questions, which its zip does not hold, from the master or the released notebook."""
 
 import re
 from collections.abc import Mapping
@@ -82,7 +82,9 @@ def _of_master(released: NotebookNode) -> list[str | None]:
     owners: list[str | None] = []
     for cell in released.cells:
         name = question_of(cell)
-        owners.append(owners[-1] if name is None and owners and _is_placeholder(cell) else task_id(name or ""))
+        owners.append(
+            owners[-1] if name is None and owners and _is_placeholder(cell) else task_id(name or "")
+        )
     return owners
 
 

@@ -50,7 +50,9 @@ class OtterSource:
         self.handout = [cell.released.text for cell in manual.cells]
         self.always_marked = {task.id for task in manual.tasks}
         self.always_marked -= {cell.task for cell in manual.cells if cell.role == "answer"}
-        self.file_rules = FileRules(takes=lambda path: not (path in archive.members or _OTTERS_OWN.fullmatch(path)))
+        self.file_rules = FileRules(
+            takes=lambda path: not (path in archive.members or _OTTERS_OWN.fullmatch(path))
+        )
         # Nothing says what the notebooks import, so this goes by what is usual and by the requirements.
         listed = ["sklearn" if (name := library(p)) == "scikit-learn" else name for p in self.packages()]
         self.preload = ["otter-grader", "numpy", "pandas", "matplotlib", *filter(PRELOADABLE.get, listed)]

@@ -38,14 +38,20 @@ class External:
         configured = self.listed.limits.model_dump(exclude_unset=True)
         chosen = cell_seconds or configured.get("cell_seconds") or self.source.cell_seconds
         seconds = chosen or DEFAULT_CELL_SECONDS
-        wide = {"notebook_seconds": max(10 * seconds, _LEAST_NOTEBOOK_SECONDS), "memory_mb": 8192, "disk_mb": 2048}
-        return Limits(**wide | configured | {"cell_seconds": seconds}), chosen is not None
+        wide = {
+            "notebook_seconds": max(10 * seconds, _LEAST_NOTEBOOK_SECONDS),
+            "memory_mb": 8192,
+            "disk_mb": 2048,
+        }
+        return Limits.model_validate(wide | configured | {"cell_seconds": seconds}), chosen is not None
 
     def assignment(self, tasks: Sequence[Task], limits: Limits) -> Assignment:
         listed, known = self.listed, [task.id for task in tasks]
         for key, name in [*((("questions",), name) for name in listed.questions), *task_references(listed)]:
             if name not in known:
-                raise self._fault(".".join(map(str, key)), f"there is no task `{name}`. {choices(name, known)}")
+                raise self._fault(
+                    ".".join(map(str, key)), f"there is no task `{name}`. {choices(name, known)}"
+                )
         changes = {
             "title": listed.title or self.source.title,
             "tasks": [self._configured(task, listed.questions.get(task.id, Question())) for task in tasks],
@@ -86,7 +92,9 @@ def read_external(place: Path, assignment_id: str | None = None) -> External | N
     path = listed_path(course, listed)
     if listed.notebook and not is_otter_zip(path):
         raise CourseError(f"{CONFIG_NAME}: assignments[{listed.id}].notebook: is only for an Otter zip.")
-    manual = read_manual_questions(course.root / listed.notebook, listed.questions) if listed.notebook else None
+    manual = (
+        read_manual_questions(course.root / listed.notebook, listed.questions) if listed.notebook else None
+    )
     return External(_read_source(path, manual), listed, course)
 
 

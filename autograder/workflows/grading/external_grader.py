@@ -133,12 +133,18 @@ class ExternalGrader:
         lost = any(task.score != task.max_score for task in tested.tasks)
         if self._is_limit_chosen or not (lost and (stopped or tested.unfinished)):
             return []
-        what = f"Cell {stopped[0]} was stopped" if stopped else f"The tests of {tested.unfinished[0]} did not finish"
+        what = (
+            f"Cell {stopped[0]} was stopped"
+            if stopped
+            else f"The tests of {tested.unfinished[0]} did not finish"
+        )
         message = (
             f"{what}, and points were lost. The limit of {self.assignment.limits.cell_seconds:g} seconds is "
             "the grader's default, which the course has not confirmed."
         )
-        return [Finding(id=TIME_LIMIT, status="review", message=message, cell=stopped[0] if stopped else None)]
+        return [
+            Finding(id=TIME_LIMIT, status="review", message=message, cell=stopped[0] if stopped else None)
+        ]
 
     def _unscored(self, status: Status, reason: str) -> Result:
         return Result(status=status, reason=reason, max_score=self.assignment.max_score)

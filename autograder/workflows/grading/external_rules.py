@@ -44,7 +44,9 @@ class Rules:
         for key, name in ((key, settings[key]) for key in ("file", "test_file") if settings.get(key)):
             if not (path := next(filter(self._files.get, (name, f"data/{name}")), None)):
                 where = f"assignments[{self._assignment.id}].dataset.{key}"
-                raise CourseError(f"{where}: the assignment has no file `{name}`. {choices(name, self._files)}")
+                raise CourseError(
+                    f"{where}: the assignment has no file `{name}`. {choices(name, self._files)}"
+                )
             tables[name] = path
         return tables
 
@@ -74,7 +76,9 @@ class Rules:
         prober = Prober(self._judge, lambda job: Evidence())
         return answered(self.questions, evidence.log.questions) and prober.suffices(self._judged(evidence))
 
-    def apply(self, evidence: Evidence, tasks: Sequence[TaskResult]) -> tuple[list[Finding], list[CellActivity]]:
+    def apply(
+        self, evidence: Evidence, tasks: Sequence[TaskResult]
+    ) -> tuple[list[Finding], list[CellActivity]]:
         if not self._apply:
             return [], []
         run = self._judge.recorded(judged := self._judged(evidence), keep=True)
@@ -85,7 +89,11 @@ class Rules:
     def _judged(self, evidence: Evidence) -> Evidence:
         """The notebook that makes the split, if one is declared, without the reports of its tests."""
         if partitions := self._assignment.partitions:
-            own = (part for part in by_notebook(evidence) if any(c.task == partitions.task for c in part.log.cells))
+            own = (
+                part
+                for part in by_notebook(evidence)
+                if any(c.task == partitions.task for c in part.log.cells)
+            )
             evidence = next(own, Evidence(evidence.log.model_copy(update={"cells": [], "events": []})))
         events = [event for event in evidence.log.events if not _is_from_the_tests(event)]
         return Evidence(evidence.log.model_copy(update={"events": events}), evidence.arrays)

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from autograder import __version__
 from autograder.authoring.handout import extra_packages
-from autograder.authoring.solution import solution_notebook
+from autograder.authoring.solution import solution_code
 from autograder.course.config import Assignment
 from autograder.course.data import DataUnavailable
 from autograder.course.loader import load_course
@@ -123,7 +123,7 @@ def open_course_grader(
     assignment = course.assignment(assignment_id)
 
     def start() -> AbstractContextManager[Runner]:
-        preload = libraries_used([solution_notebook(course, assignment)])
+        preload = libraries_used([solution_code(course, assignment)])
         packages = partial(extra_packages, course, assignment)
         return make_executor(setup, preload, [course.root / "solutions", *hidden], packages)
 
