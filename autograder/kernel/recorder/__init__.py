@@ -30,14 +30,14 @@ def start(send: Callable[[bytes], None] | None, generation: int = 0) -> None:
 
 
 def end_cell() -> None:
-    _settle()
+    settle()
     integrity.inspect_recorder()
     RECORDER.cell_output_bytes = 0
     RECORDER.flush({"type": "end"})
 
 
 def snapshot(questions: dict[str, Any], namespace: dict[str, Any]) -> None:
-    _settle()
+    settle()
     integrity.inspect_namespace(namespace)
     snapshots.take(questions, namespace)
 
@@ -53,7 +53,8 @@ def paused() -> AbstractContextManager[None]:
     return RECORDER.paused()
 
 
-def _settle() -> None:
+def settle() -> None:
+    """Have the libraries report what they have kept back."""
     for hook in CELL_END_HOOKS:
         with RECORDER.guarded():
             hook()

@@ -11,6 +11,8 @@ from autograder.kernel.recorder.calls import recording
 from autograder.kernel.recorder.fingerprints import contents, fingerprint
 
 T = TypeVar("T")
+Saved = dict[str, dict[tuple[str, ...], dict[str, Any]]]
+"""Values by class name, attribute names and fingerprint."""
 
 _registries: list["Registry[Any]"] = []
 
@@ -20,8 +22,7 @@ class Registry(Generic[T]):
 
     def __init__(self) -> None:
         self._live: dict[int, tuple[Callable[[], Any], T]] = {}
-        self._saved: dict[str, dict[tuple[str, ...], dict[str, T]]] = {}
-        """By class name, attribute names and fingerprint."""
+        self._saved: Saved = {}
         _registries.append(self)
 
     def set(self, owner: Any, value: T) -> None:
@@ -56,6 +57,17 @@ class Registry(Generic[T]):
                 names = tuple(held := contents(owner))
                 saved = self._saved.setdefault(type(owner).__qualname__, {})
                 saved.setdefault(names, {})[_key(held, names)] = value
+
+    def exported(self) -> Saved:
+        """What another process needs to recognise copies of the objects that are alive here."""
+        for reference, _ in list(self._live.values()):
+            self.note_saved(reference())
+        return dict(self._saved)
+
+    def add_saved(self, saved: Saved) -> None:
+        for kind, by_names in saved.items():
+            for names, values in by_names.items():
+                self._saved.setdefault(kind, {}).setdefault(names, {}).update(values)
 
     def clear(self) -> None:
         self._live.clear()

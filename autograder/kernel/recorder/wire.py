@@ -3,6 +3,7 @@
 import json
 import struct
 import zlib
+from collections.abc import Iterator
 from typing import Any
 
 PREFIX = struct.Struct("<III")
@@ -22,3 +23,13 @@ def frame(message: dict[str, Any], payload: bytes, previous: int) -> tuple[bytes
     header = json.dumps(message, separators=(",", ":"), allow_nan=False).encode()
     chain = checksum(header, payload, previous)
     return PREFIX.pack(len(header), len(payload), chain) + header + payload, chain
+
+
+def messages(data: bytes) -> Iterator[tuple[dict[str, Any], bytes]]:
+    """The headers and payloads of whole frames from a trusted source."""
+    end = 0
+    while end < len(data):
+        header_size, payload_size, _ = PREFIX.unpack_from(data, end)
+        middle = end + PREFIX.size + header_size
+        end = middle + payload_size
+        yield json.loads(data[middle - header_size : middle]), data[middle:end]

@@ -109,7 +109,8 @@ def _report(figure: Any) -> None:
         drawn = read_panels(figure)
         panels = [panel.encoded() for panel in drawn]
         # Any later change to an artist sets this again, so an unchanged figure is not read twice.
-        figure.stale = False
+        # A figure on a screen is redrawn only while it is stale, so its own canvas resets that.
+        figure.stale &= type(figure.canvas).draw_idle.__module__ != "matplotlib.backend_bases"
         description = digest(panels)
         if panels and _reported.get(figure) != description:
             RECORDER.emit("figure", panels=panels)
