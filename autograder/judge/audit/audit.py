@@ -54,13 +54,19 @@ class Audit(BaseModel):
         return any(finding.status == "fail" for finding in self.invariants)
 
 
-def audit(evidence: Evidence, notebook: str = "") -> Audit:
-    broken, flows = _broken(evidence), data_sets(evidence)
-    inferred = [HoldOuts(flow) for flow in flows]
+def inferred_runs(evidence: Evidence, finished: bool = True) -> list[RecordedRun]:
+    """One for each data set. Unless the notebook is `finished`, a test may be yet to come."""
+    inferred = [HoldOuts(flow) for flow in data_sets(evidence)]
     tested = any(hold_outs.scored for hold_outs in inferred)
     for hold_outs in inferred:
         hold_outs.notebook_has_a_test = tested
-    runs = [RecordedRun(ANY_NOTEBOOK, evidence, inferred=hold_outs) for hold_outs in inferred]
+        hold_outs.finished &= finished
+    return [RecordedRun(ANY_NOTEBOOK, evidence, inferred=hold_outs) for hold_outs in inferred]
+
+
+def audit(evidence: Evidence, notebook: str = "", runs: list[RecordedRun] | None = None) -> Audit:
+    broken, runs = _broken(evidence), inferred_runs(evidence) if runs is None else runs
+    flows, tested = [run.flow for run in runs], any(run.inferred and run.inferred.scored for run in runs)
     faults = [finding for run in runs for finding in apply_rules(run) if finding.status in ("fail", "review")]
     probe = evidence.log.probe
     if probe and probe.outcome in ("moved", "undecided"):
