@@ -6,12 +6,13 @@ import symtable
 from functools import lru_cache
 
 _MAGIC = re.compile(r"^[ \t]*[%!].*", re.M)
+_COACH_MAGIC = re.compile(r"^%(?:(?:re|un)?load_ext +)?autograder\b.*", re.M)
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 def does_something(source: str) -> bool:
-    """Whether a cell holds more than comments, placeholders and calls to the public checks."""
-    statements = _statements(source)
+    """Whether a cell holds more than comments, placeholders and calls to the public checks or the coach."""
+    statements = _statements(source := _COACH_MAGIC.sub("", source))
     return statements is None or any(
         not isinstance(getattr(statement, "value", None), ast.Constant)
         and not isinstance(statement, ast.Pass)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from autograder.course.config import Assignment
+from autograder.model.counting import counted
 from autograder.model.results import CellActivity, Finding
 
 
@@ -16,6 +17,19 @@ class Row:
     findings: list[Finding]
     opens_test: bool
     """Whether it is the first row in which the test rows may be used."""
+
+    @property
+    def work(self) -> list[str]:
+        """What the cell did, model fits first."""
+        counts = {
+            "model fit": self.moment.model_fits,
+            "split": self.moment.splits,
+            "new configuration": self.moment.new_configurations,
+            "preprocessing fit": self.moment.transformer_fits,
+            "prediction": self.moment.predictions,
+            "figure": self.moment.figures,
+        }
+        return [counted(count, name) for name, count in counts.items() if count]
 
     def breaks(self, invariant: str) -> bool:
         return any(finding.id == invariant and finding.status == "fail" for finding in self.findings)

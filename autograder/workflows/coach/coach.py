@@ -1,0 +1,173 @@
+"""Follows one kernel: records each cell, has the draft judged, and keeps the notes up to date."""
+
+import time
+import warnings
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from autograder.authoring.manifest import MANIFEST_NAME, read_manifest
+from autograder.model.evidence import Evidence
+from autograder.model.results import Finding
+from autograder.report.coach import Bundle, Note, status_bundle
+from autograder.workflows.coach import front_end, notes
+from autograder.workflows.coach.board import Board
+from autograder.workflows.coach.draft import Draft
+from autograder.workflows.coach.history import CellRun, History
+from autograder.workflows.coach.layout import cell_without_id, lay_out, saved_slots
+from autograder.workflows.coach.recording import Recording
+from autograder.workflows.coach.rules import AssignmentRules, AuditRules, Judgement
+from autograder.workflows.coach.saved import NotebookFinder, SavedNotebook
+from autograder.workflows.coach.variables import is_table, is_tracked
+
+MOST_SECONDS = 5
+"""Of processor time, for judging after a cell."""
+STARTED_LATE = Note(
+    "info", "", "The coach did not see the cells that ran before this one. Run them again to include them."
+)
+TOO_SLOW = Note(
+    "info",
+    "",
+    "This notebook now takes the coach a while, so it waits until a cell with models is run again or "
+    "deleted. `%autograder status` still gives its findings.",
+)
+
+
+class Coach:
+    def __init__(self, shell: Any) -> None:
+        self._shell = shell
+        self.board, self.history = Board(shell), History()
+        self.saved: SavedNotebook | None = None
+        self._recording = Recording(shell.user_ns, shell.transform_cell)
+        self._finder = NotebookFinder(hint := front_end.notebook_hint(shell))
+        self._folder = hint.parent if hint else Path.cwd()
+        self._handed_over: SavedNotebook | None = None
+        self._released: AssignmentRules | None = None
+        self._judged: tuple[object, Judgement] = (None, Judgement())
+        self._too_many_events: int | None = None
+        self._fitted: set[Hashable] = set()
+        self._tested: set[Hashable] = set()
+        self._has_advised = False
+        if any(is_tracked(name, value) and is_table(value) for name, value in list(shell.user_ns.items())):
+            self.board.say(STARTED_LATE)
+
+    @property
+    def rules(self) -> AssignmentRules | AuditRules:
+        """Those of the released folder that the notebook is in, unless it is another assignment's."""
+        folders = (folder for folder in (self._folder, Path.cwd()) if (folder / MANIFEST_NAME).is_file())
+        if self._released is None and (folder := next(folders, None)):
+            self._released = AssignmentRules(read_manifest(folder), folder)
+        named = self.saved and self.saved.assignment
+        if self._released and named in (None, self._released.assignment.id):
+            return self._released
+        return AuditRules()
+
+    def before_cell(self) -> None:
+        self._recording.start()
+
+    def stop(self) -> None:
+        self._recording.stop()
+
+    def after_cell(self, source: str, count: int, ok: bool) -> None:
+        try:
+            run = self._record(CellRun(cell="", source=source, count=count, ok=ok))
+        finally:
+            self.stop()
+        draft = self.draft()
+        judgement = self._judgement(draft)
+        self.board.show(
+            notes.remarks(judgement, draft, self.rules.assignment), run.cell, self.history.current
+        )
+        for budget in judgement.budgets:
+            if draft.numbers.get(run) in budget.cells:
+                self.board.say(notes.budget_note(budget))
+        self._advise(judgement)
+
+    def draft(self) -> Draft:
+        slots = saved_slots(self.saved, self.history.current.values()) if self.saved else []
+        if self.saved:
+            # A cell that ran before the notebook was saved, and is not in it, has been deleted.
+            unsaved = set(self.history.current.values()) - {slot.run for slot in slots}
+            self.history.remove(run.cell for run in unsaved if run.ended < self.saved.time)
+        return Draft(lay_out(slots, self.history, self.rules.assignment), self.history)
+
+    def look_for_notebook(self) -> None:
+        self.saved = self._finder.find(self.history.current.values(), self._handed_over)
+
+    def ask_for_notebook(self) -> dict[str, Any] | None:
+        """Also returns the notebook, if the front end has to hand it over."""
+        if document := front_end.colab_notebook(self._shell):
+            self._handed_over = SavedNotebook.of(document, None, time.time())
+        self.look_for_notebook()
+        return document
+
+    def conclusion(self, draft: Draft) -> Judgement:
+        """What the rules find if the notebook ends here."""
+        return self._judge(self._evidence(draft, finished=True), finished=True)
+
+    def status(self) -> Bundle:
+        self.ask_for_notebook()
+        draft, rules = self.draft(), self.rules
+        judgement = self.conclusion(draft)
+
+        def worded(finding: Finding) -> Finding:
+            return finding.model_copy(update={"message": notes.with_counts(finding.message, draft.runs)})
+
+        remarks = [notes.budget_note(budget).message for budget in judgement.budgets if budget.spent]
+        if draft.waiting:
+            cells = ", ".join(f"[{run.count}]" for run in draft.waiting)
+            remarks.append(f"Left out until run again, since what they used has changed: {cells}.")
+        if draft.selection.leftovers:
+            remarks.append("Some values come from code that has since changed. Run the cells from the top.")
+        if isinstance(rules, AssignmentRules) and rules.missing_data:
+            remarks.append(f"The rules cannot be applied without `{rules.missing_data[0]}`.")
+        counts = {number: run.count for number, run in draft.runs.items()}
+        findings = list(map(worded, judgement.findings))
+        return status_bundle(rules.assignment, findings, judgement.timeline, counts, remarks)
+
+    def _record(self, run: CellRun) -> CellRun:
+        history = self.history
+        asked = {name for questions in self.rules.questions.values() for name in questions.names}
+        tables = self._recording.finish(run, history.writers, asked)
+        history.remove(front_end.deleted_cells(self._shell))
+        run.cell = front_end.cell_id(self._shell) or ""
+        self.saved = self._finder.find([*history.current.values(), run], self._handed_over)
+        run.cell = run.cell or cell_without_id(run, history.current.values(), self.saved) or uuid4().hex
+        history.add(run, tables)
+        self._recording.keep_only(history.alive)
+        return run
+
+    def _judgement(self, draft: Draft) -> Judgement:
+        """Most cells change nothing that the rules look at."""
+        log = (evidence := self._evidence(draft, finished=False)).log
+        begun = {cell.task for cell in log.cells if cell.kind == "code"}
+        signature = self.rules.assignment, begun, [(event, event.cell, event.task) for event in log.events]
+        if signature == self._judged[0]:
+            return self._judged[1]
+        if self._too_many_events and len(log.events) >= self._too_many_events:
+            return Judgement()
+        started = time.thread_time()
+        self._judged = signature, self._judge(evidence, finished=False)
+        if time.thread_time() - started > MOST_SECONDS:
+            self._too_many_events = len(log.events)
+            self.board.say(TOO_SLOW)
+        return self._judged[1]
+
+    def _evidence(self, draft: Draft, finished: bool) -> Evidence:
+        return draft.evidence(self._recording.store, self.rules.questions, finished)
+
+    def _judge(self, evidence: Evidence, finished: bool) -> Judgement:
+        with warnings.catch_warnings(action="ignore"):
+            return self.rules.judge(evidence, finished)
+
+    def _advise(self, judgement: Judgement) -> None:
+        """A tested model that was edited away leaves no trace for the grader, but its score was seen."""
+        if not self._has_advised and self._tested - judgement.fitted and judgement.fitted - self._fitted:
+            self._has_advised = True
+            self.board.say(notes.TEST_SEEN)
+        if not self._has_advised:
+            self._fitted |= judgement.fitted
+            # To put a broken rule right, the model may have to change.
+            if not any(finding.status == "fail" for finding in judgement.findings):
+                self._tested |= judgement.tested

@@ -1,0 +1,98 @@
+"""Joins the coach to IPython. Whatever goes wrong in it, the student's cell is not to suffer."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from autograder.model.errors import AutograderError
+from autograder.report.coach import Note
+from autograder.workflows.coach.check import check
+from autograder.workflows.coach.coach import Coach
+
+USAGE = (
+    "`%autograder status` shows the findings and the timeline so far. `%autograder check` runs the saved "
+    "notebook from the top, as the grader will. `%unload_ext autograder` turns the coach off."
+)
+
+
+class Extension:
+    def __init__(self, shell: Any) -> None:
+        self._shell, self.coach = shell, Coach(shell)
+        self._depth = 0
+        """`%%capture` runs a cell within the cell."""
+        self._told: set[str] = set()
+
+    def attach(self) -> None:
+        self._shell.events.register("pre_run_cell", self._before)
+        self._shell.events.register("post_run_cell", self._after)
+        self._shell.register_magic_function(self.autograder)
+        self._before()  # The rest of the cell that loads the coach counts too.
+
+    def detach(self) -> None:
+        self._shell.events.unregister("pre_run_cell", self._before)
+        self._shell.events.unregister("post_run_cell", self._after)
+        self._depth = 0
+        self.coach.stop()
+
+    def autograder(self, line: str) -> None:
+        """`%autograder status` shows the findings so far. `%autograder check` checks the saved notebook."""
+        command, _, rest = line.partition(" #")[0].strip().partition(" ")
+        with self._guarded(always=True):
+            if command == "status":
+                self.coach.board.publish(self.coach.status())
+            elif command == "check":
+                self.coach.board.publish(check(self.coach, rest.strip().strip("'\"")))
+            else:
+                self.coach.board.say(Note("info", "", USAGE))
+
+    def _before(self, info: Any = None) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            with self._guarded():
+                self.coach.before_cell()
+
+    def _after(self, result: Any) -> None:
+        is_blank = result is not None and not result.info.raw_cell.strip()
+        if is_blank and self._depth:  # IPython announces no start for a blank cell.
+            return
+        self._depth = max(self._depth - 1, 0)
+        if self._depth:
+            return
+        with suppress(KeyboardInterrupt), self._guarded():
+            if result is None:
+                self.coach.stop()
+                return
+            if is_blank:
+                self.coach.before_cell()
+            count = result.execution_count or self._shell.execution_count
+            self.coach.after_cell(result.info.raw_cell, count, result.success)
+
+    @contextmanager
+    def _guarded(self, always: bool = False) -> Iterator[None]:
+        """Each kind of fault is told once, unless the student asked for the answer."""
+        try:
+            yield
+        except Exception as error:
+            message = str(error)
+            if not isinstance(error, AutograderError):
+                cause = f"{type(error).__name__}: {error}"[:200]
+                message = f"The coach failed here ({cause}). Your cell and its results are not affected."
+            if always or type(error).__name__ not in self._told:
+                self._told.add(type(error).__name__)
+                with suppress(Exception):
+                    self.coach.board.say(Note("info", "", message))
+
+
+EXTENSIONS: WeakKeyDictionary[Any, Extension] = WeakKeyDictionary()
+"""By shell. It outlasts `%reload_ext`, as the notes on the screen do."""
+
+
+def load(shell: Any) -> None:
+    if shell not in EXTENSIONS:
+        EXTENSIONS[shell] = Extension(shell)
+    EXTENSIONS[shell].attach()
+
+
+def unload(shell: Any) -> None:
+    EXTENSIONS[shell].detach()
