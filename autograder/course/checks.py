@@ -97,6 +97,9 @@ def questions_for(assignment: Assignment, checks: Sequence[Check] = ()) -> Quest
     names: dict[str, set[str]] = {task: set() for task in assignment.task_ids}
     for check in checks:
         names[check.task].update(check.variables)
+    if dataset := assignment.dataset:
+        for task in assignment.task_ids:
+            names[task].update(name.split(".")[0] for name in dataset.predictions)
     if partitions := assignment.partitions:
         declared = [name for part in partitions.variables.values() for name in part]
         declared += partitions.predictions
