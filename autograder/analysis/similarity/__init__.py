@@ -1,0 +1,1 @@
+"""Finds the code and prose that two submissions share, and that few others have."""
