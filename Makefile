@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEMO := out/demo
+DEMO_TERM := out/demo-term
 
-.PHONY: demo install test test-slow lint verify image-test bench
+.PHONY: demo demo-term install test test-slow lint verify image-test bench
 
 demo: $(INSTALLED)
 	$(BIN)/autograder release grouped-cv
@@ -12,6 +13,12 @@ demo: $(INSTALLED)
 	$(BIN)/autograder grade grouped-cv $(DEMO)/submissions --out $(DEMO)/grades
 	@echo
 	@echo "Open the class in a browser with: $(BIN)/autograder serve $(DEMO)/grades"
+
+demo-term: $(INSTALLED)
+	rm -rf $(DEMO_TERM)
+	$(BIN)/python examples/sample_term.py $(DEMO_TERM)
+	@echo
+	@echo "Open the term in a browser with: $(BIN)/autograder serve $(DEMO_TERM)/term"
 
 install: $(INSTALLED)
 
