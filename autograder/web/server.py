@@ -77,9 +77,13 @@ def serve(term: Term, options: Options) -> None:
 
 
 def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         raise AutograderError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Try --port."
         ) from error
+    # Connections inherit it. Without it, a page's body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
