@@ -1,6 +1,8 @@
 // Conveniences for every page. Reading, marking and handing in all work without them.
 "use strict";
 
+const QUICK_POLL_MILLISECONDS = 250;
+const QUICK_FOR_MILLISECONDS = 5000;
 const POLL_MILLISECONDS = 2000;
 const IDLE_POLL_MILLISECONDS = 10000;
 const clock = new Intl.DateTimeFormat(undefined, {
@@ -35,7 +37,14 @@ async function follow() {
   } catch {
     // The server may be restarting. The next poll will tell.
   }
-  setTimeout(follow, document.querySelector("[data-idle]") ? IDLE_POLL_MILLISECONDS : POLL_MILLISECONDS);
+  setTimeout(follow, pause());
+}
+
+// The checks of a fresh upload often come within seconds.
+function pause() {
+  if (document.querySelector("[data-idle]")) return IDLE_POLL_MILLISECONDS;
+  const quick = document.querySelector("[data-waiting]") && performance.now() < QUICK_FOR_MILLISECONDS;
+  return quick ? QUICK_POLL_MILLISECONDS : POLL_MILLISECONDS;
 }
 
 async function refresh(live) {
@@ -82,4 +91,4 @@ document.addEventListener("click", (event) => {
 addEventListener("hashchange", openTarget);
 localiseTimes();
 openTarget();
-setTimeout(follow, POLL_MILLISECONDS);
+setTimeout(follow, Math.min(pause(), POLL_MILLISECONDS));
