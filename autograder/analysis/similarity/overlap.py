@@ -6,14 +6,13 @@ its n-grams is in the handout or in much of the class, and only distinctive toke
 
 from collections.abc import Sequence
 from math import isqrt
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
-Array = NDArray[Any]
+from autograder.model.evidence import Array
 
 
 class Shared(NamedTuple):
@@ -35,7 +34,7 @@ class Overlap:
     def __init__(
         self, texts: Sequence[Sequence[str]], given: Sequence[Array], handout: Sequence[str], length: int
     ) -> None:
-        """`given` marks the tokens of each text that are known to be the handout's. `length` is the n."""
+        """`given` marks the tokens of each text that are known to be usual. `length` is the n."""
         self._length, self._sizes = length, list(map(len, texts))
         # The placeholder keeps the vocabulary from being empty.
         ngrams = [*(self._hashes(text) for text in texts), [0, *self._hashes(handout)]]

@@ -9,11 +9,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from autograder.analysis.similarity.overlap import Array, Overlap
+from autograder.analysis.similarity.overlap import Overlap, most_holders
 from autograder.analysis.similarity.tokens import Passage, tokens_of
+from autograder.model.evidence import Array
 
 Mark = Literal["shared", "usual", "own"]
 _LINE = re.compile(r".+")
+_CLOSING = set(",:;)]}")
+"""They are no tokens, and take the mark of the one before."""
 
 
 class _Thresholds(NamedTuple):
@@ -64,7 +67,10 @@ class _Places(NamedTuple):
 class Comparison:
     def __init__(self, submissions: Sequence[Sequence[Passage]], handout: Sequence[Passage]) -> None:
         released = {passage.text for passage in handout}
-        lines = {_squeezed(line) for text in released for line in text.splitlines()}
+        holders = Counter(line for own in submissions for line in _lines_of(own))
+        lines = _lines_of(handout) | {
+            line for line, n in holders.items() if n > most_holders(len(submissions))
+        }
         # Code is read even where it is the handout's, for the names that it imports.
         self._passages = [[p for p in own if p.is_code or p.text not in released] for own in submissions]
         values: tuple[list[list[str]], ...] = ([], [])
@@ -138,8 +144,10 @@ def _pieces(text: str, spans: list[tuple[int, int, Mark]]) -> Iterator[tuple[Mar
         run = list(group)
         if mark != "own":
             yield "own", text[done : run[0][0]]
-            yield mark, text[run[0][0] : run[-1][1]]
             done = run[-1][1]
+            while text[done : done + 1] in _CLOSING:
+                done += 1
+            yield mark, text[run[0][0] : done]
     yield "own", text[done:]
 
 
@@ -155,5 +163,9 @@ def _on_lines(lines: set[str], passages: Sequence[Passage], places: _Places) -> 
     return found
 
 
+def _lines_of(passages: Sequence[Passage]) -> set[str]:
+    return {_squeezed(line) for passage in passages for line in passage.text.splitlines()}
+
+
 def _squeezed(line: str) -> str:
-    return "".join(line.split())
+    return "".join(line.split()).replace("'", '"')

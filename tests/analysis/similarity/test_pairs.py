@@ -95,13 +95,16 @@ def test_a_part_of_the_handout_that_only_two_kept_raises_nothing(twenty):
     assert listed(kept, released=[*handout(), *optional]) == []
 
 
-def test_reordered_cells_stand_side_by_side_with_only_the_copied_text_marked(twenty):
-    rows = compared([*twenty, disguised(twenty[3])]).side_by_side(3, 20)
+@pytest.mark.parametrize("released", [handout(), []], ids=["handout", "no handout"])
+def test_reordered_cells_stand_side_by_side_with_only_the_copied_text_marked(twenty, released):
+    rows = compared([*twenty, disguised(twenty[3])], released).side_by_side(3, 20)
     texts = [["".join(text for e in side for _, text in e.pieces) for side in row] for row in rows]
     code = [(first, second) for first, second in texts if first.startswith("# Task")]
     assert len(code) >= 5 and all(first[:8] == second[:8] for first, second in code)
     assert {first for first, _ in code} <= {cell.source for cell in twenty[3]}
-    shared = [text for row in rows for e in row.first for mark, text in e.pieces if mark == "shared"]
+    shared = [
+        text for row in rows for e in row.first + row.second for mark, text in e.pieces if mark == "shared"
+    ]
     assert shared and not any("is done" in text for text in shared)
 
 
