@@ -24,6 +24,7 @@ from autograder.web.routes import (
     review,
     rubric,
     session,
+    similarity,
     student,
     submission,
     term,
@@ -40,6 +41,7 @@ _OF_AN_ASSIGNMENT = (
     marking,
     review,
     regrade_requests,
+    similarity,
     publish,
 )
 _log = logging.getLogger(__name__)

@@ -12,6 +12,7 @@ from autograder.web.sessions import Session
 from autograder.workflows.grading.background import BackgroundGrader
 from autograder.workflows.grading.queue import GradingQueue
 from autograder.workflows.handout import Handout
+from autograder.workflows.similarity.background import Similarity
 
 ASSIGNMENT_PREFIX = "/a/{assignment_id}"
 """In a term, what an assignment's addresses start with. Those of one that is served alone have no prefix."""
@@ -25,6 +26,7 @@ class ServedAssignment:
     """What its addresses start with."""
     handout: Handout = field(default_factory=Handout)
     presence: Presence = field(default_factory=Presence)
+    similarity: Similarity = field(default_factory=Similarity)
 
     @property
     def state(self) -> str:

@@ -60,6 +60,8 @@ OF_AN_ASSIGNMENT = {
     "POST /staff/mark/{task}/comments/{comment}/remove": STAFF,
     "GET /staff/review": STAFF,
     "POST /staff/review": STAFF,
+    "GET /staff/similarity": STAFF,
+    "GET /staff/similarity/pair": STAFF,
     "GET /staff/requests": STAFF,
     "POST /staff/requests/{thread}": STAFF,
     "POST /staff/regrade": INSTRUCTOR,
