@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
+from autograder.course import term_consistency
 from autograder.course.config import Assignment, Config, DataFile, Task
 from autograder.course.external import source_problems
 from autograder.course.invariants import Invariants
@@ -21,6 +22,7 @@ def problems(config: Config) -> Iterator[Problem]:
     for position, assignment in enumerate(config.assignments):
         for key, message in _assignment(assignment, config):
             yield ("assignments", position, *key), message
+    yield from term_consistency.problems(config)
 
 
 def _repeated_ids(key: str, ids: list[str]) -> Iterator[Problem]:

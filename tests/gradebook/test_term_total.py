@@ -7,7 +7,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.course import term_consistency
+from autograder.course import consistency
 from autograder.course.config import Assignment, Config
 from autograder.course.term import TermRules
 from autograder.gradebook.term_total import Entry, term_total
@@ -77,5 +77,21 @@ def test_a_config_must_say_what_each_assignment_counts_for(first, second, messag
     same = "title: Lab, tasks: [{id: 1, title: One, points: 1}]"
     config = f"""{{course: C, term: {{categories: {{labs: {{weight: 1}}}}}},
         assignments: [{{id: a, {same}, {first}}}, {{id: b, {same}, {second}}}]}}"""
-    found = [text for _, text in term_consistency.problems(Config(**yaml.safe_load(config)))]
+    found = [text for _, text in consistency.problems(Config(**yaml.safe_load(config)))]
     assert [message in text for text in found] == [True] * bool(message)
+
+
+@pytest.mark.parametrize(
+    ("keys", "refused"),
+    [
+        ("deadline: {due: 2027-02-01T00:00Z}", True),
+        ("deadline: {due: 2027-02-01T00:00Z}, max_slip_days: 0", False),
+        ("deadline: {due: 2027-02-01T00:00Z, penalty_per_day: 1}", False),
+        ("deadline: {due: 2027-02-01T00:00Z, closes: 2027-02-05T00:00Z}", False),
+    ],
+)
+def test_slip_days_are_not_offered_where_uploads_stop_at_the_deadline(keys, refused):
+    config = f"""{{course: C, term: {{slip_days: 2}},
+        assignments: [{{id: a, title: Lab, tasks: [{{id: 1, title: One, points: 1}}], {keys}}}]}}"""
+    found = [text for _, text in consistency.problems(Config(**yaml.safe_load(config)))]
+    assert ["no slip day" in text for text in found] == [True] * refused
