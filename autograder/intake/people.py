@@ -74,7 +74,7 @@ def people_in(sheet: Sheet, own_id: Kind | None = None) -> Iterator[tuple[Row, I
             or shown
             or held.get("moodle")
         )
-        if key and (held or not own_id):
+        if key and heading(key) and (held or not own_id):  # A row of dashes is nobody.
             within = None if group is None else _group_name(row[group])
             yield row, Identity(key, " ".join(shown.split()), row[email], held, within, row[section])
 

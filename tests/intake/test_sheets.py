@@ -27,6 +27,7 @@ NEW_YORK = ZoneInfo("America/New_York")
         ROSTER.replace(",", "\t").encode("utf-16"),
         ("Class list,,\n\n" + ROSTER.replace("\n", "\n,,\n")).encode(),
         ROSTER.replace("Name,Student ID,Email", " NAME ,student_id,E-mail").encode(),
+        f"```csv\n{ROSTER}---,---,---\n```\n".encode(),
         ROSTER.replace("Name", "First name,Last name")
         .replace("Student Ö", "Student,Ö")
         .replace("t T", "t,T")
