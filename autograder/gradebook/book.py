@@ -129,6 +129,11 @@ class Gradebook(Database):
             setup.source = moved.resolve()
         return setup
 
+    @property
+    def has_begun(self) -> bool:
+        """Whether anyone has work or a score in it."""
+        return bool(self.rows("SELECT 1 FROM attempts UNION ALL SELECT 1 FROM overrides LIMIT 1"))
+
     def mark_written(self, student: Student) -> None:
         """Note that the student's files show the gradebook as it was when `student` was read."""
         self.rows("UPDATE students SET written = ? WHERE id = ?", student.changes, student.id)

@@ -105,7 +105,7 @@ class StudentGrade:
 
     @property
     def outdated(self) -> bool:
-        """Whether the checks changed after it was scored."""
+        """Whether the checks or the grader changed after it was scored."""
         return bool(self.attempt and self.automatic and self.attempt.score_key != self.settings.score_key)
 
     def needs_mark(self, task: str) -> bool:
@@ -198,7 +198,7 @@ class StudentGrade:
                 again = "changed after it was dismissed, and " * case.replaces_dismissed
                 found.append(f"{case.key} {again}awaits a review")
         if self.outdated:
-            found.append("the checks changed since it was scored, so it awaits a regrade")
+            found.append("the checks or the grader changed since it was scored, so it awaits a regrade")
         return found + list(self.flags.values())
 
     def _marked(self, task: TaskResult) -> TaskResult:

@@ -145,9 +145,6 @@ class Students:
                     self.aliases.forget(student)
                     self.groups.assign({student: ""}, who=who)
 
-    def replace_members_by_teams(self) -> None:
-        self.groups.settle()
-
     def give_folder(self, student: str) -> None:
         if self.get(student).folder is None:
             stems = sorted(value for kind, value in self.aliases.of(student) if kind == "file")

@@ -43,8 +43,9 @@ def show_person(total: TermTotal) -> None:
         for name, entry in total.entries.items()
     ]
     table(["Assignment", "Score", "Of", "Slip days", "Remarks"], rows, numbers=range(1, 4))
-    left = "" if total.slip_days_left is None else f" {counted(total.slip_days_left, 'slip day')} left."
-    say("", f"Total: {_total(total) or 'none yet'}.{left}")
+    say("", f"Total: {_total(total) or 'none yet'}")
+    if total.slip_days_left is not None:
+        say(f"Slip days left: {total.slip_days_left}")
 
 
 def _cell(entry: Entry) -> str:

@@ -13,11 +13,11 @@ from autograder.gradebook.book import Gradebook, Setup
 from autograder.gradebook.database import GRADER
 from autograder.gradebook.students import Students
 from autograder.gradebook.term import Term
-from autograder.intake.identity import Identity
+from autograder.intake.identity import Identity, group_key
 from autograder.model.counting import counted
 from autograder.model.errors import CourseError
 from autograder.report.outputs import write_outputs
-from autograder.workflows.grading.opening import read_assignment
+from autograder.workflows.grading.opening import follow_course, read_assignment
 
 
 class RosterRead(NamedTuple):
@@ -32,12 +32,12 @@ def course_of(term: Term) -> Course | None:
     return load_course(found[0]) if found else None
 
 
-def follow_term(term: Term, course: Course | None = None) -> None:
+def follow_term(term: Term) -> None:
     """Take over the config's weights, deadlines and the like, and start each assignment that has `opens`.
 
     An archive stays as it was, whatever has become of the course since.
     """
-    if term.alone or term.database.read_only or not (course := course or course_of(term)):
+    if term.alone or term.database.read_only or not (course := course_of(term)):
         return
     config = course.config
     term.configure(config.course, config.term, [assignment.id for assignment in config.assignments])
@@ -51,6 +51,14 @@ def follow_term(term: Term, course: Course | None = None) -> None:
                 if (changed := book.assignment.model_copy(update=keys)) != book.assignment:
                     book.configure(changed, book.setup, book.setting("score_key"))
                     book.log(GRADER, "Took over its deadline and its place in the term from the config")
+    term.refresh()
+
+
+def follow_checks(term: Term) -> None:
+    """Notice changed checks. An assignment that has not begun may still be in the writing."""
+    for book in term.books.values():
+        if book.has_begun or term.alone:
+            follow_course(book)
     term.refresh()
 
 
@@ -114,13 +122,17 @@ def add_roster(
     keys = {person.key for person in people}
     unlisted = [one.id for one in term.people.all(left_too=True) if not one.on_roster and one.id not in keys]
     added = Students(term.database, leaving_out=unlisted).add_to_roster(lasting, who=who)
-    return RosterRead(added, term.refresh())
+    return RosterRead(added, _group_sizes("The roster", people) + term.refresh())
 
 
 def group_notes(book: Gradebook, people: Sequence[Identity]) -> list[str]:
-    sizes = Counter(person.group for person in people if person.group)
-    if not sizes:
-        return []
-    if not book.groups.allowed:
+    notes = _group_sizes(book.assignment.id, people)
+    if notes and not book.groups.allowed:
         return [f"The groups are not used, as {book.assignment.id} has `groups: false`."]
-    return [f"{book.assignment.id} has {counted(len(sizes), 'group')} of up to {max(sizes.values())}."]
+    return notes
+
+
+def _group_sizes(holder: str, people: Sequence[Identity]) -> list[str]:
+    """A `group` column that holds tutorial groups shows by their size."""
+    sizes = Counter(group_key(person.group) for person in people if person.group)
+    return [f"{holder} has {counted(len(sizes), 'group')} of up to {max(sizes.values())}."] if sizes else []

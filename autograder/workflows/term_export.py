@@ -25,7 +25,10 @@ def export_term(
     unfinished: Unfinished = "refuse",
     who: str,
 ) -> Exported:
-    """Writes `totals.csv` and, given Canvas's gradebook, `upload-canvas.csv`. `columns` are ID=HEADING."""
+    """Writes `totals.csv` and, given Canvas's gradebook, `upload-canvas.csv`.
+
+    `columns` are ID=HEADING. With no heading, the assignment stays out of the sheet.
+    """
     term.refresh()
     for book in term.books.values():
         write_outputs(book)
@@ -56,10 +59,10 @@ def _entries(table: Sequence[TermTotal]) -> Iterator[tuple[TermTotal, str, Entry
 def _named_columns(term: Term, columns: Sequence[str]) -> dict[str, str]:
     named = {}
     for column in columns:
-        assignment, _, heading = column.partition("=")
-        if not heading:
+        assignment, equals, heading = column.partition("=")
+        if not equals:
             raise AutograderError(f"For a term, give --column as ID=HEADING, not {column!r}.")
-        named[term.book(assignment).assignment.id] = heading
+        named[term.book(assignment.strip()).assignment.id] = heading.strip()
     return named
 
 

@@ -19,7 +19,7 @@ def class_table(term: Term, now: datetime) -> list[TermTotal]:
     )
     entries: dict[str, list[Entry]] = {person.id: [] for person in people}
     for book in term.books.values():
-        assignment, begun, persons = book.assignment, _has_begun(book), term.people_in(book)
+        assignment, begun, persons = book.assignment, book.has_begun, term.people_in(book)
         grades = {persons.get(grade.student.id): grade for grade in term.grades(book)}
         # Those who have only an extension or an excusal here are not in the gradebook's class.
         grades |= {person: book.grade(one) for one, person in persons.items() if person not in grades}
@@ -30,7 +30,7 @@ def class_table(term: Term, now: datetime) -> list[TermTotal]:
 
 def person_total(term: Term, person: str, now: datetime) -> TermTotal:
     entries = [
-        _entry(book.assignment, book.grade(term.student_in(book, person)), _has_begun(book), now)
+        _entry(book.assignment, book.grade(term.student_in(book, person)), book.has_begun, now)
         for book in term.books.values()
     ]
     return term_total(term.people.get(person), entries, term.rules, _weighted(term))
@@ -45,11 +45,6 @@ def shown_total(term: Term, person: str, now: datetime) -> TermTotal:
 
 def _weighted(term: Term) -> bool:
     return not term.alone and term.rules.is_weighted(book.assignment.weight for book in term.books.values())
-
-
-def _has_begun(book: Gradebook) -> bool:
-    """Until anyone has work or a score in it, nobody is missing: the download may be yet to come."""
-    return bool(book.rows("SELECT 1 FROM attempts UNION ALL SELECT 1 FROM overrides LIMIT 1"))
 
 
 def _entry(assignment: Assignment, grade: StudentGrade | None, begun: bool, now: datetime) -> Entry:
@@ -71,12 +66,13 @@ def _entry(assignment: Assignment, grade: StudentGrade | None, begun: bool, now:
 
 
 def _without_work(assignment: Assignment, due: datetime | None, begun: bool, now: datetime) -> State:
+    """Until an assignment has begun, nobody is missing: the download may be yet to come."""
     return "missing" if begun and assignment.is_open(now) and (due is None or now > due) else "upcoming"
 
 
 def _shown_entry(book: Gradebook, student: str, now: datetime) -> Entry:
     assignment, present, published = book.assignment, book.grade(student), show_grade(book, student)
-    entry = _entry(assignment, published or present, _has_begun(book), now)
+    entry = _entry(assignment, published or present, book.has_begun, now)
     is_public = published or (present.attempt is None and is_published(book))
     if not is_public and entry.state != "excused":
         is_ahead = present.attempt is None and (entry.due is None or now <= entry.due)

@@ -132,7 +132,7 @@ class TestGroups:
         add_roster(term, grouped("a", "a", "b", "b"), who="ta-1")
         give(term, "lab1", ONE, 1)
         notes = add_roster(term, grouped("a", "b", "a", "b"), who="ta-1").notes
-        assert "lab1 is left as it was" in notes[0]
+        assert notes[0] == "The roster has 2 groups of up to 2." and "lab1 is left as it was" in notes[1]
         add_roster(term, grouped("a", "b", "b", "a"), who="ta-1", assignment="lab3")
         add_book(term.folder, lab(4))
         add_book(term.folder, lab(5, groups=False))
@@ -189,7 +189,7 @@ class TestTheFolder:
         cli("export", folder.parent)
         assert {row["student"]: row["tiny"] for row in read_rows(folder.parent / "totals.csv")} == TOTALS
         with Term.open(folder.parent) as term:
-            assert Access(term.books["tiny"]).user("student", secrets["session"]).person == "one"
+            assert Access(term).find(secrets["student"]).person == "one"
             assert shown_total(term, "one", DUE).entries["tiny"].points == 10.75
 
     def test_two_folders_of_one_assignment_are_never_chosen_between_by_chance(self, term):

@@ -69,6 +69,18 @@ def test_a_column_is_never_guessed_or_filled_twice(term):
     assert exported(term, "upload-canvas.csv")[1][5] == "14.00"
 
 
+def test_an_assignment_that_canvas_lacks_can_be_left_out(term):
+    cli("export", term.folder, sheet(term, CANVAS.replace("Lab 2", "Trees")), "--column", "lab2=")
+    assert exported(term, "upload-canvas.csv")[1][5:7] == ["", "10.00"]
+    assert exported(term)[0] == ["501", "10", "7", "", "17"]
+
+
+def test_an_excusal_that_only_canvas_knows_is_kept_and_named(term):
+    said = cli("export", term.folder, sheet(term, CANVAS.replace("503,A,,,,", "503,A,,,EX,")))
+    assert exported(term, "upload-canvas.csv")[3][6] == "EX"
+    assert "lab1: Left excused in Canvas, but counted in totals.csv" in said and "excuse`: 503." in said
+
+
 def test_unfinished_work_goes_out_only_when_told_to(term):
     hand_in(term.books["lab2"], THREE, at=DUE)
     with pytest.raises(AutograderError, match="lab2: task 4 awaits a mark: 503"):

@@ -14,6 +14,7 @@ from autograder.integrations.lms_sheet import require_one_row_each
 from autograder.model.errors import AutograderError
 
 _NEEDS = "Canvas's `Student`, `ID` and `Section`. A Moodle worksheet is one assignment's: export its folder"
+_EXCUSED_THERE = "Left excused in Canvas, but counted in totals.csv until you run `autograder excuse`"
 
 
 def fill_term_sheet(
@@ -35,6 +36,9 @@ def fill_term_sheet(
         for name, column in found.items() if person in totals else ():
             entry = totals[str(person)].entries[name]
             points = None if withheld and entry.blockers else entry.points
+            if column.refusal(row) and entry.counts:
+                remarks[f"{name}: {_EXCUSED_THERE}"].append(str(person))
+                continue
             written, said = column.enter(row, points, entry.assignment.max_score, entry.state == "excused")
             count += written
             for remark in said:
@@ -53,11 +57,14 @@ def _columns(
     """An assignment that has no scores yet needs no column."""
     found: dict[str, CanvasSheet] = {}
     for name, book in term.books.items():
+        if named.get(name) == "":
+            continue
         try:
             column = CanvasSheet(sheet, book.assignment, named.get(name))
         except NoColumn as error:
             if any(total.entries[name].points is not None for total in table):
-                raise AutograderError(str(error).replace("--column", f"--column {name}=HEADING")) from error
+                option = f"--column {name}=HEADING, or --column {name}= to leave it out"
+                raise AutograderError(str(error).replace("--column", option)) from error
             continue
         if rival := next((other for other in found if found[other].grade == column.grade), None):
             raise AutograderError(
