@@ -73,7 +73,7 @@ class Students:
     def get(self, student: str) -> Student:
         for row in self._db.rows(f"SELECT * FROM {STUDENTS} WHERE id = ?", student):
             return Student(**row)
-        raise AutograderError(f"The gradebook has no student {student!r}. scores.csv lists them.")
+        raise AutograderError(f"The gradebook has no student {student!r}. `autograder status` lists them.")
 
     def named(self, text: str) -> Student:
         """The one student whom a person means by this id, name, address or folder."""
@@ -95,6 +95,9 @@ class Students:
                 students.append(student)
                 if person.group is not None:
                     groups[student] = person.group
+            if groups and on_roster and not self._db.setting("own_groups"):
+                # The term's groups give way: its "Team 1" is not this sheet's.
+                groups = dict.fromkeys(self._ids("group_key NOT NULL AND NOT is_group"), "") | groups
             if groups:
                 self._db.set("own_groups", True)
             self.groups.assign(groups, who=who)

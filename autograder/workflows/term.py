@@ -13,6 +13,7 @@ from autograder.gradebook.book import Gradebook, Setup
 from autograder.gradebook.database import GRADER
 from autograder.gradebook.students import Students
 from autograder.gradebook.term import Term
+from autograder.gradebook.totals import some
 from autograder.intake.identity import Identity, group_key
 from autograder.model.counting import counted
 from autograder.model.errors import CourseError
@@ -111,11 +112,14 @@ def add_roster(
         (book,) = term.books.values()
         return RosterRead(book.students.add_to_roster(people, who=who), group_notes(book, people))
     if assignment:
-        book, before = term.book(assignment), sum(person.on_roster for person in term.people.all())
+        book, before = term.book(assignment), {one.id for one in term.people.all() if one.on_roster}
         book.students.add_to_roster(people, who=who)
         term.refresh()
-        added = sum(person.on_roster for person in term.people.all()) - before
-        return RosterRead(added, group_notes(book, people))
+        new = [one.label for one in term.people.all() if one.on_roster and one.id not in before]
+        misspelt = (
+            [f"New on the term's roster, so check the spelling: {some(new)}."] if new and before else []
+        )
+        return RosterRead(len(new), group_notes(book, people) + misspelt)
     # Moodle's numbers hold for one assignment. The rest of a row says who it is in the term.
     lasting = [replace(one, ids={k: v for k, v in one.ids.items() if k != "moodle"}) for one in people]
     # Someone new gets the roster's id. Work that they handed in under another is then matched to them.

@@ -145,6 +145,13 @@ class TestGroups:
             [None, None, 3, None, None],
         ]
 
+    def test_an_assignments_own_sheet_replaces_them_and_names_a_stranger(self, term):
+        add_roster(term, grouped("a", "a", "b", "b"), who="ta-1")
+        sheet = [*grouped("", "", "a", "a")[2:], Identity("Studnet One", "Studnet One", group="b")]
+        assert "spelling: Studnet One" in add_roster(term, sheet, who="ta-1", assignment="lab1").notes[-1]
+        give(term, "lab1", ROSTER[2], 1)
+        assert [scores[0] for scores in table(term).values()] == [None, None, 1, 1, None]
+
     def test_work_that_was_done_alone_or_is_published_stays_so(self, term):
         add_roster(term, ROSTER, who="ta-1")
         for name, person, points in [("lab1", ONE, 1), ("lab1", TWO, 2), ("lab2", ONE, 3), ("lab3", ONE, 4)]:
