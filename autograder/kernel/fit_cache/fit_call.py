@@ -7,6 +7,7 @@ from typing import Any
 from autograder.kernel.fit_cache.effects import leave_warnings_as_a_call_would
 from autograder.kernel.fit_cache.keys import NotReusable, key_of, require_quiet, with_one_job
 from autograder.kernel.fit_cache.packing import pack, unpack
+from autograder.kernel.fit_cache.plain_values import PlainValues, plain_values
 from autograder.kernel.fit_cache.policies import ReusePolicy, draw_unused_seeds
 from autograder.kernel.fit_cache_entries import FIT
 from autograder.kernel.recorder.calls import current
@@ -35,6 +36,7 @@ class FitCall:
         self._members = current().members
         """The recorder's list of the models fitted inside this one. A reused fit must fill it too."""
         self._earlier_members = len(self._members or ())
+        self._plain: PlainValues | None = None
 
     def key(self) -> bytes:
         settings, policy = self.settings, self._policy
@@ -45,7 +47,10 @@ class FitCall:
             raise NotReusable("it may build on its last fit")
         if "eval_set" in self._kwargs and self._kwargs.get("verbose", True):
             raise NotReusable("it prints")
-        call = self._original.__qualname__, self._args, self._kwargs, self._members is None
+        if policy.reads_values_alone and len(self._args) == 2 and not self._kwargs:
+            self._plain = plain_values(self._estimator.get_params(deep=False), *self._args)
+        data = [self._plain.rows, self._plain.target] if self._plain else self._args
+        call = self._original.__qualname__, data, self._kwargs, self._members is None
         return key_of(
             FIT, type(self._estimator), with_one_job(settings) if policy.is_forest else settings, call
         )
@@ -63,6 +68,7 @@ class FitCall:
 
     def restore(self, entry: bytes) -> None:
         learned, members = unpack(entry, self._shared)
+        learned = self._plain.named(learned) if self._plain else learned
         if not self.extra_attributes <= learned.keys():
             raise NotReusable("the fit would not replace all that is on the object")
         draw_unused_seeds(self._policy.unused_seeds(self.settings))

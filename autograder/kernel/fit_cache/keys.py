@@ -127,7 +127,10 @@ class _Hasher:
 
 
 class _SearchHasher(_Hasher):
-    """A search can pass a table's index on, and its result can hold the very objects of its grid."""
+    """A search's result can hold the very objects of its grid.
+
+    Its steps can align tables by their index, where all labels serve alike so long as none repeats.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -139,6 +142,6 @@ class _SearchHasher(_Hasher):
         if kind in (list, dict, np.ndarray) or kind in LIBRARIES.classes:
             self._words.append(f"object {self._places.setdefault(id(value), len(self.given))}")
             self.given.append(value)
-        elif kind.__name__ in ("DataFrame", "Series"):
+        elif kind.__name__ in ("DataFrame", "Series") and not value.index.is_unique:
             self.add(value.index.to_numpy())
         super().add(value)

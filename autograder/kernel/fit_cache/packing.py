@@ -29,6 +29,8 @@ def pack(value: Any, seconds: float, shared: Mapping[str, Any], inputs: Sequence
             if type(item) is np.ndarray and id(item) not in names:
                 if any(np.may_share_memory(item, array) for array in arrays):
                     raise NotReusable("it is a view of the input")
+            elif type(item).__name__ in ("DataFrame", "Series"):
+                raise NotReusable("it holds an index, which the key leaves out")
             elif item is np.random.mtrand._rand:
                 raise NotReusable("it keeps the global generator")
             elif (state := STATES.known(item)) and id(item) not in names:

@@ -23,6 +23,8 @@ class ReusePolicy:
     ignores_earlier_fits: bool = True
     """A fit does not depend on an earlier fit of the same object."""
     is_forest: bool = False
+    reads_values_alone: bool = False
+    """A fit is the same for a table or an array of the same numbers, however they lie in memory."""
     slow_predictions: tuple[str, ...] = ()
     """The methods that take longer than it takes to hash the fitted model."""
 
@@ -61,18 +63,17 @@ def _both(*families: str, policy: ReusePolicy) -> dict[str, ReusePolicy]:
 
 
 _SEEDED = ReusePolicy()
-_LIBSVM = ReusePolicy(_libsvm_is_deterministic, draws_unused_seed=True, slow_predictions=_PREDICTIONS)
+_SLOW_TO_PREDICT = ReusePolicy(slow_predictions=_PREDICTIONS)
+_LIBSVM = ReusePolicy(
+    _libsvm_is_deterministic, draws_unused_seed=True, reads_values_alone=True, slow_predictions=_PREDICTIONS
+)
 
 POLICIES = {
     "sklearn.ensemble": {
-        **_both("RandomForest", "ExtraTrees", policy=ReusePolicy(is_forest=True)),
+        **_both("RandomForest", "ExtraTrees", policy=ReusePolicy(is_forest=True, reads_values_alone=True)),
         **_both("GradientBoosting", policy=_SEEDED),
-        **_both(
-            "HistGradientBoosting",
-            "AdaBoost",
-            "Bagging",
-            policy=replace(_SEEDED, slow_predictions=_PREDICTIONS),
-        ),
+        **_both("HistGradientBoosting", policy=replace(_SLOW_TO_PREDICT, reads_values_alone=True)),
+        **_both("AdaBoost", "Bagging", policy=_SLOW_TO_PREDICT),
     },
     "sklearn.svm": dict.fromkeys(("SVR", "SVC", "NuSVR", "NuSVC"), _LIBSVM),
     "sklearn.neural_network": _both("MLP", policy=_SEEDED),

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from autograder.kernel.recorder import core
+from autograder.kernel.recorder.calls import current
 from autograder.kernel.recorder.core import RECORDER
 from autograder.kernel.recorder.matrix import Matrix, column_names, to_matrix
 
@@ -30,6 +31,8 @@ class _Rows:
 @dataclass
 class RecorderCalls:
     steps: list[tuple[str, tuple[Any, ...], dict[str, Any]]] = field(default_factory=list)
+    within: str | None = field(default_factory=lambda: current().within)
+    """The search that the calls were made in."""
     is_whole: bool = True
     """False if the recorder dropped something, which another run's recorder might have kept."""
 
@@ -43,7 +46,10 @@ class RecorderCalls:
         )
 
     def replay(self) -> None:
+        """No fitted state depends on the search around it, so the events can name this run's."""
         for method, args, kwargs in self.steps:
+            if "within" in kwargs and kwargs["within"] == self.within:
+                kwargs = kwargs | {"within": current().within}
             getattr(RECORDER, method)(*args, **kwargs)
 
     def _bytes(self, wanted: str) -> int:

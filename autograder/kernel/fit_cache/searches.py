@@ -28,7 +28,7 @@ def fit_search(original: Any, search: Any, /, *args: Any, **kwargs: Any) -> Any:
         now = vars(search).items()
         return {name: value for name, value in now if name not in before or value is not before[name]}
 
-    vars(search).update(_reuse(learn, type(search), before, args, kwargs))
+    vars(search).update(_reuse(learn, type(search), _with_grids_in_order(before), args, kwargs))
     return search
 
 
@@ -47,6 +47,19 @@ def permutation_importance(original: Any, /, *args: Any, **kwargs: Any) -> Any:
     return _reuse(run, original, kwargs, (model, *args[1:]), {})
 
 
+def _in_order(named: Any) -> Any:
+    return dict(sorted(named.items())) if type(named) is dict else named
+
+
+def _with_grids_in_order(settings: dict[str, Any]) -> dict[str, Any]:
+    """A grid search sorts the names in each grid before it does anything else."""
+    grids = settings.get("param_grid")
+    with suppress(TypeError):
+        if type(grids) in (dict, list):
+            return settings | {"param_grid": [*map(_in_order, grids if type(grids) is list else [grids])]}
+    return settings
+
+
 def _reuse(
     run: Callable[[], Any], what: Any, settings: dict[str, Any], args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Any:
@@ -57,7 +70,7 @@ def _reuse(
     def describe() -> tuple[bytes, dict[str, Any]]:
         if settings.get("params") or kwargs.keys() - {"X", "y", "groups"}:
             raise NotReusable("it passes arguments on to its fits")
-        return search_key(what, with_one_job(settings), args, kwargs, current().within)
+        return search_key(what, _in_order(with_one_job(settings)), args, _in_order(kwargs))
 
     try:
         key, shared = describe()

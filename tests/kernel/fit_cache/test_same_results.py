@@ -81,7 +81,6 @@ def test_the_same_fit_in_another_style_is_reused(student, fits):
         ("random_state=0", "random_state=False"),
         ("random_state=0", "max_features=1, random_state=0"),  # the default is 1.0, which means all
         ("fit(X, y)", "fit(X.astype('f'), y)"),
-        ("fit(X, y)", "fit(np.asfortranarray(X), y)"),
         ("fit(X, y)", "fit(X, np.nextafter(y, 99))"),
         ("fit(X, y)", "fit(X, y, sample_weight=np.ones(40))"),
         ("model = ", "with sklearn.config_context(assume_finite=True): model = "),
@@ -93,10 +92,36 @@ def test_any_other_fit_is_computed(change):
     assert (counts["fits_asked"], counts["fits_reused"]) == (1, 0)
 
 
-def test_other_column_names_are_another_fit():
-    assert not reused(f"model = {FOREST}.fit(frame, y)", f"model = {FOREST}.fit(frame.add_prefix('x'), y)")[
-        "fits_reused"
-    ]
+SAME_NUMBERS = [
+    "mixed.to_numpy(), target",
+    "mixed, pd.Series(target, index=range(5, 45))",
+    "np.ascontiguousarray(mixed), np.repeat(target, 2)[::2]",
+    "mixed.add_prefix('x'), target",
+]
+
+
+@pytest.mark.parametrize("model", MODELS, ids=lambda model: model[0].partition("(")[0])
+def test_tables_and_arrays_of_the_same_numbers_share_a_fit_where_only_the_numbers_count(model):
+    def source(data):
+        start = f"mixed, target = frame.assign(d=np.arange(40)), {model[1]}\ndata = {data}"
+        fit = f"model = {model[0].format(seed=0)}.fit(*data)"
+        return f"{start}\n{fit}\nresult = model.predict(data[0]), list(vars(model))"
+
+    shares = model[0].startswith(("RandomForest", "ExtraTrees", "Hist", "SV"))
+    for solution, student in [(1, 0), (0, 1), (1, 2), (1, 3)] if shares else [(1, 2)]:
+        assert reused(source(SAME_NUMBERS[solution]), source(SAME_NUMBERS[student]))["fits_reused"] == shares
+
+
+@pytest.mark.parametrize(
+    ("settings", "rows"),
+    [
+        ("monotonic_cst={'a': 1}", "frame.set_axis(list('bac'), axis=1)"),
+        ("", "frame.set_axis(range(3), axis=1)"),
+    ],
+)
+def test_columns_that_a_setting_names_or_that_have_no_names_are_another_fit(settings, rows):
+    fit = f"model = HistGradientBoostingRegressor(max_iter=2, random_state=0, {settings}).fit({{}}, y)"
+    assert not reused(fit.replace("{}", "frame"), fit.replace("{}", rows))["fits_reused"]
 
 
 @pytest.mark.parametrize(

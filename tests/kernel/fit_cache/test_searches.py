@@ -47,6 +47,29 @@ def test_rows_that_the_student_has_used_before_are_recorded_alike():
     assert reused(SEARCH, f"Ridge().fit(X[::-1], y[::-1]).predict(X[:20])\n{SEARCH}")["searches_reused"] == 1
 
 
+@pytest.mark.parametrize(
+    ("source", "change", "whole"),
+    [
+        (
+            SEARCH,
+            (
+                '"ridge": [forest], "ridge__max_depth": [1, 2]',
+                '"ridge__max_depth": [1, 2], "ridge": [forest]',
+            ),
+            1,
+        ),
+        (SEARCH, ('scoring="r2"', 'scoring="r2", n_jobs=2'), 1),
+        (SEARCH, ("fit(frame,", "fit(frame.set_axis(range(80, 0, -2)),"), 1),
+        (SEARCH, ("fit(frame,", "fit(frame.set_axis([0, 1] * 20),"), 0),
+        (NESTED, ("cv=2, return_estimator=True", "return_estimator=True, cv=2"), 1),
+        (NESTED, ('scoring="r2"', 'scoring="r2", n_jobs=2'), 2),
+    ],
+    ids=["grid's order", "jobs", "index", "repeated labels", "arguments' order", "jobs inside"],
+)
+def test_the_same_search_in_another_style(source, change, whole):
+    assert reused(source, source.replace(*change))["searches_reused"] == whole
+
+
 def test_a_search_with_one_more_candidate_still_reuses_the_other_fits():
     counts = reused(SEARCH, SEARCH.replace("[1, 2]", "[1, 2, 3]"))
     assert not counts["searches_reused"]
