@@ -1,5 +1,6 @@
 """The command line. Each module here holds the `commands` of one role and imports the rest lazily."""
 
+import gc
 import importlib
 import io
 import pkgutil
@@ -11,6 +12,9 @@ import typer
 
 from autograder import __version__
 from autograder.model.errors import AutograderError, ExitCode
+
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""At Python's default, collecting garbage takes much of the time of importing, and of reading evidence."""
 
 CourseOption = Annotated[
     Path | None,
@@ -44,8 +48,13 @@ def build_app() -> typer.Typer:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Piped on Windows, it cannot hold every character.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    # nbformat imports jsonschema, which does without this. It takes a second to load, and is never used.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         build_app()(prog_name="autograder")
     except AutograderError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(ExitCode.BAD_INPUT)
+    finally:
+        gc.freeze()  # Or Python would go through all the libraries' objects as it exits.

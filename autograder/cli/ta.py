@@ -19,6 +19,7 @@ from autograder.cli._staff import (
     storage_faults,
 )
 from autograder.execute.cluster import NOTEBOOKS_AT_ONCE
+from autograder.execute.executor import head_start
 from autograder.model.errors import AutograderError
 
 if TYPE_CHECKING:
@@ -51,6 +52,7 @@ Scheduler = Annotated[
 
 @commands.command(rich_help_panel=_PANEL)
 def grade(
+    context: typer.Context,
     assignment: Annotated[
         str,
         typer.Argument(
@@ -82,6 +84,9 @@ def grade(
     who: Who = None,
 ) -> None:
     """Grade the submissions in PATH. Run it again for new or changed ones, or to resume."""
+    if sandbox in (None, "landlock") and not scheduler:
+        context.with_resource(head_start())
+
     from autograder.cli._progress import progress_bar
     from autograder.gradebook.book import Setup
     from autograder.gradebook.term import has_term_file

@@ -4,11 +4,11 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from platformdirs import user_cache_path
 
@@ -17,11 +17,28 @@ from autograder.execute.folder import create_folder, remove_folder
 from autograder.execute.job import Job
 from autograder.execute.launcher import Launcher, PlainLauncher, SandboxError
 from autograder.execute.libraries import modules_of
-from autograder.execute.student_files import sort_student_files
 from autograder.model.evidence import Evidence
 
 if TYPE_CHECKING:
     from autograder.execute.connection import Connection
+    from autograder.execute.linux.launcher import LandlockLauncher
+
+AnyLauncher = TypeVar("AnyLauncher", bound=Launcher)
+
+_ahead: list[tuple[Path, "LandlockLauncher", ExitStack]] = []
+"""What `head_start` has begun, until an executor takes it."""
+
+
+@contextmanager
+def head_start() -> Iterator[None]:
+    """Starts the parent for the next `landlock` executor, so that it loads while the caller does."""
+    with suppress(SandboxError):  # The executor says it again, if one is needed.
+        _ahead.append(_start_landlock(alone=False))
+    try:
+        yield
+    finally:
+        while _ahead:
+            _ahead.pop()[2].close()
 
 
 class Executor:
@@ -49,12 +66,15 @@ class Executor:
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
-        with ExitStack() as cleanup:
-            self._root = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
-            cleanup.callback(remove_folder, self._root)
-            self._font_cache = _font_cache() or self._root / "matplotlib"
-            self._launcher = cleanup.enter_context(closing(self._open_launcher()))
-            self._cleanup = cleanup.pop_all()
+        self._launcher: Launcher
+        if self.sandbox == "none":
+            self._root, self._launcher, self._cleanup = _start(lambda _, fonts: PlainLauncher(fonts))
+        elif self.sandbox == "landlock":
+            self._root, launcher, self._cleanup = _ahead.pop() if _ahead else _start_landlock(self._alone)
+            launcher.prepare(self._modules, self._hidden)
+            self._launcher = launcher
+        else:
+            raise SandboxError(f"There is no sandbox called {self.sandbox}. Use landlock, container or none.")
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -62,8 +82,9 @@ class Executor:
 
     def run(self, job: Job) -> Evidence:
         """Whatever the notebook does, this returns its evidence. It raises only on the grader's own fault."""
-        # Imported here so that nbclient loads while the kernels' parent is already warming up.
+        # Imported here, so that the kernels' parent loads neither nbclient nor nbformat.
         from autograder.execute.run import NotebookRun
+        from autograder.execute.student_files import sort_student_files
 
         usable, notes = sort_student_files(job)
         job = replace(job, student_files=usable)
@@ -85,18 +106,24 @@ class Executor:
         finally:
             remove_folder(folder)
 
-    def _open_launcher(self) -> Launcher:
-        if self.sandbox == "none":
-            return PlainLauncher(self._font_cache)
-        if self.sandbox != "landlock":
-            raise SandboxError(f"There is no sandbox called {self.sandbox}. Use landlock, container or none.")
-        if sys.platform != "linux":
-            raise SandboxError(
-                "The landlock sandbox needs Linux. Use `--sandbox container`, with Docker or Podman."
-            )
-        from autograder.execute.linux.launcher import LandlockLauncher
 
-        return LandlockLauncher(self._root, self._font_cache, self._modules, self._hidden, self._alone)
+def _start_landlock(alone: bool) -> tuple[Path, "LandlockLauncher", ExitStack]:
+    if sys.platform != "linux":
+        raise SandboxError(
+            "The landlock sandbox needs Linux. Use `--sandbox container`, with Docker or Podman."
+        )
+    from autograder.execute.linux.launcher import LandlockLauncher
+
+    return _start(partial(LandlockLauncher, alone=alone))
+
+
+def _start(make: Callable[[Path, Path], AnyLauncher]) -> tuple[Path, AnyLauncher, ExitStack]:
+    """The folder for the kernels' folders, the launcher, and what removes both."""
+    with ExitStack() as cleanup:
+        root = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
+        cleanup.callback(remove_folder, root)
+        launcher = cleanup.enter_context(closing(make(root, _font_cache() or root / "matplotlib")))
+        return root, launcher, cleanup.pop_all()
 
 
 def _font_cache() -> Path | None:

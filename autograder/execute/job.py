@@ -3,19 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
-
-from nbformat import NotebookNode
+from typing import TYPE_CHECKING, Protocol
 
 from autograder.course.config import Assignment, Limits
 from autograder.execute.fit_cache.cache import FitCache, FitCacheBuilder
 from autograder.model.evidence import Evidence
 from autograder.model.questions import Questions
 
+if TYPE_CHECKING:  # The kernels' parent imports this package, and nbformat is slow to import.
+    from nbformat import NotebookNode
+
 
 @dataclass(frozen=True)
 class Job:
-    notebook: NotebookNode
+    notebook: "NotebookNode"
     assignment: Assignment | None = None
     questions: Questions = field(default_factory=dict)
     files: Mapping[str, Path] = field(default_factory=dict)

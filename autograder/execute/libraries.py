@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from nbformat import NotebookNode
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 _SKLEARN = (
     "compose datasets decomposition dummy ensemble impute inspection linear_model metrics model_selection "
@@ -30,7 +32,7 @@ PRELOADABLE = {
 _IMPORT = re.compile(r"^[ \t]*(?:import|from)[ \t].*", re.M)
 
 
-def libraries_used(notebooks: Iterable[NotebookNode]) -> list[str]:
+def libraries_used(notebooks: Iterable["NotebookNode"]) -> list[str]:
     """What to give `Executor(preload=...)` for notebooks like these."""
     sources = (cell.source for notebook in notebooks for cell in notebook.cells if cell.cell_type == "code")
     words = {word for source in sources for word in re.findall(r"\w+", " ".join(_IMPORT.findall(source)))}

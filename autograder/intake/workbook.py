@@ -1,4 +1,7 @@
-"""An `.xlsx` workbook's cells, as the text that saving it as CSV would give."""
+"""An `.xlsx` workbook's cells, as the text that saving it as CSV would give.
+
+openpyxl is imported where it is used, as most commands need no workbook.
+"""
 
 import io
 import re
@@ -7,10 +10,6 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta
 from typing import Any
-
-import openpyxl
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-from openpyxl.utils.escape import unescape
 
 from autograder.model.errors import AutograderError
 
@@ -47,6 +46,8 @@ def read_workbook(data: bytes, name: str, max_mb: int) -> dict[str, Lines]:
 
 
 def _rows(data: bytes, name: str, results: bool) -> Iterator[tuple[str, int, Any]]:
+    import openpyxl
+
     workbook: Any = openpyxl.load_workbook(
         io.BytesIO(data), read_only=True, data_only=results, keep_links=False
     )
@@ -61,6 +62,8 @@ def _rows(data: bytes, name: str, results: bool) -> Iterator[tuple[str, int, Any
 
 
 def _text(cell: Any) -> str:
+    from openpyxl.utils.escape import unescape
+
     match value := cell.value:
         case None:
             return ""
@@ -90,6 +93,9 @@ def _number(value: float, shown_as: str) -> str:
 
 def workbook_bytes(rows: Iterable[Iterable[object]]) -> bytes:
     """Text stays text, whatever it starts with."""
+    import openpyxl
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
     workbook: Any = openpyxl.Workbook()
     for line, row in enumerate(rows, 1):
         for column, value in enumerate(row, 1):

@@ -21,18 +21,12 @@ _OTHERWISE = "or use `--sandbox container`. `--sandbox none` is only for code th
 
 
 class LandlockLauncher:
-    def __init__(
-        self, root: Path, font_cache: Path, modules: Sequence[str], hidden: Sequence[Path], alone: bool
-    ) -> None:
-        abi = _require_isolation(alone)
+    """The parent starts at once, on what all kernels need. Call `prepare` before `launch`."""
+
+    def __init__(self, root: Path, font_cache: Path, alone: bool) -> None:
+        self._abi = _require_isolation(alone)
         root.chmod(0o711)  # Kernels may run as other users, who must reach their own folders.
         self._root = root
-        self._settings = {
-            "abi": abi,
-            "root": str(root),
-            "modules": modules,
-            "hidden": [*map(str, hidden), str(root)],
-        }
         self._environment = KERNEL_ENVIRONMENT | {
             "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",
             "HOME": str(root),
@@ -48,6 +42,10 @@ class LandlockLauncher:
         self._closed = self._has_forked = False
         self._start_parent()
 
+    def prepare(self, modules: Sequence[str], hidden: Sequence[Path]) -> None:
+        self._settings = {"abi": self._abi, "modules": modules, "hidden": [*map(str, [*hidden, self._root])]}
+        self._send_settings()
+
     def launch(self, folder: Path, limits: Limits) -> KernelProcess:
         ours, theirs = socket.socketpair()
         with ours, theirs:
@@ -55,6 +53,7 @@ class LandlockLauncher:
                 if not self._closed and self._has_forked and self._parent.poll() is not None:
                     self._release()
                     self._start_parent()
+                    self._send_settings()
                 parent = self._parent
                 answer = self._ask({"folder": str(folder), "limits": limits.model_dump()}, theirs.fileno())
                 self._has_forked = True
@@ -87,7 +86,10 @@ class LandlockLauncher:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # It outlives a killed grader just long enough to end the kernels.
             )
-        self._control.send(json.dumps(self._settings).encode())
+
+    def _send_settings(self) -> None:
+        with suppress(OSError):  # The first launch tells why the parent has ended.
+            self._control.send(json.dumps(self._settings).encode())
 
     def _release(self) -> None:
         self._control.close()

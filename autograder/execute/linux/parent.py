@@ -1,6 +1,7 @@
 """The warm parent of all kernels. It learns each one's folder and limits, and never a notebook."""
 
 import gc
+import importlib
 import json
 import os
 import signal
@@ -23,15 +24,19 @@ _MAX_REQUEST = 1 << 16
 
 
 class Parent:
-    def __init__(self, control: socket.socket, settings: dict[str, Any]) -> None:
+    def __init__(self, control: socket.socket) -> None:
         self._control = control
         self._kernels: set[int] = set()
-        self._confinement = Confinement(settings["abi"], [Path(path) for path in settings["hidden"]])
         self._requests = Requests()
-        warm_up(["autograder.checks", *settings["modules"]])
+        importlib.import_module("autograder.checks")
+
+    def prepare(self, settings: dict[str, Any]) -> None:
+        self._confinement = Confinement(settings["abi"], [Path(path) for path in settings["hidden"]])
+        warm_up(settings["modules"])
         prctl(_PR_SET_CHILD_SUBREAPER, 1)
         make_private(not settings["abi"])  # Landlock would keep kernels out of it.
         gc.freeze()  # Or each kernel's first collection would copy every page.
+        gc.enable()
 
     def serve(self) -> None:
         """Until the grader closes the socket or dies. Either way, no kernel is left."""
@@ -94,11 +99,14 @@ class Parent:
 
 def main() -> None:
     control = socket.socket(fileno=int(sys.argv.pop()))
-    settings = json.loads(control.recv(_MAX_REQUEST))
-    parent = Parent(control, settings)
+    root = Path.cwd()
+    gc.disable()  # Imports leave little to collect.
+    parent = Parent(control)
     with suppress(ConnectionError):
-        parent.serve()
-    remove_folder(Path(settings["root"]))
+        if settings := control.recv(_MAX_REQUEST):
+            parent.prepare(json.loads(settings))
+            parent.serve()
+    remove_folder(root)
     os._exit(0)  # Unloading the libraries would keep the grader waiting.
 
 
