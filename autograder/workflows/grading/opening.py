@@ -42,6 +42,9 @@ class OnDemand:
         self._closed = False
 
     def run(self, job: Job) -> Evidence:
+        return self.start().run(job)
+
+    def start(self) -> Runner:
         with self._starting:
             if self._closed:
                 raise CannotRun("Grading was stopped.")
@@ -50,7 +53,7 @@ class OnDemand:
                     self._runner = self._open.enter_context(self._make())
                 except AutograderError as error:
                     raise CannotRun(str(error)) from error
-        return self._runner.run(job)
+            return self._runner
 
     def close(self) -> None:
         with self._starting:
@@ -104,20 +107,21 @@ def _versions() -> set[str]:
 
 
 def open_grader(
-    setup: Setup, assignment_id: str, hidden: Sequence[Path] = ()
+    setup: Setup, assignment_id: str, hidden: Sequence[Path] = (), *, warm: bool = False
 ) -> AbstractContextManager[Grader]:
     """Reads the course, or the source, as it is now. No student's notebook runs until the grader is used.
 
     `hidden` is what notebooks must not read beside the course: the gradebook's folder, the submissions.
+    With `warm`, a course's sandbox loads its libraries now, if that takes no image or cluster.
     """
     if external := read_external(setup.source, assignment_id):
         return _open_external_grader(external, setup, hidden)
-    return open_course_grader(setup, assignment_id, hidden)
+    return open_course_grader(setup, assignment_id, hidden, warm=warm)
 
 
 @contextmanager
 def open_course_grader(
-    setup: Setup, assignment_id: str, hidden: Sequence[Path] = ()
+    setup: Setup, assignment_id: str, hidden: Sequence[Path] = (), *, warm: bool = False
 ) -> Iterator[CourseGrader]:
     course = load_course(setup.source)
     assignment = course.assignment(assignment_id)
@@ -128,6 +132,9 @@ def open_course_grader(
         return make_executor(setup, preload, [course.root / "solutions", *hidden], packages)
 
     with closing(OnDemand(start)) as executor:
+        if warm and sandbox_of(setup) == "landlock" and not setup.scheduler:
+            with suppress(CannotRun):  # The first job says it again.
+                executor.start()
         yield CourseGrader(course, assignment, executor, reuse=setup.reuse)
 
 

@@ -63,7 +63,7 @@ def grade_class(
     if out.resolve() == files.submissions.resolve():
         raise AutograderError("The output folder must not be the folder of submissions. Give --out another.")
     with (
-        open_grader(setup, assignment, [out, files.submissions]) as grader,
+        open_grader(setup, assignment, [out, files.submissions], warm=True) as grader,
         open_layout(files.submissions, grader.assignment.id, marker=FILE_NAME) as layout,
         Gradebook.create(out, grader.assignment, setup) as book,
         _sole_grader(book, watcher),
