@@ -9,6 +9,7 @@ from autograder.course.loader import CONFIG_NAME, load_course
 from autograder.gradebook.book import Gradebook
 from autograder.model.digests import digest
 from autograder.model.errors import AutograderError
+from autograder.workflows.grading.external import external_files
 from autograder.workflows.grading.opening import follow_course, read_recogniser
 from autograder.workflows.grading.recognition import Recognises
 
@@ -23,7 +24,8 @@ class CourseWatcher:
     def __init__(self, book: Gradebook) -> None:
         self._book = book
         self._reading = threading.RLock()
-        self._data: list[Path] = []
+        self._named: list[Path] = []
+        self._find_named_files()
         self._recogniser: Recognises | None = None
         self.version = self._version_on_disk()
         """Of the files as they were last read."""
@@ -44,13 +46,7 @@ class CourseWatcher:
     def read(self) -> None:
         """Marking needs no course, so a fault in it is noted and not raised."""
         with self._reading:
-            source = self._book.setup.source
-            with suppress(AutograderError, OSError):
-                course = load_course(source)
-                files = (
-                    course.config.data[name] for name in course.assignment(self._book.assignment.id).data
-                )
-                self._data = [course.root / file.path for file in files if file.path]
+            self._find_named_files()
             # Taken first: an edit that slips in after it is then read next time, and never missed.
             version = self._version_on_disk()
             self._renew_recogniser()
@@ -74,15 +70,28 @@ class CourseWatcher:
         with suppress(AutograderError, OSError):
             self._recogniser = read_recogniser(self._book)
 
+    def _find_named_files(self) -> None:
+        """The data that the config names, and an nbgrader or Otter source. Too slow for each request."""
+        source, name = self._book.setup.source, self._book.assignment.id
+        named = external_files(source, name)
+        with suppress(AutograderError, OSError):
+            course = load_course(source)
+            listed = course.assignment(name)
+            named += [course.root / path for one in listed.data if (path := course.config.data[one].path)]
+            if named and "*" in (listed.source or ""):
+                named.append(named[0].parent)  # A later zip would appear there.
+        self._named = named
+
     def _version_on_disk(self) -> str:
         source = self._book.setup.source
         solution = source / "solutions" / self._book.assignment.id
         states = []
         with suppress(OSError):  # An editor may be replacing a folder. The next look will differ again.
             own = (path for path in solution.rglob("*") if not _is_scratch(path.relative_to(solution)))
-            for path in (source, source / CONFIG_NAME, *self._data, *sorted(own)):
-                if path.is_file():
-                    states.append((str(path), path.stat().st_mtime_ns, path.stat().st_size))
+            files = filter(Path.is_file, (source / CONFIG_NAME, *sorted(own)))
+            # A folder's own time tells of a file that was added to it.
+            for path in (*files, *filter(Path.exists, self._named)):
+                states.append((str(path), path.stat().st_mtime_ns, path.stat().st_size))
         return digest(states)
 
 
