@@ -84,7 +84,7 @@ def test_the_server_follows_the_course_and_shows_a_fault_and_a_regrade(course, b
     expect(page.locator("body")).not_to_contain_text(str(course.root))
 
     make_course(course.root, checks=CHECKS.replace("== (30, 10)", "in [(30, 10), (20, 20)]"))
-    expect(page.locator("main")).to_contain_text("The checks changed after 2 submissions")
+    expect(page.locator("main")).to_contain_text("changed after 2 submissions")
     with book.grading_lock():
         press(page, "Regrade")
         expect(page.locator("main")).to_contain_text("Regrading: 0 of 2 done")

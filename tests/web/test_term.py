@@ -51,6 +51,7 @@ def test_the_home_page_the_table_and_the_export_give_one_total(books, configure,
     configure(
         tiny=["groups: false", "weight: 1"],
         pairs=["weight: 3", f"deadline: {{due: {in_hours(-60)}, penalty_per_day: 0.25}}"],
+        later=[f"opens: {in_hours(48)}", "weight: 1"],
     )
     student.get("/me")
     graded(books["pairs"], "student-02", at=datetime.now(UTC))
