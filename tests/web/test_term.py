@@ -147,7 +147,9 @@ def test_excused_work_leaves_the_total_and_the_list_of_those_missing(site, staff
 def test_a_regrade_request_is_asked_answered_and_kept_in_the_history(site, books, ta, student):
     early = student.post(ASK, about="2", why="Too soon", seen=students_messages([]))
     assert early.status_code == 400 and "once your score is published" in early.text
+    assert "ask for a regrade once" in student.read("/a/tiny/me/attempts/1")
     publish(books["tiny"], who="test")
+    assert f'"{FEEDBACK}#requests"' in student.get("/a/tiny/me/attempts/1").text
     student.send(FEEDBACK, ASK, about="finding no_leakage:2", why="Those rows <b>are</b> mine.")
     assert "1 regrade request" in ta.read("/staff")
     assert "Those rows <b>are</b> mine." in ta.read("/a/tiny/staff/requests")
