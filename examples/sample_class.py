@@ -79,7 +79,7 @@ def sample_class() -> dict[str, nbformat.NotebookNode]:
         notebook = worked_notebook(course, assignment, done=coded)
         for cell in notebook.cells:
             cell.source = cell.source.replace(ANSWER_PLACEHOLDER, answer)
-        notebooks[student] = notebook if student == "correct" else apply(variants[student], notebook)
+        notebooks[student] = notebook if student == "correct" else apply(variants[student], notebook)[0]
     return notebooks
 
 
