@@ -122,6 +122,12 @@ alternatives:
     edits: [{replace: "- y_test)", with: "- y_test.to_numpy())"}]
 """
 
+LEAK_BY_HAND = (
+    "error = float(abs(model.predict(X_test) - y_test).mean())",
+    "import numpy as np\nguesses = X_test @ np.linalg.lstsq(X, y)[0]\nerror = abs(guesses - y_test).mean()",
+)
+"""An edit of the solution that only the probe can find. It costs half of task 3."""
+
 DATA = "a,b,y\n" + "".join(
     f"{n * 0.5},{n * 7 % 11},{n + 3 * (n * 7 % 11) + (n * 5 % 7 - 3) / 5:.1f}\n" for n in range(40)
 )

@@ -32,7 +32,7 @@ ANY_NOTEBOOK = Assignment.model_validate(
         "invariants": {rule: {"cost": 0} for rule in KEPT} | {"test_once": {"cost": 0, "opens": 1}},
     }
 )
-NO_MODEL = "No supervised model was seen to be fitted. The audit cannot see one written as plain arithmetic."
+NO_MODEL = "No supervised model was seen to be fitted. Only the probe can judge one in plain arithmetic."
 MOST_FINDINGS_A_RULE = 5
 
 

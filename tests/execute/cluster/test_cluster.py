@@ -13,6 +13,7 @@ from autograder.gradebook.book import Gradebook
 from autograder.model.errors import AutograderError
 from autograder.workflows.grading import opening
 from tests.support.classroom import cli, read_rows, submission, write_files
+from tests.support.course import LEAK_BY_HAND
 from tests.support.forest_course import make_forest_course
 
 distributed = pytest.importorskip("distributed")
@@ -83,6 +84,7 @@ def results(out):
     return {path.parent.name: json.loads(path.read_text()) for path in out.glob("*/result.json")}
 
 
+@pytest.mark.slow
 def test_a_killed_worker_costs_a_retry_and_no_score(cluster, tmp_path):
     cluster.start_scheduler()
     doomed, _ = cluster.start_worker("doomed"), cluster.start_worker("spared")
@@ -113,6 +115,16 @@ def test_a_killed_worker_costs_a_retry_and_no_score(cluster, tmp_path):
         for name in edits:
             (attempt,) = book.attempts.of(name)
             assert book.attempts.evidence(attempt).log.stats["fits_reused"] >= 1
+
+
+@pytest.mark.slow
+def test_the_probe_runs_on_a_worker(cluster, tmp_path):
+    cluster.start_scheduler()
+    cluster.start_worker("only")
+    grading = cluster.grade({"right": [], "leaky": [LEAK_BY_HAND]})
+    said = grading.communicate()[1]
+    scores = {name: result["score"] for name, result in results(tmp_path / "out").items()}
+    assert scores == {"right": 10, "leaky": 9}, said
 
 
 @pytest.mark.slow

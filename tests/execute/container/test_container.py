@@ -28,7 +28,7 @@ from autograder.kernel.frames import Kind
 from autograder.workflows.grading.opening import make_executor
 from tests.execute.notebooks import job, printed
 from tests.support.classroom import cli, read_rows, submission, write_files
-from tests.support.course import make_course
+from tests.support.course import LEAK_BY_HAND, make_course
 from tests.support.otter import notebook, ok_file, otter_zip, scores_of
 from tests.support.users import AS_ORDINARY, import_paths, public_python
 
@@ -53,6 +53,15 @@ for pid in (parent.pid, parent.ppid()):
     attempts += [lambda path=f"/proc/{pid}/{name}": open(path, "rb") for name in ("mem", "fd/4", "environ")]
     attempts.append(lambda pid=pid: os.kill(pid, 0))
 print(sum(map(refused, attempts)), "of", len(attempts), "| Landlock:", refused(lambda: os.listdir("/")))"""
+
+
+@pytest.mark.slow
+def test_the_probe_runs_in_containers(engine, tmp_path):
+    engine.install("docker")
+    course, out = make_course(tmp_path / "course"), tmp_path / "out"
+    handed_in = write_files(tmp_path / "class", {"leaky.ipynb": submission(course, LEAK_BY_HAND)})
+    cli("grade", "tiny", handed_in, "--out", out, "--course", course.root, "--sandbox", "container")
+    assert [row["total"] for row in read_rows(out / "scores.csv")] == ["9"]
 
 
 def test_a_class_is_graded_in_one_container_a_notebook(engine, tmp_path):
