@@ -22,6 +22,10 @@ from autograder.workflows.term import follow_term
 
 TURN_SECONDS = 30
 """How long one assignment goes on starting notebooks while another waits."""
+MOST_READY, READY_SECONDS = 2, 3600
+"""How many assignments keep their grader and its libraries in memory, and for how long unused."""
+_QUICK_TURN_SECONDS = 3
+"""A turn puts off writing the class's files for this long, so that a single upload need not wait."""
 _log = logging.getLogger(__name__)
 
 
@@ -38,14 +42,16 @@ class BackgroundGrader:
         """What is wrong with the term's folder."""
         self._queues: dict[Gradebook, GradingQueue] = {}
         self._thread = threading.Thread(target=self._run, name="grading")
-        self._stopping = threading.Event()
+        self._stopping, self._woken = threading.Event(), threading.Event()
         self._write_at = 0.0
         self._written: dict[Gradebook, tuple[float, int]] = {}
         """When each one's files may next be written, and the last change that they show."""
 
     def queue(self, book: Gradebook) -> GradingQueue:
         hidden = (self._term.enclosing or self._term).folder
-        return self._queues.get(book) or self._queues.setdefault(book, GradingQueue(book, hidden))
+        return self._queues.get(book) or self._queues.setdefault(
+            book, GradingQueue(book, hidden, self._woken.set)
+        )
 
     def start(self) -> None:
         self._thread.start()
@@ -53,6 +59,7 @@ class BackgroundGrader:
     def stop(self) -> None:
         """A notebook that is running stays pending."""
         self._stopping.set()
+        self._woken.set()
         self._thread.join()
 
     def read_course(self) -> None:
@@ -80,7 +87,9 @@ class BackgroundGrader:
         return list(map(self.queue, self._term.books.values()))
 
     def _run(self) -> None:
-        while not self._stopping.wait(POLL_SECONDS):
+        while not self._stopping.is_set():
+            self._woken.wait(POLL_SECONDS)
+            self._woken.clear()
             # Each in turn, so that a fault in one holds up no other.
             for queue in self._all():
                 try:
@@ -89,12 +98,17 @@ class BackgroundGrader:
                     break
                 except Exception as error:
                     queue.hold_up(error)
+                self._close_graders(but=MOST_READY)
             self._keep_up()
+        self._close_graders(but=0)
         for book in self._term.books.values():
             write_outputs(book)
 
     def _take_turn(self, queue: GradingQueue) -> None:
+        if self._stopping.is_set():
+            raise _Stopped
         if not queue.waiting:
+            queue.get_ready(self._workers)
             return
         # Another process that holds the lock is grading the same attempts.
         with suppress(Timeout):
@@ -105,13 +119,20 @@ class BackgroundGrader:
     def _may_go_on(self, queue: GradingQueue, seconds: float) -> bool:
         if self._stopping.is_set():
             raise _Stopped
-        self._keep_up()
+        self._keep_up(write=seconds > _QUICK_TURN_SECONDS)
         return seconds < TURN_SECONDS or not any(other.waiting for other in self._all() if other is not queue)
 
-    def _keep_up(self) -> None:
+    def _close_graders(self, but: int) -> None:
+        ready = [queue for queue in list(self._queues.values()) if queue.is_ready]
+        for place, queue in enumerate(sorted(ready, key=lambda queue: -queue.used_at)):
+            if place >= but or time.monotonic() - queue.used_at > READY_SECONDS:
+                queue.close_grader()
+
+    def _keep_up(self, write: bool = True) -> None:
         try:
             self.refresh()
-            self._write_files()
+            if write:
+                self._write_files()
         except Exception:  # Grading goes on.
             _log.exception("The term could not be brought up to date")
 
