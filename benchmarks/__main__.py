@@ -4,6 +4,8 @@ It exits with 1 if a target is missed. Run it on a quiet Linux machine.
 """
 
 import argparse
+import compileall
+import math
 import platform
 import re
 import sys
@@ -13,98 +15,128 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from statistics import median
 
 from joblib import cpu_count
 
 from autograder.course.loader import Course, load_course
 from autograder.model.errors import AutograderError
-from benchmarks.classes import write_class
+from benchmarks.cells import time_cells
+from benchmarks.classes import STYLES, Kind, write_class
 from benchmarks.recording import time_recording
-from benchmarks.timing import Timing, time_autograder, time_otter
+from benchmarks.timing import Desk, Timing, time_otter
+from benchmarks.uploads import time_uploads
 from tests.support.course import make_course
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 
 
 @dataclass(frozen=True)
-class Race:
+class Class:
     title: str
-    lab: str
-    target: float
-    otter_rounds: int
-    """Otter grades this many submissions for each worker."""
-    options: tuple[str, ...] = ()
-    own_seeds: bool = False
+    kind: Kind = "alike"
+    lab: str = "model-selection"
+    sample: int = 8
+    """How many of its notebooks Otter grades, and how many run as cells alone."""
 
 
-RACES = {
-    "reuse": Race("`model-selection`, the handout's seeds", "model-selection", 8, 4),
-    "no-reuse": Race("The same with `--no-reuse`", "model-selection", 2.5, 4, options=("--no-reuse",)),
-    "own-seeds": Race(
-        "`model-selection`, each student's own model seeds", "model-selection", 2.5, 4, own_seeds=True
-    ),
-    "ensembles": Race("`ensembles`, the handout's seeds", "ensembles", 5, 1),
+ALIKE = Class("`model-selection`, the handout's seeds")
+IN_STYLES = Class("The same in ten correct styles", "styles", sample=len(STYLES))
+RACES: dict[str, tuple[Class, float | None]] = {
+    "reuse": (ALIKE, 13),
+    "styles": (IN_STYLES, 10),
+    "own-seeds": (Class("`model-selection`, each student's own model seeds", "own-seeds"), None),
+    "ensembles": (Class("`ensembles`, the handout's seeds", lab="ensembles", sample=2), 5),
 }
-ROWS = [*RACES, "scale", "recording"]
-MAX_TIME_RATIO, MAX_MEMORY_RATIO, MAX_RECORDING = 11, 1.2, 0.15
+WITHOUT_REUSE = {"no-reuse": ALIKE, "styles-no-reuse": IN_STYLES}
+ONE_MORE = {"one-more": 3, "upload": 8}
+ROWS = [*RACES, *WITHOUT_REUSE, *ONE_MORE, "scale", "cells", "recording"]
+MAX_TIME_RATIO, MAX_MEMORY_RATIO, MAX_RECORDING, MAX_OVER_CELLS = 11, 1.2, 0.15, 0.15
+USUAL_CELLS = 100
 
 
 class Bench:
-    """Each method yields the rows of a table, the heading first."""
+    """Each public method yields the rows of a table, the heading first."""
 
     def __init__(self, course: Course, scratch: Path, options: argparse.Namespace) -> None:
         self._course, self._scratch, self._options = course, scratch, options
-        self._class = cache(self._write_class)
-        self._otter = cache(self._time_otter)
+        self._notebooks, self._graded = cache(self._write_class), cache(self._grade)
         self.missed = False
 
-    def races(self, races: list[Race]) -> Iterator[list[str]]:
+    def races(self, rows: list[str]) -> Iterator[list[str]]:
         yield [
             *("Class", "Submissions", "Time", "Fits reused", "Otter's submissions", "Otter's time"),
             *("CPU seconds each, ours / Otter's", "Times Otter's rate", "Target"),
         ]
-        for race in races:
-            otter = self._otter(race.lab, race.own_seeds, self._options.otter or race.otter_rounds)
-            notebooks = self._class(race.lab, race.own_seeds)
-            ours = time_autograder(
-                self._course,
-                race.lab,
-                notebooks,
-                self._options.workers,
-                *race.options,
-                full_marks=not race.own_seeds,
-            )
+        for group, target in (RACES[row] for row in rows):
+            otter = time_otter(self._course, group.lab, self._sample(group), self._options.workers)
+            ours = self._graded(group)[1]
             ratio = ours.rate / otter.rate
             yield [
-                *(race.title, str(ours.submissions), f"{ours.seconds:.1f} s", _reuse_rate(ours)),
+                *(group.title, str(ours.submissions), f"{ours.seconds:.1f} s", _reuse_rate(ours)),
+                *(str(otter.submissions), f"{otter.seconds:.1f} s"),
+                *(f"{ours.cpu_each:.2f} / {otter.cpu_each:.1f}", f"**{ratio:.1f}**"),
+                self._against(f"{target:g}", ratio >= target) if target else "",
+            ]
+
+    def without_reuse(self, rows: list[str]) -> Iterator[list[str]]:
+        yield [
+            *("With `--no-reuse`", "Submissions", "Time", "The cells alone"),
+            *("CPU seconds each, ours / the cells'", "We add", "Target"),
+        ]
+        for group in (WITHOUT_REUSE[row] for row in rows):
+            cells = time_cells(self._course, group.lab, self._sample(group), self._options.workers)
+            ours = self._desk(self._course, group.lab).grade(self._notebooks(group), "--no-reuse")
+            added = cells.rate / ours.rate - 1
+            yield [
+                *(group.title, str(ours.submissions), f"{ours.seconds:.1f} s"),
+                *(f"{ours.submissions / cells.rate:.1f} s", f"{ours.cpu_each:.2f} / {cells.cpu_each:.2f}"),
                 *(
-                    str(otter.submissions),
-                    f"{otter.seconds:.1f} s",
-                    f"{ours.cpu_each:.2f} / {otter.cpu_each:.1f}",
+                    f"**{added:.0%}**",
+                    self._against(f"at most {MAX_OVER_CELLS:.0%}", added <= MAX_OVER_CELLS),
                 ),
-                *(f"**{ratio:.1f}**", self._against(f"{race.target:g}", ratio >= race.target)),
+            ]
+
+    def one_more(self, rows: list[str]) -> Iterator[list[str]]:
+        yield ["One more submission", "Median", "Slowest", "`otter run`", "Times as fast", "Target"]
+        desk, students, repeats = self._graded(ALIKE)[0], self._options.students, self._options.repeats
+        late = write_class(self._course, ALIKE.lab, self._scratch / "late", students + repeats)[students:]
+        otter = median(time_otter(self._course, ALIKE.lab, [path], 1).seconds for path in late[:3])
+        for row in rows:
+            if row == "upload":
+                title, seconds = "As an upload to a running server", time_uploads(desk, late)
+            else:
+                title, seconds = "As a new command", [desk.grade([path]).seconds for path in late]
+            ratio = otter / median(seconds)
+            yield [
+                *(title, f"{median(seconds):.2f} s", f"{max(seconds):.2f} s", f"{otter:.1f} s"),
+                *(f"**{ratio:.1f}**", self._against(str(ONE_MORE[row]), ratio >= ONE_MORE[row])),
             ]
 
     def scale(self) -> Iterator[list[str]]:
-        yield ["Small submissions", "Time", "CPU seconds each", "Coordinator's peak memory", "Fits reused"]
-        course = make_course(self._scratch / "small")
+        small = self._options.small
+        return self._tenfold("Small submissions", {small: (small, 0), 10 * small: (10 * small, 0)})
+
+    def cells(self) -> Iterator[list[str]]:
+        sizes = {cells: (10, cells) for cells in (USUAL_CELLS, 10 * USUAL_CELLS)}
+        return self._tenfold("More cells in each of 10 submissions", sizes)
+
+    def _tenfold(self, title: str, sizes: dict[int, tuple[int, int]]) -> Iterator[list[str]]:
+        """`sizes` gives the number of students, and of cells added, for each of the two rows."""
+        yield [title, "Time", "CPU seconds each", "Coordinator's peak memory"]
+        folder = Path(tempfile.mkdtemp(dir=self._scratch))
+        course = make_course(folder / "course")
         lab, timings = course.config.assignments[0].id, []
-        for students in (self._options.small, 10 * self._options.small):
-            notebooks = write_class(course, lab, self._scratch / f"small-{students}", students)
-            timings.append(ours := time_autograder(course, lab, notebooks, self._options.workers))
-            yield [
-                f"{students:,}",
-                f"{ours.seconds:.1f} s",
-                f"{ours.cpu_each:.2f}",
-                f"{ours.peak_mb:.0f} MB",
-                _reuse_rate(ours),
-            ]
+        for size, (students, cells) in sizes.items():
+            notebooks = write_class(course, lab, folder / str(size), students, more_cells=cells)
+            timings.append(ours := self._desk(course, lab).grade(notebooks))
+            yield [f"{size:,}", f"{ours.seconds:.1f} s", f"{ours.cpu_each:.2f}", f"{ours.peak_mb:.0f} MB"]
         few, many = timings
         time, memory = many.seconds / few.seconds, many.peak_mb / few.peak_mb
-        yield ["Ratio", f"**{time:.1f}**", "", f"**{memory:.2f}**", ""]
+        yield ["Ratio", f"**{time:.1f}**", "", f"**{memory:.2f}**"]
         yield [
             *("Target", self._against(f"at most {MAX_TIME_RATIO}", time <= MAX_TIME_RATIO), ""),
-            *(self._against(f"at most {MAX_MEMORY_RATIO}", memory <= MAX_MEMORY_RATIO), ""),
+            self._against(f"at most {MAX_MEMORY_RATIO}", memory <= MAX_MEMORY_RATIO),
         ]
 
     def recording(self) -> Iterator[list[str]]:
@@ -115,13 +147,21 @@ class Bench:
             target = self._against(f"under {MAX_RECORDING:.0%}", added < MAX_RECORDING)
             yield [f"`{lab}`", f"{plain:.2f} s", f"{recorded:.2f} s", f"**{added:.1%}**", target]
 
-    def _write_class(self, lab: str, own_seeds: bool) -> list[Path]:
-        folder = self._scratch / f"{lab}-{own_seeds}"
-        return write_class(self._course, lab, folder, self._options.students, own_seeds)
+    def _write_class(self, group: Class) -> list[Path]:
+        folder = self._scratch / f"{group.lab}-{group.kind}"
+        return write_class(self._course, group.lab, folder, self._options.students, group.kind)
 
-    def _time_otter(self, lab: str, own_seeds: bool, rounds: int) -> Timing:
+    def _sample(self, group: Class) -> list[Path]:
+        """Whole rounds, so that no worker of the peer's stands idle."""
         workers = self._options.workers
-        return time_otter(self._course, lab, self._class(lab, own_seeds)[: rounds * workers], workers)
+        return self._notebooks(group)[: math.ceil((self._options.sample or group.sample) / workers) * workers]
+
+    def _desk(self, course: Course, lab: str) -> Desk:
+        return Desk(course, lab, Path(tempfile.mkdtemp(dir=self._scratch)), self._options.workers)
+
+    def _grade(self, group: Class) -> tuple[Desk, Timing]:
+        desk = self._desk(self._course, group.lab)
+        return desk, desk.grade(self._notebooks(group), full_marks=group.kind != "own-seeds")
 
     def _against(self, target: str, met: bool) -> str:
         self.missed |= not met
@@ -154,25 +194,30 @@ def main() -> None:
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)} (default: all)")
     parser.add_argument("--workers", type=int, default=cpu_count(), help="for both graders")
     parser.add_argument("--students", type=int, default=40, help="in each class that Otter grades too")
-    parser.add_argument("--otter", type=int, help="how many of them Otter grades for each worker")
+    parser.add_argument("--sample", type=int, help="how many of them Otter grades, or run as cells alone")
     parser.add_argument("--small", type=int, default=100, help="the smaller class of `scale`")
     parser.add_argument(
         "--labs", nargs="+", default=["model-selection", "grouped-cv"], help="for `recording`"
     )
-    parser.add_argument("--repeats", type=int, default=5, help="for `recording`")
+    parser.add_argument("--repeats", type=int, default=5, help="for `one-more`, `upload` and `recording`")
     options = parser.parse_args()
     if unknown := set(options.rows) - set(ROWS):
         parser.error(f"there is no row {', '.join(sorted(unknown))}; choose from {', '.join(ROWS)}")
     rows = options.rows or ROWS
     print(_machine(options.workers))
+    compileall.compile_dir(REPOSITORY / "autograder", quiet=2)  # As pip has done for Otter.
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(load_course(REPOSITORY), Path(scratch), options)
-        if races := [RACES[row] for row in rows if row in RACES]:
-            _print_table(bench.races(races))
-        if "scale" in rows:
-            _print_table(bench.scale())
-        if "recording" in rows:
-            _print_table(bench.recording())
+        for table, known in (
+            (bench.races, RACES),
+            (bench.without_reuse, WITHOUT_REUSE),
+            (bench.one_more, ONE_MORE),
+        ):
+            if chosen := [row for row in known if row in rows]:
+                _print_table(table(chosen))
+        for whole in bench.scale, bench.cells, bench.recording:
+            if whole.__name__ in rows:
+                _print_table(whole())
     sys.exit(bench.missed)
 
 

@@ -49,7 +49,7 @@ class Timing:
 
 
 @contextmanager
-def _timed(submissions: int) -> Iterator[Timing]:
+def timed(submissions: int) -> Iterator[Timing]:
     def cpu_seconds() -> float:
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         return usage.ru_utime + usage.ru_stime
@@ -59,30 +59,40 @@ def _timed(submissions: int) -> Iterator[Timing]:
     timing.seconds, timing.cpu_seconds = time.perf_counter() - started, cpu_seconds() - cpu_before
 
 
-def time_autograder(
-    course: Course, lab: str, notebooks: Sequence[Path], workers: int, *options: str, full_marks: bool = True
-) -> Timing:
-    """The cache starts empty, so the time includes the solution's own run."""
-    with tempfile.TemporaryDirectory() as scratch:
-        out = Path(scratch, "out")
-        arguments = ["grade", lab, notebooks[0].parent, "--out", out, "--course", course.root]
-        command = [str(part) for part in (BIN / "autograder", *arguments, "--workers", workers, *options)]
-        data = Path(scratch, "data")  # The data is at hand, so that no download is timed.
-        data.mkdir()
+class Desk:
+    """An output folder and a cache that both start empty, for one assignment."""
+
+    def __init__(self, course: Course, lab: str, folder: Path, workers: int) -> None:
+        self.lab, self.out, self.workers, self._course = lab, folder / "out", workers, course
+        data = folder / "data"  # The data is at hand, so that no download is timed.
+        data.mkdir(parents=True)
         for name, path in course.data_files(course.assignment(lab)).items():
             shutil.copyfile(path, data / name)
-        environment = os.environ | THREAD_LIMITS | {"XDG_CACHE_HOME": scratch, MIRROR_VARIABLE: str(data)}
-        with _timed(len(notebooks)) as timing:
-            process = psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL)
+        self.variables = THREAD_LIMITS | {"XDG_CACHE_HOME": str(folder), MIRROR_VARIABLE: str(data)}
+        self._graded = 0
+
+    def grade(self, notebooks: Sequence[Path], *options: str, full_marks: bool = True) -> Timing:
+        """`notebooks` is one, or all of a folder. The first call includes the solution's own run."""
+        path = notebooks[0].parent if notebooks[1:] else notebooks[0]
+        arguments = ["grade", self.lab, path, "--out", self.out, "--course", self._course.root]
+        command = [
+            str(part) for part in (BIN / "autograder", *arguments, "--workers", self.workers, *options)
+        ]
+        with timed(len(notebooks)) as timing:
+            process = psutil.Popen(command, env=os.environ | self.variables, stdout=subprocess.DEVNULL)
             while process.poll() is None:
                 with suppress(psutil.Error):
                     timing.peak_mb = max(timing.peak_mb, process.memory_info().rss / 2**20)
                 time.sleep(0.02)
         if process.returncode:
-            sys.exit(f"autograder could not grade {lab}.")
-        stats = _checked_stats(out, len(notebooks), full_marks)
-    timing.fits_asked, timing.fits_reused = stats["fits_asked"], stats["fits_reused"]
-    return timing
+            sys.exit(f"autograder could not grade {self.lab}.")
+        stats = self.check(len(notebooks), full_marks)
+        timing.fits_asked, timing.fits_reused = stats["fits_asked"], stats["fits_reused"]
+        return timing
+
+    def check(self, new_students: int, full_marks: bool = True) -> Counter[str]:
+        self._graded += new_students
+        return _checked_stats(self.out, self._graded, full_marks)
 
 
 def _checked_stats(out: Path, students: int, full_marks: bool) -> Counter[str]:
@@ -128,6 +138,6 @@ def time_otter(course: Course, lab: str, notebooks: Sequence[Path], workers: int
         for name, path in course.files(assignment).items():
             shutil.copyfile(path, source / name)
         otter("generate", "data")
-        with _timed(len(notebooks)) as timing, ThreadPoolExecutor(workers) as pool:
+        with timed(len(notebooks)) as timing, ThreadPoolExecutor(workers) as pool:
             list(pool.map(grade, notebooks))
     return timing
