@@ -95,15 +95,15 @@ def grade(
     from autograder.integrations.lms import read_roster, read_times
     from autograder.report import terminal
     from autograder.report.outputs import FEEDBACK, SCORES
-    from autograder.workflows.grading.opening import find_assignment
+    from autograder.workflows.grading.opening import find_assignment, is_external
     from autograder.workflows.grading.session import ClassFiles, grade_class
 
     source, assignment = find_assignment(assignment, course)
     if has_term_file(out):
         raise AutograderError(f"{out} is a term. Give --out {out / assignment}.")
-    if source.is_dir() and (audit or cell_seconds):
+    if (audit or cell_seconds) and not is_external(source, assignment):
         raise AutograderError(
-            "--audit and --cell-seconds are for an Otter zip. "
+            "--audit and --cell-seconds are for an nbgrader or Otter assignment. "
             "A course sets its `invariants` and `limits` in grading_config.yml."
         )
     setup = Setup(

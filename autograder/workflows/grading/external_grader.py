@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,15 +11,18 @@ from nbformat import NotebookNode
 from autograder.execute import Runner
 from autograder.gradebook.book import Setup
 from autograder.intake.choice import Suitability
+from autograder.intake.platform import Platform
 from autograder.integrations.external.manual import manual_result
 from autograder.integrations.external.script import Sandbox, by_notebook
 from autograder.integrations.external.source import Tested
+from autograder.integrations.lms import PLATFORMS
 from autograder.judge.invariants import record_intact
 from autograder.model import digests
 from autograder.model.evidence import Evidence
 from autograder.model.results import INTEGRITY, Finding, Result, Status, TaskResult, charge
 from autograder.workflows.grading.external import External
 from autograder.workflows.grading.external_rules import Rules
+from autograder.workflows.grading.grader import Grader
 
 TIME_LIMIT = "time_limit"
 _log = logging.getLogger(__name__)
@@ -148,6 +151,11 @@ class ExternalGrader:
 
     def _unscored(self, status: Status, reason: str) -> Result:
         return Result(status=status, reason=reason, max_score=self.assignment.max_score)
+
+
+def platforms_of(grader: Grader) -> Sequence[Platform]:
+    """An LMS's download may hold folders named after the assignment too, so nbgrader's layout comes last."""
+    return (*PLATFORMS, *grader.platforms) if isinstance(grader, ExternalGrader) else PLATFORMS
 
 
 def _repriced(result: TaskResult, points: float) -> TaskResult:

@@ -20,6 +20,7 @@ from autograder.model.counting import counted
 from autograder.model.errors import AutograderError
 from autograder.report.outputs import write_outputs
 from autograder.report.terminal import Scores, scores_now
+from autograder.workflows.grading.external_grader import platforms_of
 from autograder.workflows.grading.grader import Grader
 from autograder.workflows.grading.opening import open_grader
 from autograder.workflows.grading.receive import receive, set_times
@@ -64,7 +65,9 @@ def grade_class(
         raise AutograderError("The output folder must not be the folder of submissions. Give --out another.")
     with (
         open_grader(setup, assignment, [out, files.submissions], warm=True) as grader,
-        open_layout(files.submissions, grader.assignment.id, marker=FILE_NAME) as layout,
+        open_layout(
+            files.submissions, grader.assignment.id, FILE_NAME, platforms=platforms_of(grader)
+        ) as layout,
         Gradebook.create(out, grader.assignment, setup) as book,
         _sole_grader(book, watcher),
     ):
