@@ -47,9 +47,15 @@ class Submitted(Platform):
 
 
 def _time(stamp: Entry) -> datetime | None:
+    with suppress(AutograderError):
+        return read_timestamp(stamp.read(1))
+    return None
+
+
+def read_timestamp(content: bytes) -> datetime | None:
     """With no zone it is in UTC. One that cannot be read is unknown, and a deadline then awaits a person."""
     with suppress(AutograderError):
-        text = (decode(stamp.read(1), "cp1252") or "").strip()[:200]
+        text = (decode(content, "cp1252") or "").strip()[:200]
         moment, _, zone = text.rpartition(" ")
         if zone[:1].isalpha():
             with suppress(AutograderError):

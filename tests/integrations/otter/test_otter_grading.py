@@ -160,11 +160,11 @@ def test_an_upload_shows_its_public_cases_alone(graded, tmp_path):
         student = Person.of(site, "student", "student-01")
         assert "Download the assignment" not in student.read("/me")
         student.upload(edited(("x = 7", "x = 1")).encode(), "hw.ipynb")
-        site.worker.start()
+        site.grader.start()
         try:
             eventually(lambda: book.grade("student-01").status == "graded")
         finally:
-            site.worker.stop()
+            site.grader.stop()
         page = student.read("/me/attempts/1")
         assert "q1_1 - 1" in page and "q1_1 - 2" not in page and book.grade("student-01").total == 5
         staff = Person.of(site, "staff", "ta-1")
