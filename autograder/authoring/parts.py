@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.authoring.marked_files import files_to_hand_in
-from autograder.authoring.markers import MARKERS, Line, apply_markers
+from autograder.authoring.markers import MARKERS, Line, apply_markers, refuse_nbgrader
 from autograder.authoring.source import SourceCell, read_source, solution_path
 from autograder.course.config import ANSWER_PLACEHOLDER, Assignment
 from autograder.course.loader import Course
@@ -17,7 +17,7 @@ from autograder.model.errors import CourseError
 
 _HEADING = re.compile(r"(?P<level>#{1,6})[\s*_]*Task\s+(?P<id>[a-z0-9]+)\b", re.I)
 _CELL_MARKER = re.compile(r"\s*#\s*((BEGIN|END) (QUESTION|TESTS)|ASSIGNMENT CONFIG)\s*$", re.I)
-_BEGIN_ANSWER, _END_ANSWER = "<!-- BEGIN SOLUTION -->", "<!-- END SOLUTION -->"
+BEGIN_ANSWER, END_ANSWER = "<!-- BEGIN SOLUTION -->", "<!-- END SOLUTION -->"
 _LIKE_ANSWER_MARKER = re.compile(
     r"<!-+\W*(\w+\W+)?sol\w*\W*>|<!-+\s*(begin|end)\b|^\W*(begin|end)\W*solution\W*$|^\*\*solution:?\*\*",
     re.I,
@@ -45,7 +45,10 @@ def read_solution(course: Course, assignment: Assignment) -> list[SolutionCell]:
             continue
         for line in cell.lines:
             if _CELL_MARKER.match(line.text):
-                raise line.error("Otter's cell markers are not used here. Tasks are `## Task N` headings.")
+                raise line.error(
+                    "Otter's cell markers are not used here. Tasks are `## Task N` headings, which "
+                    "`autograder import` makes from a master notebook."
+                )
         if cell.kind == "code":
             parts.append(_code_part(cell, headed[-1] if headed else None))
         else:
@@ -57,7 +60,7 @@ def read_solution(course: Course, assignment: Assignment) -> list[SolutionCell]:
         if task.written and not task.written.saved_output and not any(part.answer for part in own):
             raise CourseError(
                 f"{path}: task {task.id} is written, so it needs a model answer between the lines "
-                f"`{_BEGIN_ANSWER}` and `{_END_ANSWER}` in a Markdown cell."
+                f"`{BEGIN_ANSWER}` and `{END_ANSWER}` in a Markdown cell."
             )
         if (
             task.points
@@ -91,7 +94,7 @@ def _code_part(cell: SourceCell, task: str | None) -> SolutionCell:
     solution, student = _join(versions.solution), _join(versions.student)
     if versions.hidden and task is None:
         raise versions.hidden[0].error("this solution stands above the first `## Task` heading.")
-    if versions.hidden and not versions.prompted and _parses(solution) and not _parses(student):
+    if versions.hidden and not versions.prompted and parses(solution) and not parses(student):
         raise versions.hidden[0].error(
             "without its solution lines this cell is not valid Python. A trailing `# SOLUTION` hides one "
             "line; put `# BEGIN SOLUTION` and `# END SOLUTION` around a longer statement."
@@ -99,9 +102,13 @@ def _code_part(cell: SourceCell, task: str | None) -> SolutionCell:
     return SolutionCell("code", task, solution, student, hidden=versions.hidden)
 
 
-def _parses(source: str) -> bool:
+def without_magics(source: str) -> str:
+    return re.sub(r"(?m)^(\s*)[%!][A-Za-z%].*", r"\1pass", source)
+
+
+def parses(source: str) -> bool:
     try:
-        ast.parse(re.sub(r"(?m)^(\s*)[%!][A-Za-z%].*", r"\1pass", source))
+        ast.parse(without_magics(source))
     except (SyntaxError, ValueError):
         return False
     return True
@@ -123,11 +130,9 @@ def _text_parts(cell: SourceCell, assignment: Assignment, headed: list[str]) -> 
     for line in cell.lines:
         text = " ".join(line.text.split())
         fenced ^= text.startswith(("```", "~~~"))
-        if text in (_BEGIN_ANSWER, _END_ANSWER):
-            if (text == _BEGIN_ANSWER) == bool(opened):
-                raise line.error(
-                    f"`{text}` is out of place. Each `{_BEGIN_ANSWER}` needs one `{_END_ANSWER}`."
-                )
+        if text in (BEGIN_ANSWER, END_ANSWER):
+            if (text == BEGIN_ANSWER) == bool(opened):
+                raise line.error(f"`{text}` is out of place. Each `{BEGIN_ANSWER}` needs one `{END_ANSWER}`.")
             yield part(lines, answer=bool(opened))
             lines, opened = [], None if opened else line
             continue
@@ -138,15 +143,22 @@ def _text_parts(cell: SourceCell, assignment: Assignment, headed: list[str]) -> 
             headed.append(task)
         lines.append(line)
     if opened:
-        raise opened.error(f"`{_BEGIN_ANSWER}` has no `{_END_ANSWER}` in its cell.")
+        raise opened.error(f"`{BEGIN_ANSWER}` has no `{END_ANSWER}` in its cell.")
     yield part(lines)
 
 
+def is_stray_marker(text: str) -> bool:
+    text = " ".join(text.split())
+    return bool(_LIKE_ANSWER_MARKER.search(text)) or text.rpartition("#")[2].strip() in MARKERS
+
+
 def _refuse_stray_marker(line: Line, text: str) -> None:
-    if _LIKE_ANSWER_MARKER.search(text) or text.rpartition("#")[2].strip() in MARKERS:
+    refuse_nbgrader(line)
+    if is_stray_marker(text):
         raise line.error(
             f"`{text}` is not a marker in a text cell. A model answer stands between the lines "
-            f"`{_BEGIN_ANSWER}` and `{_END_ANSWER}`. If this is code, start a code cell above it."
+            f"`{BEGIN_ANSWER}` and `{END_ANSWER}`. If this is code, start a code cell above it. "
+            "If it is nbgrader's, use `autograder import`."
         )
 
 

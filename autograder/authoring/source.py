@@ -9,7 +9,7 @@ from typing import Any
 import nbformat
 import yaml
 
-from autograder.authoring.markers import Line, numbered_lines
+from autograder.authoring.markers import Line, numbered_lines, refuse_nbgrader_cell
 from autograder.model.errors import AutograderError, CourseError
 from autograder.model.notebook import read_notebook
 
@@ -58,6 +58,7 @@ def _from_notebook(path: Path) -> list[SourceCell]:
     cells = []
     for position, cell in enumerate(notebook.cells, 1):
         lines = numbered_lines(cell.source, f"{path}, cell {position}")
+        refuse_nbgrader_cell(cell, lines)
         cells.append(SourceCell(cell.cell_type, lines, dict(cell.get("attachments", {}))))
     return cells
 
@@ -76,6 +77,7 @@ def _from_script(path: Path) -> list[SourceCell]:
                 later = range(cursor, len(file_lines))
                 cursor = next((n + 1 for n in later if _bare(file_lines[n]) == _bare(text)), cursor)
             lines.append(Line(text, f"{path}, line {cursor}"))
+        refuse_nbgrader_cell(cell, lines)
         cells.append(SourceCell(cell.cell_type, lines, dict(cell.get("attachments", {}))))
     return cells
 

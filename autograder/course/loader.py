@@ -98,15 +98,18 @@ class Course:
         return read_public_checks(self.solution_dir(assignment) / "public_checks.py", assignment)
 
 
-def load_course(path: Path | None = None) -> Course:
+def find_config(path: Path | None) -> Path | None:
     """`path` is the course folder or its config. Without it: the working folder, or the nearest above."""
     if path is None:
         candidates = [folder / CONFIG_NAME for folder in (Path.cwd(), *Path.cwd().parents)]
     else:
         candidates = [path if path.is_file() else path / CONFIG_NAME]
-    for candidate in candidates:
-        if candidate.is_file():
-            return Course(candidate.parent.resolve(), read_yaml(candidate, Config, consistency.problems))
+    return next(filter(Path.is_file, candidates), None)
+
+
+def load_course(path: Path | None = None) -> Course:
+    if config := find_config(path):
+        return Course(config.parent.resolve(), read_yaml(config, Config, consistency.problems))
     raise CourseError(
         f"There is no {CONFIG_NAME} in {path or 'this folder or any above it'}. "
         "Name the course folder with --course, or start one with `autograder init`."

@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 
 from autograder.authoring.markers import MARKERS, Line, apply_markers
 from autograder.authoring.solution import student_notebook
+from autograder.authoring.source import read_source
 from autograder.model.errors import CourseError
 from tests.support.course import SOLUTION, make_course
+from tests.support.nbgrader import solution as answer_cell
 
 
 def versions(text):
@@ -134,12 +136,26 @@ def released(root, solution):
         ("## Task 3", "## Task 5", "line 29: the config has no task `5`"),
         ("## Task 2", "## Task 3", "line 20: task 3 is out of order"),
         ("# How good is the line?", "# # BEGIN QUESTION", "Otter's cell markers"),
+        ("slopes =", "### BEGIN HIDDEN TESTS\nslopes =", "`autograder import`"),
+        ("# How good is the line?", "# === BEGIN MARK SCHEME ===", "`autograder import`"),
+        ("<!-- BEGIN SOLUTION -->", "=== BEGIN SOLUTION ===", "`autograder import`"),
     ],
 )
 def test_a_faulty_solution_is_refused(tmp_path, old, new, said):
     with pytest.raises(CourseError) as caught:
         released(tmp_path, SOLUTION.replace(old, new))
     assert said in str(caught.value)
+
+
+def test_nbgraders_solution_markers_are_understood(tmp_path):
+    theirs = SOLUTION.replace("\n# BEGIN SOL", "\n### BEGIN SOL").replace("\n# END SOL", "\n### END SOL")
+    assert theirs != SOLUTION and released(tmp_path, theirs) == released(tmp_path, SOLUTION)
+
+
+def test_an_answer_that_only_nbgraders_metadata_marks_is_refused(tmp_path):
+    nbformat.write(nbformat.v4.new_notebook(cells=[answer_cell("a", "x = 1")]), tmp_path / "solution.ipynb")
+    with pytest.raises(CourseError, match=r"cell 1.*`autograder import`"):
+        read_source(tmp_path / "solution.ipynb")
 
 
 def test_ignored_cells_and_windows_line_ends_change_nothing(tmp_path):

@@ -34,15 +34,21 @@ def add_example(folder: Path, name: str) -> list[Path]:
     examples = sorted(config.parent.name for config in _EXAMPLES.glob(f"*/{CONFIG_NAME}"))
     if name not in examples:
         raise AutograderError(f"There is no example `{name}`. {choices(name, examples)}")
+    return add_course(folder, _EXAMPLES / name)
+
+
+def add_course(folder: Path, template: Path) -> list[Path]:
+    """Adds the assignments and the files of the course in `template`."""
     config = folder / CONFIG_NAME
     if not config.exists():
-        return create_course(folder, _EXAMPLES / name)
-    course, example = load_course(folder).config, load_course(_EXAMPLES / name).config
-    taken = [f"the assignment `{own.id}`" for own in course.assignments if own.id.lower() == name]
+        return create_course(folder, template)
+    course, example = load_course(folder).config, load_course(template).config
+    ids = {assignment.id.lower() for assignment in example.assignments}
+    taken = [f"the assignment `{own.id}`" for own in course.assignments if own.id.lower() in ids]
     taken = taken or [f"the data file `{file}`" for file in example.data if file in course.data]
     if taken:
         raise AutograderError(f"Nothing was written, as {config} already has {' and '.join(taken)}.")
-    sources = _sources(_EXAMPLES / name, folder)
+    sources = _sources(template, folder)
     text = merged_config(config, sources.pop(config))
     _copy(sources, "Move them away first.")
     write_whole(config.resolve(), text)

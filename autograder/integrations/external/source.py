@@ -19,6 +19,7 @@ from autograder.model.evidence import Evidence
 from autograder.model.files import write_whole
 from autograder.model.results import Finding, TaskResult
 
+DEFAULT_CELL_SECONDS = 120
 Kept = TypeVar("Kept")
 
 
@@ -88,8 +89,12 @@ def task_id(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_.-]+", "_", name).strip("_.-")
 
 
+def whole_rubric(points: float) -> list[RubricItem]:
+    return [RubricItem(text="Right and complete", points=points)]
+
+
 def manual_task(name: str, title: str, points: float, guide: str = "") -> Task:
-    rubric = [RubricItem(text="Right and complete", points=points)]
+    rubric = whole_rubric(points)
     return Task(id=name, title=title, points=points, written=Written(rubric=rubric, guide=guide))
 
 

@@ -35,6 +35,10 @@ class Line:
     opens: bool = False
     """Whether it is the delimiter that begins its region. The one that ends it is dropped."""
 
+    @property
+    def indent(self) -> str:
+        return self.text[: len(self.text) - len(self.text.lstrip())]
+
 
 @dataclass(frozen=True)
 class SourceCell:
@@ -83,7 +87,8 @@ def is_source_folder(path: Path) -> bool:
     return path.is_dir() and not (path / CONFIG_NAME).exists() and any(path.glob("*.ipynb"))
 
 
-def read_folder(path: Path) -> SourceFolder:
+def read_folder(path: Path, only: str | None = None) -> SourceFolder:
+    """`only` names the one notebook to read."""
     if not is_source_folder(path := path.resolve()):
         raise CourseError(f"{path} is not an nbgrader source folder, which holds one assignment's notebooks.")
     settings = read_settings(root := course_root(path))
@@ -92,7 +97,11 @@ def read_folder(path: Path) -> SourceFolder:
     )
     notebooks = []
     for file in sorted(path.glob("*.ipynb")):
-        if not file.name.startswith(".") and not _is_ignored(file.name, settings):
+        if (
+            not file.name.startswith(".")
+            and not _is_ignored(file.name, settings)
+            and only in (None, file.name)
+        ):
             own = _read_cells(file, settings, _generated_tests(root, file))
             cells = [*header, *own, *footer]
             if twice := [n for n, count in Counter(c.name for c in cells if c.name).items() if count > 1]:
@@ -154,7 +163,7 @@ def _read_cells(path: Path, settings: Settings, generated: dict[str, str]) -> li
         read = _cell(cell, settings, generated, f"{path}, cell {position}")
         if read.kind == "markdown" and read.role != "answer":
             heading = [heading, *_HEADING.findall(re.sub(r"(?s)```.*?```", "", read.released))][-1]
-        cells.append(replace(read, heading=heading))
+        cells.append(replace(read, heading=re.sub(r"[*`]", "", heading)[:100]))
     return cells
 
 
@@ -193,8 +202,7 @@ def _cell(cell: NotebookNode, settings: Settings, generated: dict[str, str], whe
         if not line.region:
             released.append(line.text)
         elif line.opens and line.region == "solution":
-            indent = line.text[: len(line.text) - len(line.text.lstrip())]
-            released += [indent + text for text in stub.split("\n")]
+            released += [line.indent + text for text in stub.split("\n")]
     return SourceCell(kind, role, name, points, lines, "\n".join(released), heading="")
 
 

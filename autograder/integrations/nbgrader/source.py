@@ -43,7 +43,7 @@ class Handout:
         self.notebook = notebook
         self.cells = [
             HandoutCell(cell.kind, Text(cell.released), role, task, cell.name, _runs(cell, tests))
-            for cell, (task, role) in zip(notebook.cells, _owners(notebook.cells), strict=True)
+            for cell, (task, role) in zip(notebook.cells, owners(notebook.cells), strict=True)
         ]
         own = [notebook.cells[at] for at in notebook.own]
         given = "\n".join(cell.released for cell in own if cell.role not in ("solution", "answer"))
@@ -151,7 +151,7 @@ class NbgraderSource:
             place = notebook.file.removesuffix(".ipynb") * (len(self._folder.notebooks) > 1)
             for cell in (cell for cell in notebook.cells if cell.task):
                 assert cell.task
-                title = ": ".join(filter(None, [place, re.sub(r"[*`]", "", cell.heading)[:100]]))
+                title = ": ".join(filter(None, [place, cell.heading]))
                 if cell.role == "test":
                     tasks.append(Task(id=cell.task, title=title, points=cell.points))
                 else:
@@ -249,7 +249,7 @@ def guide(cell: SourceCell) -> str:
     return "\n\n".join(filter(None, [cell.text("scheme").strip(), model and f"**Model answer**\n\n{model}"]))
 
 
-def _owners(cells: Sequence[SourceCell]) -> Iterator[tuple[str | None, Role]]:
+def owners(cells: Sequence[SourceCell]) -> Iterator[tuple[str | None, Role]]:
     """A cell belongs to the next test or answer. One that a task cell leads up to is work on that task."""
     for position, cell in enumerate(cells):
         previous = next((other for other in reversed(cells[:position]) if other.task), None)

@@ -10,7 +10,7 @@ from nbformat import NotebookNode, writes
 from autograder.course.config import ANSWER_PLACEHOLDER, Question, Task
 from autograder.integrations.external.handout import HandoutCell, Text, fenced
 from autograder.integrations.external.source import manual_task, task_id
-from autograder.integrations.otter.master import is_master, question_of, read_cells, read_master
+from autograder.integrations.otter.master import Master, is_master, question_of, read_cells, read_master
 from autograder.model.errors import CourseError
 from autograder.model.notebook import read_notebook
 
@@ -37,10 +37,7 @@ def read_manual_questions(path: Path, configured: Mapping[str, Question]) -> Man
         released = read_notebook(writes(master.released).encode())
         points = {task_id(q.name): q.points for q in master.questions if q.manual and not q.cases}
         owners = _of_master(released)
-        for cell in (cell for cell in master.solved.cells if SOLUTION_TAG in cell.metadata.get("tags", ())):
-            model = fenced(cell.source) if cell.cell_type == "code" else cell.source
-            name = task_id(question_of(cell) or "")
-            guides[name] = f"{guides.get(name, '**Model answer**')}\n\n{model}"
+        guides = {task_id(name): guide for name, guide in model_answers(master).items()}
     else:
         owners, points = _of_released(released, path)
     found = ManualQuestions()
@@ -65,6 +62,16 @@ def read_manual_questions(path: Path, configured: Mapping[str, Question]) -> Man
         prompt = next((cell.released.text for cell in found.cells if cell.task == name), "")
         found.tasks.append(manual_task(name, title_of(prompt), worth or 0, guides.get(name, "")))
     return found
+
+
+def model_answers(master: Master) -> dict[str, str]:
+    """For the marker, by question."""
+    guides: dict[str, str] = {}
+    for cell in (cell for cell in master.solved.cells if SOLUTION_TAG in cell.metadata.get("tags", ())):
+        model = fenced(cell.source) if cell.cell_type == "code" else cell.source
+        name = question_of(cell) or ""
+        guides[name] = f"{guides.get(name, '**Model answer**')}\n\n{model}"
+    return guides
 
 
 def title_of(prompt: str) -> str:

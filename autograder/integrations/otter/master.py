@@ -22,7 +22,6 @@ class Case:
     """A doctest, or the definition of a function."""
     hidden: bool
     points: float
-    failure_message: str
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,7 @@ def _transformed(path: Path) -> Master:
         if tests.has_tests(question):
             described = tests._create_test_file_info(name)
             cases = [
-                Case(case.body, bool(case.hidden), float(case.points), case.failure_message or "")
+                Case(case.body, bool(case.hidden), float(case.points))
                 for case in TestFile.resolve_test_file_points(described["points"], described["test_cases"])
             ]
             points = sum(case.points for case in cases)

@@ -10,7 +10,7 @@ from autograder.course.config import Assignment, Limits, Question, Task, Written
 from autograder.course.consistency import task_references
 from autograder.course.loader import CONFIG_NAME, Course, load_course
 from autograder.course.yaml_file import choices
-from autograder.integrations.external.source import Source, manual_task
+from autograder.integrations.external.source import DEFAULT_CELL_SECONDS, Source, manual_task
 from autograder.integrations.nbgrader.config import config_files, course_root
 from autograder.integrations.nbgrader.folder import is_source_folder, read_folder
 from autograder.integrations.nbgrader.source import NbgraderSource
@@ -19,7 +19,6 @@ from autograder.integrations.otter.manual import ManualQuestions, read_manual_qu
 from autograder.integrations.otter.source import OtterSource
 from autograder.model.errors import AutograderError, CourseError
 
-DEFAULT_CELL_SECONDS = 120
 _LEAST_NOTEBOOK_SECONDS = 1200
 
 
