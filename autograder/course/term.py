@@ -10,6 +10,8 @@ TERM_KEYS = frozenset(
     {"opens", "category", "weight", "extra_credit", "groups", "max_slip_days", "regrade_days"}
 )
 """The keys of an assignment that have no bearing on its automatic results."""
+UNNAMED = "otter"
+"""The id of every Otter zip that gives its assignment no name."""
 
 
 class Category(Section):

@@ -1,5 +1,6 @@
 """A term: a folder with one gradebook an assignment, and a file of its own for the people."""
 
+import re
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
-from autograder.course.term import TermRules
+from autograder.course.term import UNNAMED, TermRules
 from autograder.gradebook.book import Gradebook, holds_gradebook
 from autograder.gradebook.database import Database
 from autograder.gradebook.enrolments import Enrolments
@@ -177,9 +178,9 @@ class Term:
     def notices(self) -> list[str]:
         """What staff should put right."""
         notices = [
-            f"{folder.name} is left out, as {used.folder.name} holds {book.assignment.id} too."
+            f"{folder.name} is left out, as {used.folder.name} holds {_name(book)} too."
             for folder, book in self._found.items()
-            if (used := self.books.get(book.assignment.id, book)) is not book
+            if (used := self.books.get(_name(book), book)) is not book
         ]
         everyone = self.people.all()
         unlisted = {person.id for person in everyone if not person.on_roster}
@@ -199,7 +200,7 @@ class Term:
                 self._first_seen[book] = book.last_change()
         by_id = defaultdict(list)
         for folder, book in self._found.items():
-            by_id[book.assignment.id].append(folder)
+            by_id[_name(book)].append(folder)
         order = [name for name in self.database.setting("order", []) if name in by_id]
         self.books = {name: self._found[_chosen(name, by_id[name])] for name in [*order, *sorted(by_id)]}
 
@@ -213,6 +214,11 @@ class Term:
             return book
         book.close()
         return None
+
+
+def _name(book: Gradebook) -> str:
+    """Its assignment's id, unless that cannot tell it from the others."""
+    return re.sub(r"[^\w-]+", "-", book.folder.name) if book.assignment.id == UNNAMED else book.assignment.id
 
 
 def _chosen(assignment: str, folders: Sequence[Path]) -> Path:

@@ -1,7 +1,7 @@
 """The one total of a term, which the student's page, the table and the export all show."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -50,17 +50,19 @@ class TermTotal:
         return not any(entry.blockers or entry.state == "waiting" for entry in self.entries.values())
 
 
-def term_total(person: Student, entries: Sequence[Entry], rules: TermRules, weighted: bool) -> TermTotal:
+def term_total(person: Student, entries: Mapping[str, Entry], rules: TermRules, weighted: bool) -> TermTotal:
     """Marks the entries that it drops."""
     by_category = defaultdict(list)
-    for entry in entries:
+    for entry in entries.values():
         by_category[entry.assignment.category or ""].append(entry)
     rest = Category(drop_lowest=rules.drop_lowest)
     parts = [(rules.categories.get(name, rest), members) for name, members in by_category.items()]
     total, out_of = _percentage(parts) if weighted else _sum(parts)
-    left = max(rules.slip_days - sum(entry.slip_days for entry in entries), 0) if rules.slip_days else None
-    by_id = {entry.assignment.id: entry for entry in entries}
-    return TermTotal(person, by_id, None if total is None else round(total, 2), out_of, weighted, left)
+    spent = sum(entry.slip_days for entry in entries.values())
+    left = max(rules.slip_days - spent, 0) if rules.slip_days else None
+    return TermTotal(
+        person, dict(entries), None if total is None else round(total, 2), out_of, weighted, left
+    )
 
 
 def _sum(parts: Sequence[tuple[Category, list[Entry]]]) -> tuple[float | None, float]:

@@ -62,7 +62,8 @@ def _named_columns(term: Term, columns: Sequence[str]) -> dict[str, str]:
         assignment, equals, heading = column.partition("=")
         if not equals:
             raise AutograderError(f"For a term, give --column as ID=HEADING, not {column!r}.")
-        named[term.book(assignment.strip()).assignment.id] = heading.strip()
+        term.book(name := assignment.strip())  # It refuses an id that the term lacks.
+        named[name] = heading.strip()
     return named
 
 

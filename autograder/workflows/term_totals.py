@@ -17,29 +17,32 @@ def class_table(term: Term, now: datetime) -> list[TermTotal]:
         term.rules,
         _weighted(term),
     )
-    entries: dict[str, list[Entry]] = {person.id: [] for person in people}
-    for book in term.books.values():
+    entries: dict[str, dict[str, Entry]] = {person.id: {} for person in people}
+    for name, book in term.books.items():
         assignment, begun, persons = book.assignment, book.has_begun, term.people_in(book)
         grades = {persons.get(grade.student.id): grade for grade in term.grades(book)}
         # Those who have only an extension or an excusal here are not in the gradebook's class.
         grades |= {person: book.grade(one) for one, person in persons.items() if person not in grades}
         for person, own in entries.items():
-            own.append(_entry(assignment, grades.get(person), begun, now))
+            own[name] = _entry(assignment, grades.get(person), begun, now)
     return [term_total(person, entries[person.id], rules, weighted) for person in people]
 
 
 def person_total(term: Term, person: str, now: datetime) -> TermTotal:
-    entries = [
-        _entry(book.assignment, book.grade(term.student_in(book, person)), book.has_begun, now)
-        for book in term.books.values()
-    ]
+    entries = {
+        name: _entry(book.assignment, book.grade(term.student_in(book, person)), book.has_begun, now)
+        for name, book in term.books.items()
+    }
     return term_total(term.people.get(person), entries, term.rules, _weighted(term))
 
 
 def shown_total(term: Term, person: str, now: datetime) -> TermTotal:
     """For the student's own eyes. Nothing in it depends on a score that is not published."""
-    books = [book for book in term.books.values() if book.assignment.is_open(now)]
-    entries = [_shown_entry(book, term.student_in(book, person), now) for book in books]
+    entries = {
+        name: _shown_entry(book, term.student_in(book, person), now)
+        for name, book in term.books.items()
+        if book.assignment.is_open(now)
+    }
     return term_total(term.people.get(person), entries, term.rules, _weighted(term))
 
 

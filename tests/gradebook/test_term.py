@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from autograder.gradebook.access import Access
+from autograder.gradebook.book import Gradebook, Setup
 from autograder.gradebook.term import Term
 from autograder.intake.identity import Identity
 from autograder.integrations.canvas.download import canvas_name
@@ -205,6 +206,17 @@ class TestTheFolder:
         (term.folder / "lab1").rename(term.folder / "original")
         with pytest.raises(AutograderError, match="each hold lab1"):
             cli("status", term.folder)
+
+    def test_otter_zips_that_have_no_name_go_by_their_folders(self, tmp_path):
+        for name, points in (("hw1", 3), ("hw 2", 4)):
+            with Gradebook.create(
+                tmp_path / name, lab(1, id="otter"), Setup(source=tmp_path / "a.zip")
+            ) as book:
+                hand_in(book, ONE, worth(points), at=DUE)
+        cli("export", tmp_path)
+        assert read_rows(tmp_path / "totals.csv") == [
+            {"student": "501", "hw-2": "4", "hw1": "3", "total": "7"}
+        ]
 
     def test_a_lost_file_is_not_started_anew(self, tmp_path):
         with new_term(tmp_path, lab(1)):

@@ -21,7 +21,8 @@ def total(*work, **rules):
         assignment = Assignment(id=f"lab{number}", title="Lab", tasks=tasks, **keys)
         entries.append(Entry(assignment, None, *((score,) if isinstance(score, str) else ("scored", score))))
     rules = TermRules(**rules)
-    return term_total(None, entries, rules, rules.is_weighted(e.assignment.weight for e in entries))
+    named = {entry.assignment.id: entry for entry in entries}
+    return term_total(None, named, rules, rules.is_weighted(e.assignment.weight for e in entries))
 
 
 LAB, EXAM, EXTRA = {"category": "labs"}, {"weight": 60}, {"extra_credit": True}
