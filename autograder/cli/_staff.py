@@ -63,14 +63,12 @@ def opened(folder: Path, *, to_read: bool = False) -> "Iterator[Gradebook]":
 
 
 @contextmanager
-def opened_term(
-    folder: Path, *, to_read: bool = False, create: bool = False, follow: bool = True
-) -> "Iterator[Term]":
+def opened_term(folder: Path, *, to_read: bool = False, follow: bool = True) -> "Iterator[Term]":
     """A term, or one assignment's folder. With `follow`, as the course's config has it now."""
     from autograder.gradebook.term import Term
     from autograder.workflows.term import follow_term, write_term_outputs
 
-    with storage_faults(), Term.open(folder, to_read=to_read, create=create) as term:
+    with storage_faults(), Term.open(folder, to_read=to_read) as term:
         try:
             if follow:
                 follow_term(term.enclosing or term)

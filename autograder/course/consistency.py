@@ -7,7 +7,6 @@ from pathlib import PureWindowsPath
 
 from autograder.course import term_consistency
 from autograder.course.config import Assignment, Config, DataFile, Task
-from autograder.course.external import source_problems
 from autograder.course.invariants import Invariants
 from autograder.course.yaml_file import Key, Problem, choices
 
@@ -53,7 +52,7 @@ def _data_file(key: Key, name: str, file: DataFile) -> Iterator[Problem]:
 
 
 def _assignment(assignment: Assignment, config: Config) -> Iterator[Problem]:
-    yield from source_problems(assignment)
+    yield from _source(assignment)
     yield from _repeated_ids("tasks", assignment.task_ids)
     for position, task in enumerate(assignment.tasks):
         yield from _task(("tasks", position), task)
@@ -155,3 +154,24 @@ def _invariants(assignment: Assignment) -> Iterator[Problem]:
                 ("invariants", "test_once", "opens"),
                 f"cannot be before task {split}, which makes the split.",
             )
+
+
+def _source(assignment: Assignment) -> Iterator[Problem]:
+    """The keys that go with an nbgrader or Otter assignment's `source`, and those that do not."""
+    if assignment.source is None:
+        if not assignment.tasks:
+            yield ("tasks",), "needs at least one task."
+        for key in ("notebook", "questions"):
+            if getattr(assignment, key):
+                yield (key,), "is only for an nbgrader or Otter assignment, which has a `source`."
+        return
+    if assignment.tasks:
+        yield ("tasks",), "come from `source`. Change their points or rubrics under `questions`."
+    if assignment.release:
+        yield ("release",), "does not go with `source`, which has its own files."
+    for name, question in assignment.questions.items():
+        total = sum(item.points for item in question.rubric)
+        if question.rubric and question.points is not None and not math.isclose(total, question.points):
+            yield ("questions", name, "rubric"), f"adds up to {total:g}, not to {question.points:g} points."
+        elif question.rubric and total < 0:
+            yield ("questions", name, "rubric"), "adds up to less than 0."

@@ -16,7 +16,7 @@ import numpy as np
 from autograder.course.config import ANSWER_PLACEHOLDER, Task
 from autograder.judge.answer_notes import image_notes, length_note, number_notes
 from autograder.judge.quoted_numbers import numbers_in
-from autograder.model.cells import Cell, Output
+from autograder.model.cells import Cell
 from autograder.model.pasted_images import IMAGE
 from autograder.model.results import Answer
 
@@ -61,7 +61,7 @@ class _Handout:
         ]
         if cell.answer and any(kept):
             return text
-        return "\n\n".join(filter(None, kept))
+        return _join(kept)
 
     def student_code(self, cell: Cell) -> dict[int, str]:
         """The lines that the student wrote in a code cell, by number."""
@@ -111,8 +111,9 @@ def find_answer(
     printed = [
         n
         for cell in cells
-        for output in _texts(cell.outputs + cell.saved_outputs)
-        for n in numbers_in(output)
+        for output in cell.outputs + cell.saved_outputs
+        if output.kind not in ("png", "svg")
+        for n in numbers_in(output.data)
     ]
     settings = [cell.source for cell in cells if cell.kind == "code" and cell.task != task.id]
     stated = {number for source in [*handout, *settings] for number in numbers_in(IMAGE.sub(" ", source))}
@@ -164,10 +165,6 @@ def _has_own_outputs(cell: Cell) -> bool:
         "".join(o.data for o in outputs).split() for outputs in (cell.saved_outputs, cell.outputs)
     )
     return bool(saved) and saved != fresh and not _SCAFFOLD.fullmatch(cell.source.strip())
-
-
-def _texts(outputs: list[Output]) -> list[str]:
-    return [output.data for output in outputs if output.kind not in ("png", "svg")]
 
 
 def _join(parts: list[str]) -> str:

@@ -19,7 +19,7 @@ _SCALES = {"log": "logarithmic", "linear": "linear"}
 
 
 @dataclass(frozen=True)
-class Fault:
+class Shortfall:
     text: str
     """Completes "the panel ..."."""
     weight: int = 1
@@ -37,27 +37,29 @@ def versions_of(shown: Shown, snapshots: Sequence[Mapping[str, Any]]) -> Version
     return found
 
 
-def faults(required: RequiredPanel, data: list[Versions], panel: Panel, drawn: list[Plotted]) -> list[Fault]:
+def faults(
+    required: RequiredPanel, data: list[Versions], panel: Panel, drawn: list[Plotted]
+) -> list[Shortfall]:
     """`data` holds the versions of each of `required.shows`."""
     if required.kind == "text":
         return list(_text_faults(required, data, panel))
     if not drawn:
-        return [Fault("shows no data", 20)]
+        return [Shortfall("shows no data", 20)]
     found, value_axes = [], {"x", "y"}
     if required.kind != "any" and not any(series.kind == required.kind for series in drawn):
-        found.append(Fault(f"has no {_KINDS[required.kind]}", 4))
+        found.append(Shortfall(f"has no {_KINDS[required.kind]}", 4))
     for shown, versions in zip(required.shows, data, strict=True):
         placed = [_placement(required, shown, drawn, values, against) for values, against in versions]
         axes = {axis for on, _ in placed for axis in on}
         value_axes = (value_axes & axes) or value_axes
         if not axes:
             pairing = f" against `{shown.against}`" if shown.against else ""
-            found.append(Fault(f"does not show your `{shown.values}`{pairing}", 6))
+            found.append(Shortfall(f"does not show your `{shown.values}`{pairing}", 6))
         elif not any(on and wanted in (*on, None) for on, wanted in placed):
-            found.append(Fault(f"has its axes swapped: `{shown.values}` is on the {min(axes)} axis", 2))
+            found.append(Shortfall(f"has its axes swapped: `{shown.values}` is on the {min(axes)} axis", 2))
     if not found and has_swapped_labels(required, panel):
         found.append(
-            Fault("has its axes swapped, or their labels: the false positive rate belongs on the x axis")
+            Shortfall("has its axes swapped, or their labels: the false positive rate belongs on the x axis")
         )
     return [*found, *_label_faults(required, panel, value_axes), *_drawing_faults(required, panel, drawn)]
 
@@ -71,36 +73,36 @@ def _placement(
     return axes, shown.axis or roc_axis(required, shown, values, against)
 
 
-def _text_faults(required: RequiredPanel, data: list[Versions], panel: Panel) -> Iterator[Fault]:
+def _text_faults(required: RequiredPanel, data: list[Versions], panel: Panel) -> Iterator[Shortfall]:
     if not any(character.isdigit() for text in panel.texts for character in text):
-        yield Fault("has no text with numbers", 20)
+        yield Shortfall("has no text with numbers", 20)
         return
     for shown, versions in zip(required.shows, data, strict=True):
         if not any(quotes_all(panel.texts, values) for values, _ in versions):
-            yield Fault(f"does not give your `{shown.values}`", 6)
+            yield Shortfall(f"does not give your `{shown.values}`", 6)
 
 
-def _label_faults(required: RequiredPanel, panel: Panel, value_axes: set[str]) -> Iterator[Fault]:
+def _label_faults(required: RequiredPanel, panel: Panel, value_axes: set[str]) -> Iterator[Shortfall]:
     labelled = {axis for axis, label in (("x", panel.x_label), ("y", panel.y_label)) if label}
     missing = [axis for axis in "xy" if axis in required.labels and axis not in labelled]
     if missing:
-        yield Fault(f"has no label on its {' or '.join(missing)} axis")
+        yield Shortfall(f"has no label on its {' or '.join(missing)} axis")
     elif "value" in required.labels and not value_axes & labelled:
-        yield Fault("has no label on the axis of its values")
+        yield Shortfall("has no label on the axis of its values")
 
 
-def _drawing_faults(required: RequiredPanel, panel: Panel, drawn: list[Plotted]) -> Iterator[Fault]:
+def _drawing_faults(required: RequiredPanel, panel: Panel, drawn: list[Plotted]) -> Iterator[Shortfall]:
     for axis, wanted, scale in (
         ("x", required.x_scale, panel.x_scale),
         ("y", required.y_scale, panel.y_scale),
     ):
         # A symmetric log axis is how people fit a zero on a log scale.
         if wanted and wanted != scale.removeprefix("sym"):
-            yield Fault(f"needs a {_SCALES[wanted]} {axis} axis")
+            yield Shortfall(f"needs a {_SCALES[wanted]} {axis} axis")
     curves = sum(series.kind == "line" for series in drawn)
     if curves < required.curves:
-        yield Fault(f"has {curves} of the {required.curves} lines asked for", 2)
+        yield Shortfall(f"has {curves} of the {required.curves} lines asked for", 2)
     if required.legend and not panel.legend:
-        yield Fault("has no legend")
+        yield Shortfall("has no legend")
     if required.identity_line and not any(map(is_identity, drawn)):
-        yield Fault("lacks the line y = x")
+        yield Shortfall("lacks the line y = x")

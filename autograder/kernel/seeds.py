@@ -2,7 +2,6 @@
 
 import random
 import sys
-from typing import Any
 
 import numpy as np
 
@@ -17,11 +16,7 @@ def seed_generators(seed: int) -> None:
     random.seed(entropy.getrandbits(64))
     np.random.seed(entropy.getrandbits(32))
     torch_seed = entropy.getrandbits(63)
-
-    def seed_torch(torch: Any) -> None:
-        torch.default_generator.manual_seed(torch_seed)
-
-    when_imported("torch", seed_torch)
+    when_imported("torch", lambda torch: torch.default_generator.manual_seed(torch_seed))
 
     # `RandomState(seed)` takes entropy and discards it. A reused fit takes none, so libraries have their own.
     for_libraries = random.Random(f"autograder libraries {seed}")

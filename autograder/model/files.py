@@ -2,7 +2,11 @@
 
 import os
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from autograder.model.errors import AutograderError
 
 
 def write_whole(path: Path, data: bytes, *, durable: bool = False) -> None:
@@ -24,3 +28,12 @@ def write_whole(path: Path, data: bytes, *, durable: bool = False) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+@contextmanager
+def writing_to(place: Path, remedy: str = "") -> Iterator[None]:
+    """For a place that the user named."""
+    try:
+        yield
+    except OSError as error:
+        raise AutograderError(f"{place} cannot be written: {error.strerror}.{remedy}") from error

@@ -2,8 +2,7 @@
 
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from autograder.gradebook.totals import Total, Unfinished, class_totals, some, t
 from autograder.integrations.lms import feedback_file, read_lms_sheet
 from autograder.integrations.lms_sheet import Filled, fill_sheet
 from autograder.model.errors import AutograderError
-from autograder.model.files import write_whole
+from autograder.model.files import write_whole, writing_to
 from autograder.report.outputs import feedback_page, write_outputs
 
 
@@ -37,15 +36,14 @@ def export_class(
     write_outputs(book)
     totals = class_totals(book, unfinished)
     filled = fill_sheet(book, lms_sheet, totals) if lms_sheet else None
-    exported = Exported([out / "totals.csv", out / "feedback.zip"])
+    sheets = {out / f"upload-{filled.lms}.csv": filled.data} if filled else {}
+    sheets[out / "totals.csv"] = totals_csv(totals, book.assignment.max_score)
+    exported = Exported([*sheets, out / "feedback.zip"])
     if filled:
-        exported.files.insert(0, out / f"upload-{filled.lms}.csv")
         exported.notes += [f"Filled in {filled.count} grades under {filled.column!r}.", *filled.notes]
     require_apart(sheet, exported.files)
-    write_export(out, {out / "totals.csv": totals_csv(totals, book.assignment.max_score)})
-    if filled:
-        write_export(out, {exported.files[0]: filled.data})
-    with _writing_to(out):
+    write_export(out, sheets)
+    with writing_to(out):
         unmatched = _write_feedback_zip(book, out / "feedback.zip", totals, filled)
     groups = {
         **unmatched,
@@ -75,17 +73,9 @@ def require_apart(sheet: Path | None, files: Iterable[Path]) -> None:
 
 
 def write_export(out: Path, files: Mapping[Path, bytes]) -> None:
-    with _writing_to(out):
+    with writing_to(out):
         for path, data in files.items():
             write_whole(path, data)
-
-
-@contextmanager
-def _writing_to(out: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise AutograderError(f"{out} cannot be written: {error.strerror}.") from error
 
 
 def _says_the_same(one: StudentGrade, other: StudentGrade) -> bool:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from autograder.gradebook.book import Gradebook
-from autograder.gradebook.grade import StudentGrade
 from autograder.gradebook.requests import Thread
 from autograder.model.errors import AutograderError
 from autograder.report.wording import rule
@@ -50,11 +49,8 @@ def window(book: Gradebook, student: str, now: datetime, thread: Thread | None =
 
 def subjects(book: Gradebook, student: str) -> dict[str, str]:
     """What they can ask about, each with its label."""
-    grade = published_grade(book, student)
-    return _subjects(grade) if grade else {}
-
-
-def _subjects(grade: StudentGrade) -> dict[str, str]:
+    if not (grade := published_grade(book, student)):
+        return {}
     tasks = grade.result.tasks if grade.result and grade.status == "graded" else []
     found = {task.id: f"Task {task.id}: {task.title}".removesuffix(": ") for task in tasks}
     for case in grade.cases:

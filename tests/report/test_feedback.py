@@ -3,10 +3,11 @@ import re
 import pytest
 
 from autograder.course.config import Assignment
+from autograder.judge.audit.audit import Audit
 from autograder.model.cells import Cell, CellError, Output
 from autograder.model.evidence import Evidence, Log
 from autograder.model.results import Answer, CellActivity, CheckResult, Finding, Result, TaskResult
-from autograder.report.audit import render_audit
+from autograder.report.environment import render_document
 from autograder.report.timeline import timeline_rows
 from tests.support.classroom import feedback_of
 from tests.support.web import words
@@ -137,12 +138,17 @@ def test_an_ungraded_submission_gets_its_cause_and_no_score(status, says, shows_
     assert ("REASON" in text) == shows_reason
 
 
+def audit_page(name, result, evidence, notes):
+    audit = Audit(notebook=name, invariants=result.invariants, timeline=result.timeline, notes=notes)
+    return render_document("audit.html", audit=audit, cells=evidence.log.cells)
+
+
 def test_students_text_stays_text_in_both_reports():
     text = '"><script>alert(1)</script><img src=x onerror=alert(1)>'
     result, evidence = submission(text)
     for page in (
         feedback_of(text, ASSIGNMENT, result, evidence, {"3": text}),
-        render_audit(text, result.invariants, result.timeline, evidence, [text]),
+        audit_page(text, result, evidence, [text]),
     ):
         assert "<script" not in page
         assert not re.search(r"<img[^>\"]*onerror", page)
@@ -151,7 +157,7 @@ def test_students_text_stays_text_in_both_reports():
 
 def test_audit_shows_findings_and_cells_without_scores():
     result, evidence = submission()
-    text = words(render_audit("project.ipynb", result.invariants, result.timeline, evidence, ["It broke."]))
+    text = words(audit_page("project.ipynb", result, evidence, ["It broke."]))
     for expected in ["project.ipynb", "1 broken", "1 kept", "Split first.", "90 model fits", "It broke."]:
         assert expected in text
     assert "point" not in text

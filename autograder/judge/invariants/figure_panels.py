@@ -7,7 +7,7 @@ from scipy.optimize import linear_sum_assignment
 
 from autograder.course.panels import RequiredPanel
 from autograder.judge.panel_data import Plotted
-from autograder.judge.panel_faults import Fault, Versions, faults, versions_of
+from autograder.judge.panel_faults import Shortfall, Versions, faults, versions_of
 from autograder.judge.panel_unread import unread_figure
 from autograder.judge.recorded_run import RecordedRun
 from autograder.model.cells import Cell
@@ -33,7 +33,7 @@ class _Drawing:
 @dataclass(frozen=True)
 class _Match:
     drawing: _Drawing
-    faults: list[Fault]
+    faults: list[Shortfall]
 
     @property
     def distance(self) -> int:

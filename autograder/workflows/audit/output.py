@@ -9,9 +9,9 @@ from rich.text import Text
 
 from autograder.judge.audit.audit import Audit
 from autograder.model.counting import counted
-from autograder.model.errors import AutograderError
 from autograder.model.evidence import Evidence
-from autograder.report.audit import render_audit
+from autograder.model.files import writing_to
+from autograder.report.environment import render_document
 from autograder.report.terminal import plain, say
 
 WIDTH = 100
@@ -19,12 +19,10 @@ WIDTH = 100
 
 def write_page(audit: Audit, evidence: Evidence | None, out: Path) -> Path:
     page = out / f"{audit.notebook}.html"
-    content = render_audit(audit.notebook, audit.invariants, audit.timeline, evidence, audit.notes)
-    try:
+    content = render_document("audit.html", audit=audit, cells=evidence.log.cells if evidence else [])
+    with writing_to(page, " Choose another --out."):
         page.parent.mkdir(parents=True, exist_ok=True)
         page.write_text(content, "utf-8")
-    except OSError as error:
-        raise AutograderError(f"{page} cannot be written: {error.strerror}. Choose another --out.") from error
     return page
 
 

@@ -6,20 +6,15 @@ from typing import Protocol
 from nbformat import NotebookNode
 
 from autograder.course.config import Assignment
-from autograder.intake.choice import Suitability
-from autograder.intake.other_files import FileRules
 from autograder.model.evidence import Evidence
 from autograder.model.results import Result
+from autograder.workflows.grading.recognition import Recognises
 
 
-class Grader(Protocol):
+class Grader(Recognises, Protocol):
     """A way of grading a notebook. Threads share it."""
 
     assignment: Assignment
-
-    @property
-    def file_rules(self) -> FileRules:
-        """Which of a student's other files it takes."""
 
     @property
     def score_key(self) -> str:
@@ -27,12 +22,6 @@ class Grader(Protocol):
 
     def prepare(self) -> object:
         """Do what all submissions share. Raises `AutograderError` if none could be graded."""
-
-    def suitability(self, notebook: NotebookNode) -> Suitability:
-        """How well the notebook will do, for a student who handed in several."""
-
-    def rejection(self, notebook: NotebookNode) -> Result | None:
-        """The result of a notebook that should not run, such as another assignment's."""
 
     def run(self, notebook: NotebookNode, student: str, files: Mapping[str, bytes]) -> Evidence:
         """`files` are those that `file_rules` took, by their path from the notebook's folder."""

@@ -27,21 +27,23 @@ class Recognises(Protocol):
     """A `Recogniser`, or any `Grader`."""
 
     @property
-    def file_rules(self) -> FileRules: ...
+    def file_rules(self) -> FileRules:
+        """Which of a student's other files it takes."""
 
-    def suitability(self, notebook: NotebookNode) -> Suitability: ...
+    def suitability(self, notebook: NotebookNode) -> Suitability:
+        """How well the notebook will do, for a student who handed in several."""
 
-    def rejection(self, notebook: NotebookNode) -> Result | None: ...
+    def rejection(self, notebook: NotebookNode) -> Result | None:
+        """The result of a notebook that should not run, such as another assignment's."""
 
 
 def objection(recogniser: Recognises, notebook: NotebookNode, files: Mapping[str, bytes] = {}) -> str:
     """Why the notebook cannot be work on this assignment, in words for the student. Empty if it can."""
     if rejection := recogniser.rejection(notebook):
         return rejection.reason
-    if recogniser.suitability(notebook) is Suitability.UNTOUCHED and not recogniser.file_rules.hold_work(
-        files
-    ):
-        missing = ", ".join(recogniser.file_rules.missing(files))
+    rules = recogniser.file_rules
+    if recogniser.suitability(notebook) is Suitability.UNTOUCHED and not rules.hold_work(files):
+        missing = ", ".join(rules.missing(files))
         advice = f" Hand in {missing} with it." if missing else ""
         return f"This is the handout as it was released, with no work in it.{advice}"
     return ""

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from autograder.model.archive import zip_bytes
-from autograder.model.errors import AutograderError
+from autograder.model.files import writing_to
 from autograder.workflows.student.progress import Work
 
 
@@ -11,8 +11,6 @@ def write_package(work: Work) -> Path:
     """A zip of the notebook, byte for byte and under the assignment's name, and its files."""
     name = work.manifest.assignment.id
     path = work.folder / f"{name}-submission.zip"
-    try:
+    with writing_to(path):
         path.write_bytes(zip_bytes({f"{name}.ipynb": work.content, **work.others.files}))
-    except OSError as error:
-        raise AutograderError(f"{path} cannot be written: {error.strerror}.") from error
     return path
