@@ -7,7 +7,7 @@ import typer
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from autograder.report.terminal import plain
+from autograder.report.printing import plain
 
 INTERRUPTED = 130
 

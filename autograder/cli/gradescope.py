@@ -9,6 +9,7 @@ from autograder.cli import CourseOption
 from autograder.cli._staff import storage_faults
 from autograder.cli.ta import Sandbox
 from autograder.integrations.gradescope.visibility import Visibility
+from autograder.report.printing import say
 
 commands = typer.Typer()
 
@@ -33,7 +34,6 @@ def gradescope(
     from autograder.course.loader import load_course
     from autograder.gradebook.book import Setup
     from autograder.model.files import write_whole
-    from autograder.report.terminal import say
     from autograder.workflows.gradescope.bundle import build_bundle, next_steps
     from autograder.workflows.grading.opening import open_course_grader
 

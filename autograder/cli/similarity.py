@@ -3,6 +3,8 @@
 import typer
 
 from autograder.cli._staff import Folder, opened
+from autograder.model.counting import counted
+from autograder.report.printing import say, table
 
 commands = typer.Typer()
 
@@ -10,8 +12,6 @@ commands = typer.Typer()
 @commands.command(rich_help_panel="TAs: marking")
 def similarity(folder: Folder) -> None:
     """List the pairs of submissions that share unusual code or prose. It changes no score."""
-    from autograder.model.counting import counted
-    from autograder.report.terminal import say, table
     from autograder.workflows.similarity.compare import ClassComparison
 
     with opened(folder, to_read=True) as book:

@@ -21,6 +21,7 @@ from autograder.cli._staff import (
 from autograder.execute.cluster import NOTEBOOKS_AT_ONCE
 from autograder.execute.executor import head_start
 from autograder.model.errors import AutograderError
+from autograder.report.printing import say
 
 if TYPE_CHECKING:
     from autograder.gradebook.term import Term
@@ -122,11 +123,11 @@ def grade(
         summary = grade_class(setup, assignment, files, out, workers, signature(who), watcher)
     with opened(out) as book:
         delete_unused_evidence(book)
-        terminal.say(*summary.notes, "")
+        say(*summary.notes, "")
         if summary.before:
             terminal.show_moves(summary.before, terminal.scores_now(book))
         terminal.show_class(book)
-    terminal.say(f"Scores: {out / SCORES}", f"Feedback: {out / 'STUDENT' / FEEDBACK}")
+    say(f"Scores: {out / SCORES}", f"Feedback: {out / 'STUDENT' / FEEDBACK}")
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -168,7 +169,7 @@ def regrade(
                 book, setup, students or [], workers, watcher, rerun=rerun, accept=accept, who=signature(who)
             )
         delete_unused_evidence(book)
-        terminal.say(*summary.notes, "")
+        say(*summary.notes, "")
         terminal.show_moves(summary.before, terminal.scores_now(book))
         terminal.show_second_looks(book)
 
@@ -190,7 +191,7 @@ def status(
             write_outputs(book)
         if not student:
             _show_everyone(term)
-            terminal.say(*(fault for book in term.books.values() for fault in book.attempts.damage()))
+            say(*(fault for book in term.books.values() for fault in book.attempts.damage()))
         elif term.alone:
             (book,) = term.books.values()
             terminal.show_student(book, book.grade(book.students.named(student).id))
@@ -237,7 +238,6 @@ def roster(
     from autograder.gradebook.term import is_term
     from autograder.gradebook.totals import some
     from autograder.integrations.lms import read_roster
-    from autograder.report import terminal
     from autograder.workflows.grading.opening import find_assignment, read_assignment
     from autograder.workflows.term import add_roster, start_term
 
@@ -247,7 +247,7 @@ def roster(
         setup, place = Setup(source=source), folder / assignment if is_term(folder) else folder
         Gradebook.create(place, read_assignment(setup, assignment), setup).close()
     elif not holds_gradebook(folder) and not is_term(folder):
-        terminal.say(start_term(folder, load_course(course)))
+        say(start_term(folder, load_course(course)))
     with opened_term(folder) as term:
         is_for_a_part = term.enclosing or (assignment and not term.alone)
         if remove_unlisted and is_for_a_part:
@@ -255,16 +255,16 @@ def roster(
         notes = add_roster(term, people, who=by, assignment=assignment).notes
         unlisted = {} if is_for_a_part else {one.id: one.label for one in term.people.not_listed(people)}
         if unlisted and remove_unlisted:
-            terminal.say(f"Not in {sheet.name}:", *(f"  {name}" for name in unlisted.values()))
+            say(f"Not in {sheet.name}:", *(f"  {name}" for name in unlisted.values()))
             if not yes:
                 typer.confirm("Remove them from the roster? They keep their work and marks.", abort=True)
             term.remove_from_roster(list(unlisted), who=by)
         term.refresh()
         _show_everyone(term)
-    terminal.say(*notes)
+    say(*notes)
     if unlisted and not remove_unlisted:
         kept = some(list(unlisted.values()))
-        terminal.say(f"Not in {sheet.name}, and kept on the roster: {kept}. --remove-unlisted removes them.")
+        say(f"Not in {sheet.name}, and kept on the roster: {kept}. --remove-unlisted removes them.")
 
 
 def _has_assignment(folder: Path, assignment: str) -> bool:
@@ -287,14 +287,13 @@ def times(
     """Record when students handed in, for late penalties."""
     from autograder.intake.times import time_zone
     from autograder.integrations.lms import read_times
-    from autograder.report import terminal
     from autograder.workflows.grading.session import date_attempts
 
     moments = read_times(sheet, time_zone(timezone))
     with changing(folder) as book:
         notes = date_attempts(book, moments, signature(who))
         dated = [bool(s.attempt.submitted_at) for s in book.grades() if s.attempt]
-    terminal.say(*notes, f"{sum(dated)} of {len(dated)} submissions have a time.")
+    say(*notes, f"{sum(dated)} of {len(dated)} submissions have a time.")
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -320,7 +319,6 @@ def export(
     For a term: every total, and every assignment's column of a Canvas gradebook.
     """
     from autograder.gradebook.totals import Unfinished
-    from autograder.report import terminal
     from autograder.workflows.export import export_class
     from autograder.workflows.grading.opening import follow_course
     from autograder.workflows.term_export import export_term
@@ -340,4 +338,4 @@ def export(
             done = export_class(book, to, sheet, column=heading, unfinished=unfinished, who=by)
         else:
             done = export_term(term, to, sheet, columns=column or (), unfinished=unfinished, who=by)
-    terminal.say(*done.notes, *(f"Wrote {path}" for path in done.files))
+    say(*done.notes, *(f"Wrote {path}" for path in done.files))

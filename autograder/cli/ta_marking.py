@@ -18,7 +18,10 @@ from autograder.cli._staff import (
     opened_term,
     signature,
 )
+from autograder.model.counting import counted
 from autograder.model.errors import AutograderError
+from autograder.model.files import writing_to
+from autograder.report.printing import say, table
 
 if TYPE_CHECKING:
     from autograder.gradebook.book import Gradebook
@@ -44,15 +47,10 @@ def export_marks(
 
     with opened(folder, to_read=True) as book:
         data = (marks_workbook if sheet.suffix.lower() == ".xlsx" else marks_csv)(book, task)
-    try:
-        with sheet.open("xb") as file:
-            file.write(data)
-    except FileExistsError as error:
-        raise AutograderError(
-            f"{sheet} exists and may hold marks. Give another name, or delete it."
-        ) from error
-    except OSError as error:
-        raise AutograderError(f"{sheet} cannot be written: {error.strerror}.") from error
+    if sheet.exists():
+        raise AutograderError(f"{sheet} exists and may hold marks. Give another name, or delete it.")
+    with writing_to(sheet), sheet.open("xb") as file:
+        file.write(data)
     print(f"Wrote {sheet}. Fill in `score` and `comment`, then: autograder marks import {folder} {sheet}")
 
 
@@ -63,7 +61,6 @@ def import_marks(
     who: Who = None,
 ) -> None:
     """Read a sheet's scores and comments back. If any row has a fault, nothing is saved."""
-    from autograder.model.counting import counted
     from autograder.workflows import marks_sheet
 
     with changing(folder) as book:
@@ -83,7 +80,6 @@ def set_mark(
     who: Who = None,
 ) -> None:
     """Mark one written answer, or comment on any task."""
-    from autograder.report.terminal import say
     from autograder.workflows import marking
 
     with changing(folder) as book:
@@ -125,7 +121,7 @@ def review(
         decided = decide_named(
             book, finding, students or [], failed_too=failed_too, upheld=upheld, who=signature(who), why=why
         )
-    terminal.say(*(f"{'Upheld' if upheld else 'Dismissed'} {key} for {student}." for student, key in decided))
+    say(*(f"{'Upheld' if upheld else 'Dismissed'} {key} for {student}." for student, key in decided))
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -141,7 +137,6 @@ def override(
 ) -> None:
     """Set a score by hand. No regrade changes it."""
     from autograder.gradebook.rulings import TOTAL
-    from autograder.report.terminal import say
 
     if withdraw == (score is not None):
         raise AutograderError("Give either a score or --withdraw.")
@@ -185,7 +180,6 @@ def extend(
 ) -> None:
     """Give one student more time."""
     from autograder.intake.times import parse_time, time_zone
-    from autograder.report.terminal import say
     from autograder.workflows import marking
     from autograder.workflows.grading.opening import follow_course
 
@@ -230,8 +224,6 @@ def history(
     student: Annotated[str | None, typer.Argument(metavar="[STUDENT]", help="Default: everyone.")] = None,
 ) -> None:
     """Show every change, with who made it, when and why. For a term: the changes to its people and links."""
-    from autograder.report.terminal import table
-
     with opened_term(folder, to_read=True, follow=False) as term:
         changes = term.database.history(term.people.named(student).id if student else None)
     rows = (

@@ -16,6 +16,7 @@ from autograder.cli._staff import (
     signature,
 )
 from autograder.model.errors import AutograderError
+from autograder.report.printing import say
 
 commands = typer.Typer()
 
@@ -31,8 +32,6 @@ def excuse(
     who: Who = None,
 ) -> None:
     """Leave this assignment out of one student's total for the term."""
-    from autograder.report.terminal import say
-
     with changing(folder) as book:
         chosen = book.students.named(student)
         book.students.excuse(chosen.id, not withdraw, who=signature(who), why=why)
@@ -49,8 +48,6 @@ def group(
     who: Who = None,
 ) -> None:
     """Move one student to another group, for this assignment."""
-    from autograder.report.terminal import say
-
     if alone == bool(name):
         raise AutograderError("Give either a group's name or --alone.")
     with changing(folder) as book:
@@ -71,8 +68,6 @@ def join(
     who: Who = None,
 ) -> None:
     """Say whose a submission is that matches nobody on the roster."""
-    from autograder.report.terminal import say
-
     with opened_term(folder) as term:
         book, chosen = term.book(assignment), term.people.named(person)
         term.join(book, book.students.named(student).id, chosen.id, who=signature(who))
@@ -119,7 +114,6 @@ def backup(
     copy: Annotated[Path, typer.Argument(metavar="COPY", help="The folder to make. It must be new.")],
 ) -> None:
     """Make a consistent copy, even while `serve` or `grade` runs. To restore it, use it as the original."""
-    from autograder.report.terminal import say
     from autograder.workflows.backup import back_up
 
     with opened_term(folder, to_read=True, follow=False) as term:

@@ -9,6 +9,7 @@ from autograder.course.config import Assignment, Config
 from autograder.course.yaml_file import Key, Problem, choices, read_yaml
 from autograder.model.digests import files_digest
 from autograder.model.errors import CheckMisuse
+from autograder.model.files import visible_files
 
 _SOURCES = ("solution.py", "solution.ipynb", "checks.py", "public_checks.py", "variants.yml")
 
@@ -32,12 +33,7 @@ def find_sealed(config_path: Path, config: Config, folder: Path, name: str) -> P
 
 
 def _files(folder: Path) -> dict[str, Path]:
-    found = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
-    return {
-        name.as_posix(): path
-        for name, path in found.items()
-        if str(name) not in _SOURCES and not any(part.startswith((".", "__pycache__")) for part in name.parts)
-    }
+    return {name: path for name, path in visible_files(folder).items() if name not in _SOURCES}
 
 
 def _releases(root: Path, sealed: list[Path], config: Config) -> Iterator[Problem]:

@@ -6,7 +6,10 @@ from collections.abc import Iterator, Sequence
 from autograder.course.config import Assignment
 from autograder.judge.source import reads_as_code
 from autograder.model.cells import Cell
-from autograder.model.results import Cause, TaskResult
+from autograder.model.evidence import Log
+from autograder.model.results import Cause, Result, TaskResult
+
+_ONLY_WHERE_POINTS_WERE_LOST = ("missing_task", "code_as_markdown")
 
 
 def find_causes(assignment: Assignment, cells: Sequence[Cell], tasks: Sequence[TaskResult]) -> list[Cause]:
@@ -57,3 +60,20 @@ def _in_cells(cells: Sequence[Cell], first_error: Cell | None, suspects: set[str
             place = f"after code cell {number}" if number else "at the top"
             message = f"A Markdown or raw cell {place}, {where}, holds code. Only code cells are run."
             yield Cause(kind="code_as_markdown", message=message, task=cell.task)
+
+
+def early_causes(assignment: Assignment, result: Result, log: Log) -> list[Cause]:
+    """Those that a student may see before publication.
+
+    As if every task had lost points, or a cause that comes and goes would tell a sealed score.
+    """
+    unscored = [
+        task.model_copy(update={"score": 0, "penalty": 0}) if task.score else task
+        for task in result.tasks
+        if task.id in log.questions  # Those of Otter and nbgrader have neither questions nor such causes.
+    ]
+    found = find_causes(assignment, log.cells, unscored)
+    causes = [cause for cause in result.causes if cause.kind not in _ONLY_WHERE_POINTS_WERE_LOST]
+    causes += [cause for cause in found if cause.kind in _ONLY_WHERE_POINTS_WERE_LOST]
+    order = {task: position for position, task in enumerate(assignment.task_ids)}
+    return sorted(causes, key=lambda cause: order.get(cause.task or "", -1))

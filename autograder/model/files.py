@@ -1,4 +1,4 @@
-"""Writing a file so that a crash leaves the old one or the new one, never half of either."""
+"""Listing files, and writing them so that a crash never leaves half of one."""
 
 import os
 import uuid
@@ -37,3 +37,13 @@ def writing_to(place: Path, remedy: str = "") -> Iterator[None]:
         yield
     except OSError as error:
         raise AutograderError(f"{place} cannot be written: {error.strerror}.{remedy}") from error
+
+
+def visible_files(folder: Path) -> dict[str, Path]:
+    """By their path in the folder, less what editors and Python leave there."""
+    found = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
+    return {
+        name.as_posix(): path
+        for name, path in found.items()
+        if not any(part.startswith((".", "__pycache__")) for part in name.parts)
+    }

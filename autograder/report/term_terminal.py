@@ -7,7 +7,7 @@ from autograder.gradebook.requests import Thread
 from autograder.gradebook.term import Term
 from autograder.gradebook.term_total import Entry, TermTotal
 from autograder.model.counting import counted
-from autograder.report.terminal import say, table
+from autograder.report.printing import say, table
 from autograder.report.wording import points
 
 _WITHOUT_POINTS = {"upcoming": "", "waiting": "?"}

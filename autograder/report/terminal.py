@@ -1,12 +1,8 @@
-"""What a TA reads in the terminal. Students' text is printed plain, with no markup or control characters."""
+"""One assignment's class, as staff read it in the terminal."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
-
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.cases import contestable
@@ -14,29 +10,8 @@ from autograder.gradebook.grade import StudentGrade
 from autograder.gradebook.totals import some
 from autograder.model.counting import counted
 from autograder.report.outputs import standing
+from autograder.report.printing import say, table
 from autograder.report.wording import points
-
-_UNLIMITED = 1_000_000
-
-
-def plain(text: object) -> str:
-    return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in str(text))
-
-
-def say(*lines: object) -> None:
-    for line in lines:
-        print(plain(line), flush=True)
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[object]], numbers: range = range(0)) -> None:
-    """The columns in `numbers` are aligned right. Nothing is cut, however narrow the terminal."""
-    grid = Table(box=None, pad_edge=False)
-    for n, heading in enumerate(header):
-        grid.add_column(Text(heading), justify="right" if n in numbers else "left")
-    for row in rows:
-        grid.add_row(*(Text(plain(cell)) for cell in row))
-    for line in Console(width=_UNLIMITED, height=1).render_lines(grid, pad=False):
-        print("".join(segment.text for segment in line).rstrip())
 
 
 def show_class(book: Gradebook) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.grade import StudentGrade
-from autograder.judge.early_causes import early_causes
+from autograder.judge.causes import early_causes
 from autograder.model.cells import Cell
 from autograder.model.results import Cause, CellActivity, Finding
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.report import terminal
+from autograder.report import printing
 from tests.support.classroom import DEADLINE, REVIEW, cli, hand_in, new_book, scored, write_files
 from tests.support.course import CONFIG
 
@@ -43,7 +43,7 @@ def test_a_closed_pipe_undoes_no_change(tmp_path, monkeypatch, command):
 def test_a_table_cuts_nothing_and_shows_text_as_it_is(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "20")
     long = "[bold]:smile: " + "word " * 60 + "end"
-    terminal.table(
+    printing.table(
         ["Student", "Score", "Note"], [["学生", 7, long], ["a\x1b[31m", 10.5, ""]], numbers=range(1, 2)
     )
     assert capsys.readouterr().out.splitlines()[1:] == [

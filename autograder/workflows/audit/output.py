@@ -12,7 +12,7 @@ from autograder.model.counting import counted
 from autograder.model.evidence import Evidence
 from autograder.model.files import writing_to
 from autograder.report.environment import render_document
-from autograder.report.terminal import plain, say
+from autograder.report.printing import plain, say
 
 WIDTH = 100
 

@@ -5,7 +5,6 @@ import shlex
 import sys
 from collections.abc import Iterator
 from importlib import resources
-from pathlib import Path
 
 from autograder.authoring.handout import extra_packages
 from autograder.course.config import DataFile
@@ -17,6 +16,7 @@ from autograder.integrations.gradescope.visibility import Visibility
 from autograder.model import evidence_file
 from autograder.model.archive import zip_bytes
 from autograder.model.errors import AutograderError
+from autograder.model.files import visible_files
 from autograder.report.wording import points
 from autograder.workflows.grading.course_grader import CourseGrader
 
@@ -49,12 +49,8 @@ def build_bundle(grader: CourseGrader, minutes: int, visibility: Visibility, ind
         "setup.sh": _script("setup.sh", PYTHON=f"{sys.version_info.major}.{sys.version_info.minor}"),
         "run_autograder": _script("run_autograder", SECONDS=str(60 * minutes - _LAST_SECONDS)),
     }
-    own = {
-        f"solutions/{assignment.id}/{name}": path for name, path in _files(course.solution_dir(assignment))
-    }
-    own |= {
-        f"solutions/{assignment.id}/{name}": path for name, path in course.listed_files(assignment).items()
-    }
+    sources = visible_files(course.solution_dir(assignment)) | course.listed_files(assignment)
+    own = {f"solutions/{assignment.id}/{name}": path for name, path in sources.items()}
     own |= {f"data/{name}": path for name, path in data.items()}
     files = {
         **scripts,
@@ -100,10 +96,3 @@ def _script(name: str, **values: str) -> bytes:
     for key, value in values.items():
         text = text.replace(f"@{key}@", shlex.quote(value))
     return text.encode()
-
-
-def _files(folder: Path) -> Iterator[tuple[str, Path]]:
-    for path in sorted(folder.rglob("*")):
-        name = path.relative_to(folder)
-        if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in name.parts):
-            yield name.as_posix(), path

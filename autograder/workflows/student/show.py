@@ -11,7 +11,7 @@ from autograder.model.cells import Cell
 from autograder.model.counting import counted
 from autograder.model.evidence import Evidence
 from autograder.model.results import Finding, Result
-from autograder.report.terminal import plain
+from autograder.report.printing import plain
 from autograder.report.wording import VERDICTS, rule
 from autograder.workflows.student.progress import Work, file_notes, unanswered, unfinished_files
 
