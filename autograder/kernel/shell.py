@@ -22,7 +22,7 @@ _COLAB_IMPORT = re.compile(r"^from google\.colab import ")
 _CELL_FILE = re.compile(r'File "<cell (\d+) \w+>"')
 _FOLDER = re.compile(r'(?<=File ")[^"]*[/\\](?:(?:site|dist)-packages|python3\.\d+|tmp\w{8}[/\\]work)[/\\]')
 """A library's, or the notebook's own."""
-_OUR_MODULES = ("autograder.", "IPython.", "ipykernel.", "importlib.")
+_OUR_MODULES = ("autograder.", "IPython.", "ipykernel.", "importlib.", "wrapt.")
 _MAX_TRACEBACK = 6000
 
 

@@ -1,14 +1,13 @@
 """Wraps library functions once their module is imported, and notices when a wrapper is taken off."""
 
 import functools
-import importlib.abc
 import inspect
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from importlib.machinery import ModuleSpec
-from types import ModuleType
 from typing import Any
+
+from wrapt import register_post_import_hook
 
 from autograder.kernel.recorder.core import RECORDER
 
@@ -16,7 +15,6 @@ Around = Callable[..., Any]
 """Called in place of a function, with the original as its first argument."""
 
 _patches: dict[tuple[int, str], tuple[Any, Any, str]] = {}
-_callbacks: dict[str, list[Callable[[ModuleType], None]]] = {}
 
 
 def wrap(owner: Any, name: str, around: Around, aliases: Sequence[Any] = ()) -> None:
@@ -100,28 +98,5 @@ def when_imported(name: str, callback: Callable[[Any], None]) -> None:
     """Importing a library only to patch it would cost every notebook seconds."""
     if name in sys.modules:
         callback(sys.modules[name])
-        return
-    if not any(isinstance(finder, _Finder) for finder in sys.meta_path):
-        sys.meta_path.insert(0, _Finder())
-    _callbacks.setdefault(name, []).append(callback)
-
-
-class _Finder(importlib.abc.MetaPathFinder):
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        if name not in _callbacks:
-            return None
-        others = (finder.find_spec(name, path, target) for finder in sys.meta_path if finder is not self)
-        spec = next(filter(None, others), None)
-        if spec and spec.loader:
-            load = spec.loader.exec_module
-
-            def load_and_patch(module: ModuleType) -> None:
-                load(module)
-                for callback in _callbacks.pop(module.__name__, []):
-                    with RECORDER.guarded():  # another version of the library must still import
-                        callback(module)
-
-            spec.loader.exec_module = load_and_patch  # type: ignore[method-assign]
-        return spec
+    else:  # Guarded, as another version of the library must still import.
+        register_post_import_hook(RECORDER.guarded()(callback), name)

@@ -8,6 +8,7 @@ from autograder.kernel.recorder.calls import Call, current, inside, recording
 from autograder.kernel.recorder.core import RECORDER, digest
 from autograder.kernel.recorder.patching import arguments
 from autograder.kernel.recorder.states import STATES
+from autograder.kernel.recorder.words import words_of
 
 FITS = ("fit", "partial_fit", "fit_transform", "fit_resample", "fit_predict")
 TRANSFORMS = ("transform", "inverse_transform", "fit_transform", "fit_resample")
@@ -127,3 +128,10 @@ def report_evaluation(
     """Rows that a library scored by itself. They pass through no pipeline's steps."""
     call = Call(rows=RECORDER.table(data), target=RECORDER.table(target), within=current().within)
     report_prediction(call, model, state, method, **more)
+
+
+def report_words(rows: str | None, data: Any) -> None:
+    """`rows` is the key under which `data` was stored."""
+    with RECORDER.guarded():
+        if rows and (words := RECORDER.table(words_of(data))):
+            RECORDER.emit("words", rows=rows, words=words)

@@ -38,10 +38,10 @@ from autograder.kernel.recorder.reports import (
     report_pipeline_output,
     report_prediction,
     report_transform,
+    report_words,
 )
 from autograder.kernel.recorder.states import STATES, loading
 from autograder.kernel.recorder.student_code import is_own
-from autograder.kernel.recorder.word_reports import report_words
 
 BOOKKEEPING = {"n_features_in_", "feature_names_in_"}
 UNSUPERVISED = {"ClusterMixin", "DensityMixin", "OutlierMixin"}

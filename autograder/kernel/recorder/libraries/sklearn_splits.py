@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from autograder.kernel.recorder.calls import Call, current, inside, recording
+from autograder.kernel.recorder.calls import Call, inside, recording
 from autograder.kernel.recorder.core import RECORDER
 from autograder.kernel.recorder.patching import argument, when_imported, wrap
-from autograder.kernel.recorder.word_reports import report_words
+from autograder.kernel.recorder.reports import report_split, report_words
 
 
 def install() -> None:
@@ -38,7 +38,7 @@ def _train_test_split(original: Any, /, *arrays: Any, **options: Any) -> Any:
     with RECORDER.guarded():
         target = RECORDER.table(arrays[1]) if len(arrays) > 1 else None
         report_words(rows := RECORDER.table(first), first)
-        _report("train_test_split", rows, target, (train, test))
+        report_split("train_test_split", rows, target, (train, test))
     return result
 
 
@@ -48,12 +48,10 @@ def _split(original: Any, splitter: Any, /, *args: Any, **kwargs: Any) -> Any:
     rows = target = None
     with inside(Call(opaque=True)):
         folds = iter(original(splitter, *args, **kwargs))
+    data = argument(args, kwargs, 0, "X")
     with RECORDER.guarded():
-        rows, target = (
-            RECORDER.table(argument(args, kwargs, 0, "X")),
-            RECORDER.table(argument(args, kwargs, 1, "y")),
-        )
-    report_words(rows, argument(args, kwargs, 0, "X"))
+        rows, target = RECORDER.table(data), RECORDER.table(argument(args, kwargs, 1, "y"))
+    report_words(rows, data)
     name = type(splitter).__name__
     return _folds("listed folds" if name.startswith("_") else name, folds, rows, target)
 
@@ -66,13 +64,5 @@ def _folds(name: str, folds: Iterator[Any], rows: str | None, target: str | None
             return
         if recording():
             with RECORDER.guarded():
-                _report(name, rows, target, fold)
+                report_split(name, rows, target, fold)
         yield fold
-
-
-def _report(splitter: str, rows: str | None, target: str | None, parts: Any) -> None:
-    if rows:
-        keys = [RECORDER.positions(part) for part in parts]
-        RECORDER.emit(
-            "split", splitter=splitter, rows=rows, target=target, parts=keys, within=current().within
-        )
