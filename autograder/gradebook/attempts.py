@@ -206,7 +206,7 @@ class Attempts:
             if not rows:
                 return
             for row in rows:
-                self._db.rows("UPDATE attempts SET score_key = 'restored' WHERE id = ?", row["id"])
+                self._db.update("attempts", row["id"], score_key="restored")
                 what = f"Put back the stored copy of attempt {row['number']}, which was damaged or missing"
                 self._db.log(GRADER, what, student=row["student"])
             if path.exists():
@@ -250,12 +250,12 @@ class Attempts:
             if (attempt := self._numbered(student, number)).origin != "upload":
                 raise AutograderError(f"Attempt {number} was no upload, so it used none of their attempts.")
             if not attempt.given_back:
-                self._db.rows("UPDATE attempts SET given_back = 1 WHERE id = ?", attempt.id)
+                self._db.update("attempts", attempt.id, given_back=True)
                 self._db.log(who, f"Gave attempt {number} back", student=student, why=why)
 
     def accept(self, attempt: Attempt, *, who: str) -> None:
         with self._db.transaction():
-            self._db.rows("UPDATE attempts SET accepted = 1 WHERE id = ?", attempt.id)
+            self._db.update("attempts", attempt.id, accepted=True)
             self._db.log(
                 who, f"Accepted attempt {attempt.number} as this assignment's", student=attempt.student
             )
@@ -267,9 +267,7 @@ class Attempts:
             return
         moment = submitted_at.isoformat() if submitted_at else None
         with self._db.transaction():
-            self._db.rows(
-                "UPDATE attempts SET submitted_at = ?, late = ? WHERE id = ?", moment, late, attempt.id
-            )
+            self._db.update("attempts", attempt.id, submitted_at=moment, late=late)
             when = moment or ("late" if late else "on time")
             self._db.log(who, f"Attempt {attempt.number} was handed in {when}", student=attempt.student)
             self._db.touch(attempt.student)
@@ -296,11 +294,14 @@ class Attempts:
         result = outcome.result
         with self._db.transaction():
             before = self.result(attempt)
-            self._db.rows(
-                """UPDATE attempts SET status = ?, evidence = ?, run_key = ?, score_key = ?, code_digests = ?
-                WHERE id = ?""",
-                *(result.status, outcome.evidence, outcome.run_key, score_key),
-                *(json.dumps(_code_digests(outcome.cells)), attempt.id),
+            self._db.update(
+                "attempts",
+                attempt.id,
+                status=result.status,
+                evidence=outcome.evidence,
+                run_key=outcome.run_key,
+                score_key=score_key,
+                code_digests=json.dumps(_code_digests(outcome.cells)),
             )
             self._db.put("results", attempt=attempt.id, result=result.model_dump_json())
             if before is None or (before.status, before.score) != (result.status, result.score):
@@ -308,7 +309,7 @@ class Attempts:
                 what = f"{'Regraded' if before else 'Graded'} attempt {attempt.number}: {verdict}"
                 self._db.log(GRADER, what, student=attempt.student, why=result.reason)
             if before and (before.score, _failed(before)) != (result.score, _failed(result)):
-                self._db.rows("UPDATE attempts SET rescored_at = ? WHERE id = ?", now(), attempt.id)
+                self._db.update("attempts", attempt.id, rescored_at=now())
             if before != result or attempt.evidence != outcome.evidence:
                 self._db.touch(attempt.student)
 
@@ -320,7 +321,7 @@ class Attempts:
         query = f"""SELECT attempts.id FROM {_IN_USE} WHERE status = 'pending'
                 OR counted = attempts.id AND (score_key != ? OR ? AND status = 'grader_error')
             ORDER BY attempts.id"""
-        return [row[0] for row in self._db.rows(query, self._db.setting("score_key", ""), retry)]
+        return self._db.column(query, self._db.setting("score_key", ""), retry)
 
     def all_counted(self) -> list[Attempt]:
         query = f"SELECT attempts.* FROM {_IN_USE} WHERE counted = attempts.id ORDER BY student"
@@ -336,7 +337,7 @@ class Attempts:
     def pending(self) -> list[int]:
         """Ids, oldest first."""
         query = f"SELECT attempts.id FROM {_IN_USE} WHERE status = 'pending' ORDER BY attempts.id"
-        return [row[0] for row in self._db.rows(query)]
+        return self._db.column(query)
 
     def latest_id(self) -> int:
         return int(self._db.rows("SELECT coalesce(max(id), 0) FROM attempts")[0][0])

@@ -136,7 +136,7 @@ class Gradebook(Database):
 
     def mark_written(self, student: Student) -> None:
         """Note that the student's files show the gradebook as it was when `student` was read."""
-        self.rows("UPDATE students SET written = ? WHERE id = ?", student.changes, student.id)
+        self.update("students", student.id, written=student.changes)
 
     def grading_lock(self) -> FileLock:
         """Held by the one process that records automatic results. A killed process lets go of it."""

@@ -13,7 +13,7 @@ def make_counted(database: Database, student: str, attempt: int) -> None:
     ((replaced,),) = database.rows("SELECT counted FROM students WHERE id = ?", student)
     if replaced not in (None, attempt):
         database.put("replaced_attempts", attempt=replaced, marking=json.dumps(_marking(database, student)))
-    database.rows("UPDATE students SET counted = ? WHERE id = ?", attempt, student)
+    database.update("students", student, counted=attempt)
     database.touch(student)
 
 

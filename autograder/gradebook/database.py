@@ -108,6 +108,13 @@ class Database:
         with self._turn:
             return self._connection.execute(query, values).fetchall()
 
+    def column(self, query: str, *values: Any) -> list[Any]:
+        return [row[0] for row in self.rows(query, *values)]
+
+    def update(self, table: str, row_id: int | str, **columns: Any) -> None:
+        changes = ", ".join(f"{name} = ?" for name in columns)
+        self.rows(f"UPDATE {table} SET {changes} WHERE id = ?", *columns.values(), row_id)
+
     def put(self, table: str, **columns: Any) -> int:
         """Insert a row, in place of any with the same key. Returns its row id."""
         slots = ", ".join("?" * len(columns))

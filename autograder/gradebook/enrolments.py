@@ -50,7 +50,7 @@ def _key(book: Gradebook) -> str:
 
 def match_people(term: Database, people: Sequence[Identity]) -> list[str | None]:
     """Someone on the roster if possible. Someone else only if nobody on it fits as well."""
-    unlisted = {row[0] for row in term.rows("SELECT id FROM students WHERE NOT on_roster")}
+    unlisted = set(term.column("SELECT id FROM students WHERE NOT on_roster"))
     listed = Aliases(term, leaving_out=unlisted).match(people)
     others = Aliases(term).match(people) if None in listed else listed
     return [one or (other if other in unlisted else None) for one, other in zip(listed, others, strict=True)]
@@ -67,7 +67,7 @@ class Enrolments:
 
     def person_of(self, book: Gradebook, student: str) -> str | None:
         query = "SELECT person FROM enrolments WHERE book = ? AND student = ?"
-        return next((row[0] for row in self._db.rows(query, _key(book), student)), None)
+        return next(iter(self._db.column(query, _key(book), student)), None)
 
     def student_in(self, book: Gradebook, person: str) -> str:
         if student := self._student_of(book, person):
@@ -126,7 +126,7 @@ class Enrolments:
 
     def _student_of(self, book: Gradebook, person: str) -> str | None:
         query = "SELECT student FROM enrolments WHERE book = ? AND person = ?"
-        return next((row[0] for row in self._db.rows(query, _key(book), person)), None)
+        return next(iter(self._db.column(query, _key(book), person)), None)
 
     def _take_in(self, book: Gradebook, moves: dict[str, set[str]]) -> None:
         """Gives each of its students a person. One who matched nobody on the roster is tried again."""
@@ -136,7 +136,7 @@ class Enrolments:
             self._leave(book, gone)
         listed = {person.id for person in self._people.all() if person.on_roster}
         query = "SELECT student FROM enrolments WHERE book = ? AND by_staff"
-        settled = {row[0] for row in self._db.rows(query, _key(book))}
+        settled = set(self._db.column(query, _key(book)))
         settled |= {student for student, person in enrolled.items() if person in listed}
         theirs = self._people.aliases.all()
         known = {
@@ -184,11 +184,11 @@ class Enrolments:
         """`moves` has the people to whom each person's work went."""
         taking_part: set[str] = set()
         for book in books:
-            in_class = {row[0] for row in book.rows(f"SELECT id FROM students WHERE {IN_CLASS}")}
+            in_class = set(book.column(f"SELECT id FROM students WHERE {IN_CLASS}"))
             taking_part |= {person for student, person in self.of(book).items() if student in in_class}
-        before = {row[0] for row in self._db.rows("SELECT id FROM students WHERE takes_part")}
+        before = set(self._db.column("SELECT id FROM students WHERE takes_part"))
         for person in before ^ taking_part:
-            self._db.rows("UPDATE students SET takes_part = ? WHERE id = ?", person in taking_part, person)
+            self._db.update("students", person, takes_part=person in taking_part)
         for person in moves.keys() - taking_part:
             self._retire(person, books, moves[person])
 

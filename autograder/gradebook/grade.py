@@ -62,9 +62,9 @@ class StudentGrade:
         result = self.automatic
         if result and (self.marks or self.decisions or self.overrides):
             findings = [self._decided(finding) for finding in result.invariants]
-            tasks = [
-                self._overridden(task) for task in charge(list(map(self._marked, result.tasks)), findings)
-            ]
+            set_by_hand = {task: override.score for task, override in self.overrides.items()}
+            charged = charge(list(map(self._marked, result.tasks)), findings)
+            tasks = [_scored(task, set_by_hand.get(task.id)) for task in charged]
             notes = [
                 f"Staff set {f'task {task}' if task else 'the total'} to {override.score:g} points."
                 for task, override in self.overrides.items()
@@ -148,9 +148,7 @@ class StudentGrade:
         flags = {}
         worth = {task.id: task.points for task in self.settings.assignment.tasks}
         for task, mark in self.marks.items():
-            if (mark.adjustment is None and not mark.items) or task in self.overrides:
-                continue
-            if task not in worth:
+            if (mark.adjustment is None and not mark.items) or task in self.overrides or task not in worth:
                 continue
             if self.answer_keys.get(task, mark.answer_key) != mark.answer_key:
                 flags[task] = f"the answer to task {task} changed after it was marked"
@@ -204,16 +202,12 @@ class StudentGrade:
     def _marked(self, task: TaskResult) -> TaskResult:
         mark = self.marks.get(task.id) if task.id in self.answer_keys else None
         score = mark.score(self.settings.item_points, task.max_score) if mark else None
-        return (
-            task
-            if score is None
-            else task.model_copy(update={"score": score, "penalty": 0, "skipped": False})
-        )
-
-    def _overridden(self, task: TaskResult) -> TaskResult:
-        if override := self.overrides.get(task.id):
-            return task.model_copy(update={"score": override.score, "penalty": 0, "skipped": False})
-        return task
+        return _scored(task, score)
 
     def _decided(self, finding: Finding) -> Finding:
         return next((case.decided_finding for case in self.cases if case.finding == finding), finding)
+
+
+def _scored(task: TaskResult, score: float | None) -> TaskResult:
+    """With a person's score, if they gave one."""
+    return task if score is None else task.model_copy(update={"score": score, "penalty": 0, "skipped": False})

@@ -71,8 +71,7 @@ class Groups:
                 key = group_key(name) or None
                 if self._db.rows("SELECT 1 FROM students WHERE id = ? AND group_key IS NOT ?", student, key):
                     self._touch_group(student)
-                    query = "UPDATE students SET group_name = ?, group_key = ? WHERE id = ?"
-                    self._db.rows(query, name if key else "", key, student)
+                    self._db.update("students", student, group_name=name if key else "", group_key=key)
                     self._touch_group(student)
                     what = f"Joined the group {name}" if key else "Left their group"
                     self._db.log(who, what, student=student, why=why)
@@ -102,7 +101,7 @@ class Groups:
         self._touch_group(holder)
 
     def stop_sharing(self, student: str) -> None:
-        self._db.rows("UPDATE students SET shares_with = NULL WHERE id = ?", student)
+        self._db.update("students", student, shares_with=None)
         self._db.touch(student)
 
     def _group_rows(self, student: str) -> list[sqlite3.Row]:
@@ -127,9 +126,8 @@ class Groups:
                 found[key].add(student)
         for key, students in found.items():
             if len(students) == 1:
-                self._db.rows(
-                    "UPDATE students SET is_group = 1, group_key = ?, group_name = ? WHERE id = ?",
-                    *(key, names[key], *students),
+                self._db.update(
+                    "students", min(students), is_group=True, group_key=key, group_name=names[key]
                 )
 
     def _follow_leavers(self) -> None:

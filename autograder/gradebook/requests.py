@@ -49,7 +49,7 @@ class Requests:
         with self._db.transaction():
             thread = self.get(request)
             self._db.put("request_messages", request=request, who=who, by_staff=by_staff, at=now(), text=text)
-            self._db.rows("UPDATE requests SET open = ? WHERE id = ?", leave_open, request)
+            self._db.update("requests", request, open=leave_open)
             verb = "Asked for a regrade" if not by_staff else "Replied" if leave_open else "Answered"
             what = f"{verb} (request {request}, {thread.label}): {text}"
             self._db.log(who, what, student=thread.student)

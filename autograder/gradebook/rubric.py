@@ -79,7 +79,7 @@ class Rubric:
                 )
                 what = f"Task {old.task}'s mark lost a removed item, worth {old.points:g}: {old.text}"
                 self._db.log(who, what, student=mark["student"])
-            self._db.rows("UPDATE rubric SET removed = 1 WHERE id = ?", item)
+            self._db.update("rubric", item, removed=True)
             self._db.log(who, f"Removed a rubric item from task {old.task}, worth {old.points:g}: {old.text}")
             self._db.touch()
             return len(marks)
@@ -95,9 +95,8 @@ class Rubric:
             pairs = _pair(wanted, held)
             for position, (new, old) in enumerate(zip(wanted, pairs, strict=True)):
                 item = self._update(old, new) if old else self._add_configured(task.id, new)
-                self._db.rows(
-                    "UPDATE rubric SET position = ?, configured_text = ?, configured_points = ? WHERE id = ?",
-                    *(position, new.text, new.points, item),
+                self._db.update(
+                    "rubric", item, position=position, configured_text=new.text, configured_points=new.points
                 )
             for dropped in (item for item in held if item.configured_text is not None and item not in pairs):
                 self._retire(dropped)
@@ -123,10 +122,7 @@ class Rubric:
         """An item that some mark holds stays, so that the mark does."""
         marks = self._marks_with(item.id)
         self._flag(marks, f'"{item.text}" left the config')
-        self._db.rows(
-            "UPDATE rubric SET configured_text = NULL, configured_points = NULL, removed = ? WHERE id = ?",
-            *(not marks, item.id),
-        )
+        self._db.update("rubric", item.id, configured_text=None, configured_points=None, removed=not marks)
 
     def _insert(self, task: str, text: str, points: float, who: str) -> int:
         self._db.log(who, f"Added a rubric item to task {task}, worth {points:g}: {text}")
@@ -134,13 +130,13 @@ class Rubric:
         return self._db.put("rubric", task=task, position=0, text=text, points=points)
 
     def _set_points(self, old: Item, points: float, who: str, why: str) -> None:
-        self._db.rows("UPDATE rubric SET points = ? WHERE id = ?", points, old.id)
+        self._db.update("rubric", old.id, points=points)
         what = f"Task {old.task}'s rubric item went from {old.points:g} to {points:g}: {old.text}"
         self._db.log(who, what, why=why)
         self._db.touch()
 
     def _rename(self, old: Item, text: str, who: str, why: str = "") -> None:
-        self._db.rows("UPDATE rubric SET text = ? WHERE id = ?", text, old.id)
+        self._db.update("rubric", old.id, text=text)
         self._db.log(who, f'Renamed a rubric item of task {old.task} from "{old.text}" to "{text}"', why=why)
         self._db.touch()
 

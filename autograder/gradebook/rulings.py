@@ -39,12 +39,8 @@ class Rulings:
                 most = sum(known.points for known in assignment.tasks)
             else:
                 declared = known_task(assignment, task)
-                task, subject, out_of, most = (
-                    declared.id,
-                    f"task {declared.id}",
-                    declared.points,
-                    declared.points,
-                )
+                task, subject = declared.id, f"task {declared.id}"
+                out_of = most = declared.points
             if score is None:
                 self._withdraw(student, task, subject, who, why)
                 return

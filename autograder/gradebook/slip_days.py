@@ -30,7 +30,7 @@ def share_out(slip_days: int, people: Mapping[Gradebook, Mapping[str, str]]) -> 
                 allowed = unspent if most is None else min(unspent, most)
                 left[person] = unspent - (spent := min(allowed, days))
                 if allowed != stored:
-                    book.rows("UPDATE students SET slip_days = ? WHERE id = ?", allowed, student)
+                    book.update("students", student, slip_days=allowed)
                 if spent != min(stored, days):
                     book.log(GRADER, f"Spends {counted(spent, 'slip day')}", student=student)
                     book.touch(student)

@@ -79,8 +79,8 @@ class Students:
         """The one student whom a person means by this id, name, address or folder."""
         if self.has(text):
             return self.get(text)
-        in_folder = self._db.rows("SELECT id FROM students WHERE folder = ?", text)
-        found = {row[0] for row in in_folder} or self.aliases.called(text)
+        in_folder = self._db.column("SELECT id FROM students WHERE folder = ?", text)
+        found = set(in_folder) or self.aliases.called(text)
         if len(found) > 1:
             raise AutograderError(f"{text!r} could be {' or '.join(sorted(found))}. Give one of those ids.")
         return self.get(found.pop() if found else text)
@@ -142,7 +142,7 @@ class Students:
         """They keep their attempts and marks."""
         with self._db.transaction():
             for student in sorted(self._ids("on_roster") & set(students)):
-                self._set_on_roster(student, False)
+                self._db.update("students", student, on_roster=False)
                 self._db.log(who, "Removed from the roster", student=student)
                 if not self.has(student):  # Otherwise they would be taken for a namesake who is in the class.
                     self.aliases.forget(student)
@@ -155,8 +155,7 @@ class Students:
                 stems[0] if stems else student,
                 lambda key: bool(self._db.rows("SELECT 1 FROM students WHERE folder_key = ?", key)),
             )
-            query = "UPDATE students SET folder = ?, folder_key = ? WHERE id = ?"
-            self._db.rows(query, folder, folder_key(folder), student)
+            self._db.update("students", student, folder=folder, folder_key=folder_key(folder))
 
     def extend(
         self, student: str, until: datetime | None, *, waive: bool = False, who: str, why: str
@@ -171,8 +170,7 @@ class Students:
         moment = until.isoformat() if until else None
         what = "Waived lateness" if waive else f"Extended to {moment}" if until else "Withdrew the extension"
         with self._db.transaction():
-            query = "UPDATE students SET extended_to = ?, lateness_waived = ? WHERE id = ?"
-            self._db.rows(query, moment, waive, self.get(student).id)
+            self._db.update("students", self.get(student).id, extended_to=moment, lateness_waived=waive)
             self._db.log(who, what, student=student, why=why)
             self._db.touch(student)
 
@@ -180,7 +178,7 @@ class Students:
         """Excused work is left out of the term's total, whatever its score."""
         with self._db.transaction():
             if self.get(student).excused != excused:
-                self._db.rows("UPDATE students SET excused = ? WHERE id = ?", excused, student)
+                self._db.update("students", student, excused=excused)
                 self._db.log(who, "Excused" if excused else "No longer excused", student=student, why=why)
                 self._db.touch(student)
 
@@ -212,7 +210,7 @@ class Students:
         known_as = Identity(entry, old.name, old.email, section=old.section)
         self.describe(submitter, known_as, on_roster=old.on_roster)
         self.aliases.forget(entry)
-        self._set_on_roster(entry, False)
+        self._db.update("students", entry, on_roster=False)
         self._db.rows(
             """UPDATE students SET extended_to = coalesce(extended_to, ?),
                 lateness_waived = lateness_waived OR ?, excused = excused OR ? WHERE id = ?""",
@@ -237,10 +235,7 @@ class Students:
         return bool(self._db.rows(f"SELECT 1 FROM students WHERE id = ? AND {_HAS_OWN_WORK}", student))
 
     def _ids(self, condition: str) -> set[str]:
-        return {row[0] for row in self._db.rows(f"SELECT id FROM students WHERE {condition}")}
-
-    def _set_on_roster(self, student: str, listed: bool) -> None:
-        self._db.rows("UPDATE students SET on_roster = ? WHERE id = ?", listed, student)
+        return set(self._db.column(f"SELECT id FROM students WHERE {condition}"))
 
     def _namesakes(self, person: Identity) -> set[str]:
         """Of someone who is known by name alone."""

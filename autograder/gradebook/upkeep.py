@@ -31,9 +31,7 @@ def delete_unused_evidence(book: Gradebook) -> int:
         return 0
     unused = []
     with suppress(Timeout), book.grading_lock().acquire(timeout=0), keeping_evidence(book).acquire(timeout=0):
-        used = {
-            book.folder / row[0] for row in book.rows("SELECT evidence FROM attempts WHERE evidence != ''")
-        }
+        used = {book.folder / place for place in book.column("SELECT evidence FROM attempts") if place}
         unused = [path for path in (book.folder / STORE / "evidence").glob("*") if path not in used]
         for path in unused:
             path.unlink()
