@@ -15,6 +15,7 @@ from autograder.gradebook import migrations
 from autograder.gradebook.access import Access
 from autograder.gradebook.attempts import Outcome
 from autograder.gradebook.book import Gradebook
+from autograder.gradebook.term import Term
 from autograder.judge.judge import Judge
 from autograder.model.errors import AutograderError
 from autograder.workflows.publication import published_grade
@@ -79,8 +80,8 @@ def test_a_served_gradebook_is_backed_up_once_and_keeps_everything(served):
     assert json.loads((served / "two/result.json").read_text())["score"] == 9
     (backup,) = (served / ".store/backups").glob("*.sqlite")
     assert dump(backup) == before
-    with Gradebook.open(served) as book:
-        access = Access(book)
+    with Term.open(served) as term:
+        access, (book,) = Access(term), term.books.values()
         assert access.sign_in(secrets["staff"])[0] == "staff"
         assert access.user("student", secrets["session"]).person == "one"
         assert access.cookie_name("student") == secrets["cookie"]
