@@ -25,15 +25,10 @@ def predictions_in(content: bytes, ids: Any, column: str = "prediction") -> Arra
     wanted = [_value(str(one)) for one in ids]
     if not wanted or len(set(wanted)) < len(wanted):
         raise CheckMisuse("predictions_in() takes an id for each row, and no id twice.")
-    header, rows = _without_header(_rows(content), set(wanted))
-    if len(rows) != len(wanted):
-        raise WrongAnswer(
-            f"The file holds {counted(len(rows), 'prediction')}, and should hold {len(wanted)}."
-        )
-    columns = {at: list(cells) for at, cells in enumerate(zip(*rows, strict=True)) if set(cells) != {""}}
+    header, columns = _table(content, set(wanted))
     names = {at: str(name).lstrip("# ").casefold() for at, name in enumerate(header) if at in columns}
 
-    positions = list(range(len(rows)))
+    positions = list(range(len(wanted)))
     numberings = [
         at for at, cells in columns.items() if set(cells) in ({*positions}, {n + 1 for n in positions})
     ]
@@ -50,6 +45,23 @@ def predictions_in(content: bytes, ids: Any, column: str = "prediction") -> Arra
         places = {one: place for place, one in enumerate(columns[with_ids[-1]])}
         return values[[places[one] for one in wanted]]
     return values[np.argsort(columns[numberings[-1]])] if numberings else values
+
+
+def columns_in(content: bytes, count: int) -> dict[int, Row]:
+    """Each column by its place, in the file's own order. Nothing unless it is a table of `count` rows."""
+    try:
+        return _table(content, set(range(count)))[1]
+    except WrongAnswer:
+        return {}
+
+
+def _table(content: bytes, ids: set[Value]) -> tuple[Row, dict[int, Row]]:
+    """The header, and the columns that are not empty."""
+    header, rows = _without_header(_rows(content), ids)
+    if len(rows) != len(ids):
+        raise WrongAnswer(f"The file holds {counted(len(rows), 'prediction')}, and should hold {len(ids)}.")
+    columns = enumerate(zip(*rows, strict=True))
+    return header, {at: list(cells) for at, cells in columns if set(cells) != {""}}
 
 
 def _rows(content: bytes) -> list[Row]:

@@ -9,6 +9,8 @@ from autograder.model.record import Record
 
 MAX_ASK_BYTES = 30 << 20
 """Of one task's asks as JSON, which travel in one frame."""
+FILE_KEY = "file:"
+"""How the key of an ask for a file begins."""
 
 
 class Ask(BaseModel):
@@ -23,7 +25,13 @@ class Ask(BaseModel):
 
     @cached_property
     def key(self) -> str:
-        return "ask:" + hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:16]
+        digest = hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:16]
+        return (FILE_KEY if self.file else "ask:") + digest
+
+    @property
+    def brings_rows(self) -> bool:
+        """Whether any input is more than a single number or text."""
+        return any(isinstance(value, list | dict) for value in self.inputs.values())
 
 
 class TaskQuestions(Record):

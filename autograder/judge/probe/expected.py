@@ -9,7 +9,7 @@ import pandas as pd
 from autograder.analysis.probe.explained import Columns, Explainer
 from autograder.analysis.probe.verdict import Watched
 from autograder.judge.holdouts.printed import was_printed
-from autograder.judge.probe.held_out import HeldOut, Place
+from autograder.judge.probe.held_out import HeldOut, Place, file_of
 
 
 @dataclass
@@ -34,7 +34,9 @@ class Expected:
 
     def named(self, held: HeldOut) -> dict[Place, Watched]:
         """The checked values that hold this run's test predictions."""
-        found = held.vectors(self.predictions)
+        found = held.vectors({place for place in self.predictions if not file_of(place)})
+        for file in sorted(set(filter(None, map(file_of, self.predictions)))):
+            found |= held.written_in(file)  # Each student's file has its own columns.
         assignment = held.run.assignment
         partitions, rule = assignment.partitions, assignment.invariants.test_once
         first = rule.opens if rule else partitions.task if partitions else assignment.task_ids[0]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autograder.analysis.probe.comparison import are_equal
+from autograder.analysis.probe.comparison import are_equal, is_continuous
 from autograder.analysis.probe.table import SplitTable, known_positions
 from autograder.analysis.probe.vectors import (
     as_rows,
@@ -23,11 +23,13 @@ from autograder.analysis.probe.vectors import (
 )
 from autograder.analysis.probe.verdict import Watched
 from autograder.analysis.steps import Prediction
+from autograder.checks.predictions_file import columns_in
 from autograder.judge.data_set import MIN_ARRAY_COLUMNS
 from autograder.judge.holdouts.declared import DeclaredSplit, tables
 from autograder.judge.paths import look_up
 from autograder.judge.recorded_run import RecordedRun
 from autograder.model.evidence import Array
+from autograder.model.questions import FILE_KEY
 
 Place = tuple[str, str]
 """A checked value: its task, and its path in that task's snapshot."""
@@ -105,9 +107,26 @@ class HeldOut:
         """A classifier may get every test row right."""
         if self.data.has_test_labels:
             return beats_guessing(self.truth, values) or are_equal(values[:, 0], self.truth)
-        rows = self.data.origin.table[self.split.development.positions]
-        labels = rows[:, self.data.target]
-        return resembles(labels[np.isfinite(labels)], values) and not self._is_a_column(values[:, 0])
+        return self._resembles_labels(values) and not self._is_a_column(values[:, 0])
+
+    def written_in(self, file: Place) -> dict[Place, Watched]:
+        """The file's predictions, unless several columns could be them: a label or a rank rightly moves."""
+        found = {}
+        for place, column in self.vectors().items():
+            if file_of(place) == file and self._resembles_labels(column.values):
+                values = column.values[:, 0]
+                as_the_labels = self.data.has_test_labels and are_equal(np.sort(values), np.sort(self.truth))
+                if is_continuous(values):
+                    found |= {} if as_the_labels else {place: column}
+                elif as_the_labels:  # Predicted classes may have the labels' counts too.
+                    return {}
+                elif not self._is_a_column(values):
+                    found[place] = column
+        return found if len(found) == 1 else {}
+
+    def _resembles_labels(self, values: Array) -> bool:
+        labels = self.data.origin.table[self.split.development.positions, self.data.target]
+        return resembles(labels[np.isfinite(labels)], values)
 
     def _is_a_column(self, values: Array) -> bool:
         """Whether they are a column of the test rows, as it is or in another coding."""
@@ -151,7 +170,7 @@ class HeldOut:
             wanted = None if places is None else {path.split(".")[0] for at, path in places if at == task}
             for snapshot, values in zip(self.run.snapshots(task)[:1], self.run.values(task), strict=False):
                 names = [name for name in values if name not in split and (wanted is None or name in wanted)]
-                for path, array in leaves({name: values[name] for name in names}):
+                for path, array in leaves({name: self._read(name, values[name]) for name in names}):
                     if places is None or (task, path) in places:
                         found[task, path] = Watched(array, snapshot.cell, task)
         return found
@@ -221,6 +240,18 @@ class HeldOut:
         }
         return {place: int(is_among(values, self.scores).sum()) for place, values in small.items()}
 
+    def _read(self, name: str, value: Any) -> Any:
+        """A file that the notebook wrote stands for its columns."""
+        if not (name.startswith(FILE_KEY) and isinstance(value, np.ndarray)):
+            return value
+        rows = self.data.frame.iloc[self.split.test.positions]
+        columns = columns_in(value.tobytes(), len(rows))
+        ids = [range(len(rows)), *(column for _, column in rows.items() if column.is_unique)]
+        if any(_is_shuffled(cells, known) for cells in columns.values() for known in ids):
+            # In another order, class labels cannot be matched between runs.
+            return {at: cells for at, cells in columns.items() if is_continuous(np.array(cells))}
+        return columns
+
     def _is_exempt(self, task: str | None) -> bool:
         return bool(self.rule and task in self.rule.exempt)
 
@@ -242,3 +273,14 @@ class HeldOut:
         if (ours[both] != theirs[both]).any() or (rows.classes[theirs[known]] != rows.held[known]).any():
             return False
         return bool(rows.may_be(before)[rows.held >= 0].all())
+
+
+def file_of(place: Place) -> Place | None:
+    """The written file of which this is a column, if it is one."""
+    task, path = place
+    return (task, path.partition(".")[0]) if path.startswith(FILE_KEY) else None
+
+
+def _is_shuffled(cells: Iterable[Any], known: Iterable[Any]) -> bool:
+    ours, theirs = list(map(str, cells)), list(map(str, known))
+    return ours != theirs and sorted(ours) == sorted(theirs)

@@ -18,7 +18,7 @@ from autograder.execute import Job
 from autograder.judge.invariants import no_leakage, test_once, time_order
 from autograder.judge.judge import Judge
 from autograder.judge.probe.expected import Expected
-from autograder.judge.probe.held_out import HeldOut, Place
+from autograder.judge.probe.held_out import HeldOut, Place, file_of
 from autograder.judge.probe.reports import Reports
 from autograder.judge.recorded_run import RecordedRun
 from autograder.model.digests import digest
@@ -142,7 +142,8 @@ class Prober:
         if (solved := self._solved) is None:
             return Expected()
         expected = Expected.from_record(solved)
-        if _likely_predictions(solved).keys() - expected.predictions:
+        expected.predictions = set(filter(self._follows_the_data, expected.predictions))
+        if self._likely_predictions(solved).keys() - expected.predictions:
             expected.predictions |= self._calibration[0]
         return expected
 
@@ -153,8 +154,8 @@ class Prober:
         if not (self._solution and solved and solved.data.declared.file and solved.data.target is not None):
             return set(), set()
         runs, changes = _Runs(self._run, self._solution[0], solved), Changes(solved.table)
-        before, likely = solved.checked(), _likely_predictions(solved)
-        predictions, fixed, has_run = set(likely), set(before), False
+        before, likely = solved.checked(), self._likely_predictions(solved)
+        predictions, fixed, has_run = set(likely), {at for at in before if not file_of(at)}, False
         # Only a change of labels tells predictions from values that hold the labels.
         for way in (changes.features_and_labels, changes.features, changes.labels, changes.places):
             if (change := way()) and (now := runs(change)[1]) and now.has_the_split_of(solved):
@@ -169,6 +170,17 @@ class Prober:
                 if has_run := with_labels or not solved.data.has_test_labels:
                     break
         return (predictions, fixed - predictions) if has_run else (set(), set())
+
+    def _likely_predictions(self, solved: HeldOut) -> dict[Place, Watched]:
+        vectors = ((at, watched) for at, watched in solved.vectors().items() if self._follows_the_data(at))
+        return {at: watched for at, watched in vectors if solved.may_be_predictions(watched.values)}
+
+    def _follows_the_data(self, place: Place) -> bool:
+        """An ask's own rows never change, even if they are as many as the test rows, or a copy of them."""
+        assert self._solution
+        task, path = place
+        ask = self._solution[0].questions[task].asks.get(path.partition(".")[0])
+        return not (ask and ask.brings_rows)
 
 
 _RULES = {"no_leakage": {"exempt"}, "test_once": {"exempt", "opens"}, "time_order": {"exempt"}}
@@ -239,7 +251,3 @@ def _are_classes(watched: Watched, held: HeldOut) -> bool:
 
 def _recorded(held: HeldOut) -> dict[Hashable, Watched]:
     return {key: output.watched for key, output in held.outputs.items()}
-
-
-def _likely_predictions(held: HeldOut) -> dict[Place, Watched]:
-    return {at: watched for at, watched in held.vectors().items() if held.may_be_predictions(watched.values)}

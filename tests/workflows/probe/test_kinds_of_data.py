@@ -112,10 +112,7 @@ def executor(tmp_path_factory):
         yield executor
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_statistics_of_the_training_rows_pass_and_those_of_the_test_rows_fail(executor, tmp_path, kind):
-    write, load, prepare, leaking, test = KINDS[kind]
-    dataset = write(tmp_path)
+def grader_of(executor, tmp_path, dataset, tasks, checks=CHECKS):
     assignment = assignment_on(dataset, partitions="test_file" not in dataset).model_dump(exclude_unset=True)
     assignment["invariants"] = {"no_leakage": {}, "test_once": {"opens": 3}}
     data = {name: {"path": name} for name in assignment["data"]}
@@ -123,16 +120,71 @@ def test_statistics_of_the_training_rows_pass_and_those_of_the_test_rows_fail(ex
     (tmp_path / "grading_config.yml").write_text(json.dumps(config))
     marked = [
         f"# %% [markdown]\n# ## Task {number}\n\n# %%\n# BEGIN SOLUTION\n{code}\n# END SOLUTION\n"
-        for number, code in enumerate([load, prepare.format("X_train") + FIT, test], 1)
+        for number, code in enumerate(tasks, 1)
     ]
     (folder := tmp_path / "solutions/lab").mkdir(parents=True)
     (folder / "solution.py").write_text("\n".join([f"# %%{START}", *marked]))
-    (folder / "checks.py").write_text(CHECKS)
+    (folder / "checks.py").write_text(checks)
     course = load_course(tmp_path)
-    grader = CourseGrader(course, course.assignment("lab"), executor, reuse=False)
-    for rows, expected in (("X_train", "pass"), (leaking, "fail")):
-        tasks = enumerate([load, prepare.format(rows) + FIT, test], 1)
-        cells = map(nbformat.v4.new_code_cell, [START, *(f"# Task {n}\n{code}" for n, code in tasks)])
-        result, _ = grader.grade(nbformat.v4.new_notebook(cells=list(cells)), "student")
-        verdicts = {finding.id: finding.status for finding in result.invariants}
-        assert verdicts == {"no_leakage": expected, "test_once": "pass"}, result.invariants
+    return CourseGrader(course, course.assignment("lab"), executor, reuse=False)
+
+
+def no_leakage(grader, tasks):
+    cells = [START, *(f"# Task {number}\n{code}" for number, code in enumerate(tasks, 1))]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    verdicts = {finding.id: finding for finding in grader.grade(notebook, "student")[0].invariants}
+    assert verdicts["test_once"].status == "pass", verdicts["test_once"].message
+    return verdicts["no_leakage"].status
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_statistics_of_the_training_rows_pass_and_those_of_the_test_rows_fail(executor, tmp_path, kind):
+    write, load, prepare, leaking, test = KINDS[kind]
+    sound, leak = ([load, prepare.format(rows) + FIT, test] for rows in ("X_train", leaking))
+    grader = grader_of(executor, tmp_path, write(tmp_path), sound)
+    assert (no_leakage(grader, sound), no_leakage(grader, leak)) == ("pass", "fail")
+
+
+COMPETITION = (
+    CHECKS.partition("@graded(3)")[0]
+    + """
+import pandas as pd
+from pathlib import Path
+from autograder.checks import ask, saved_file
+ROWS = pd.read_csv(Path(__file__).parents[2] / "test.csv")[["a", "b"]]
+
+@graded(3, content=saved_file("out.csv"), predicted=ask("model(design(rows))", rows=ROWS))
+def submitted(content, predicted):
+    "Both are there"
+"""
+)
+WRITE = 'test[["id"]].assign(y=model(design(X_test)){}){}.to_csv("out.csv")'
+
+
+def test_a_written_file_is_watched_and_an_asks_own_rows_are_not(executor, tmp_path):
+    def tasks(rows, order=""):
+        return [FILES.format(drop=""), SCALED.format(rows) + FIT, WRITE.format("", order)]
+
+    grader = grader_of(
+        executor, tmp_path, two_files(False, gaps=True)(tmp_path), tasks("X_train"), COMPETITION
+    )
+    assert no_leakage(grader, tasks("X_train", '.sort_values("y")[["y", "id"]]')) == "pass"
+    assert no_leakage(grader, tasks(BOTH)) == "fail"
+
+
+def test_the_labels_and_errors_beside_written_predictions_may_move(executor, tmp_path):
+    def tasks(more):
+        return [FILES.format(drop=""), SCALED.format("X_train") + FIT, f"{NUMBERS}\n{WRITE.format(more, '')}"]
+
+    grader = grader_of(executor, tmp_path, two_files(True)(tmp_path), tasks(""), COMPETITION)
+    assert no_leakage(grader, tasks(", truth=test.y, error=test.y - predictions")) == "pass"
+
+
+def test_class_labels_may_be_written_in_another_order(executor, tmp_path):
+    def tasks(write):
+        return [FILES.format(drop=""), SCALED.format("X_train") + FIT, write]
+
+    dataset = two_files(False, classes=True)(tmp_path)
+    grader = grader_of(executor, tmp_path, dataset, tasks(WRITE.format(" > 0.5", "")), COMPETITION)
+    shuffled = WRITE.format(" > 0.5", ".sample(frac=1, random_state=0)")
+    assert no_leakage(grader, tasks(f"{CLASSES}\n{shuffled}")) == "pass"
