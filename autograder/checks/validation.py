@@ -13,7 +13,7 @@ from autograder.model.evidence import Array
 Fold = tuple[Array, Array]
 
 
-class Fit(Protocol):
+class Trained(Protocol):
     """What the helpers read of a fit that `run` gives."""
 
     size: int
@@ -21,7 +21,7 @@ class Fit(Protocol):
     predictions: list[Any]
 
 
-AnyFit = TypeVar("AnyFit", bound=Fit)
+AnyTrained = TypeVar("AnyTrained", bound=Trained)
 
 
 def numbers(values: Any) -> Array:
@@ -72,13 +72,13 @@ def same_folds(first: Sequence[Fold], second: Sequence[Fold]) -> bool:
     )
 
 
-def trained_on(fits: Iterable[AnyFit | None], truth: Any) -> list[AnyFit]:
+def trained_on(fits: Iterable[AnyTrained | None], truth: Any) -> list[AnyTrained]:
     """The fits whose training rows had exactly these target values."""
     wanted = _fingerprint(truth)
     return [fit for fit in fits if fit and fit.size == len(truth) and _fingerprint(fit.y) == wanted]
 
 
-def errors_of(fits: Iterable[Fit], truth: Any) -> list[float]:
+def errors_of(fits: Iterable[Trained], truth: Any) -> list[float]:
     """The RMSE of each prediction that these fits made for the rows with these target values."""
     truth, errors = numbers(truth), []
     for prediction in dict.fromkeys(made for fit in fits for made in fit.predictions):
@@ -92,7 +92,7 @@ def errors_of(fits: Iterable[Fit], truth: Any) -> list[float]:
     return errors
 
 
-def predicted_by(fit: Fit | None, values: Any, rows: Any) -> bool:
+def predicted_by(fit: Trained | None, values: Any, rows: Any) -> bool:
     """Whether `values` are what `fit` predicted for `rows`, at once or in batches."""
     values = numbers(values)
     outputs = [numbers(made.output) for made in fit.predictions if _covers(made, rows)] if fit else []
