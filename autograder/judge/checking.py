@@ -169,7 +169,7 @@ class Checker:
             raise CheckError(fault) from error
         if is_solution:
             return fault
-        names = ", ".join(f"`{name}`" for name in check.variables) or "the result"
+        names = _listed(check)
         if not isinstance(error, KeyError):
             return f"The type or shape of {names} is not what the task asks for."
         key = next(iter(error.args), None)
@@ -178,6 +178,12 @@ class Checker:
                 f"{fault} The solution has no such key either, so check its spelling."
             ) from error
         return f"A key, label or column that the task asks for is missing from {names}."
+
+
+def _listed(check: Check) -> str:
+    """What the check reads, as the student knows it."""
+    asked = (f"`{ask.file}`" if ask.file else "what your code returned" for ask in check.asks.values())
+    return ", ".join(dict.fromkeys([*(f"`{name}`" for name in check.variables), *asked])) or "the result"
 
 
 def _as_credit(check: Check, outcome: object) -> Credit:

@@ -41,6 +41,8 @@ def _saved_file(name: str, folder: Path) -> bytes:
         path = max(filter(Path.is_file, alike), key=lambda one: one.stat().st_mtime_ns, default=None)
     if path is None:
         raise _FileFault(f"Your notebook had not written `{name}` when this task ended.")
+    if not path.stat().st_size:
+        raise _FileFault(f"`{name}` was empty when this task ended. Close a file after writing to it.")
     if path.stat().st_size > MAX_FILE_BYTES:
         raise _FileFault(f"`{name}` is larger than {MAX_FILE_BYTES >> 20} MB.")
     return path.read_bytes()

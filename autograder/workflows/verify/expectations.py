@@ -28,6 +28,8 @@ def model_answer(outcome: Outcome) -> Iterator[str]:
     findings = outcome.result.invariants
     for rule in dict.fromkeys(finding.id for finding in findings if finding.status == "review"):
         yield f"{rule} cannot see the solution's work, so each student who works alike will need a review."
+    if any(f.status == "review" and f.id in ("no_leakage", "test_once") for f in findings):
+        yield "If no check reads the variable that holds the test predictions, name it under `predictions`."
     reached = {finding.id for finding in findings if finding.status != "not_run"}
     for rule, message in {f.id: f.message for f in findings if f.id not in reached}.items():
         yield f"{rule} is never reached: {message}"

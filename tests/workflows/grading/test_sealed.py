@@ -155,10 +155,11 @@ def test_new_labels_are_rescored_and_only_new_features_run_again(tmp_path, runs)
     [
         (f"import os; os.mkdir('out'); {WRITE.replace('predictions.csv', 'out/Predictions.CSV')}", ""),
         ("import os; os.mkfifo('predictions.csv')", "Your notebook had not written `predictions.csv` when"),
+        ("(kept := open('predictions.csv', 'w')).write('1')", "`predictions.csv` was empty when"),
         ("open('predictions.csv', 'w').truncate(17 << 20)", "`predictions.csv` is larger than 16 MB."),
         (WRITE.replace("X_test))", "X_test)[1:], name='y')"), "The file holds 9 predictions, and should"),
     ],
-    ids=["elsewhere", "no-file", "too-large", "row-missing"],
+    ids=["elsewhere", "no-file", "left-open", "too-large", "row-missing"],
 )
 def test_the_file_that_the_notebook_wrote_is_checked(tmp_path, runs, write, message):
     check = graded(competition(tmp_path), runs, (WRITE, write))[0].tasks[2].checks[1]
