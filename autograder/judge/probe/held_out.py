@@ -111,7 +111,7 @@ class HeldOut:
 
     def written_in(self, file: Place) -> dict[Place, Watched]:
         """The file's predictions, unless several columns could be them: a label or a rank rightly moves."""
-        found = {}
+        found: dict[Place, Watched] = {}
         for place, column in self.vectors().items():
             if file_of(place) == file and self._resembles_labels(column.values):
                 values = column.values[:, 0]
