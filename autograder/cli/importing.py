@@ -31,17 +31,15 @@ def import_(
         imported = import_assignment(path, folder, assignment_id, sandbox)
     except OSError as error:
         raise AutograderError(f"{path} cannot be imported into {folder}: {error}") from error
-    draft = imported.draft
+    conversion = imported.conversion
     for file in imported.files:
         print(f"Wrote {file}")
     print()
-    for number, section in enumerate(draft.sections, 1):
+    for number, section in enumerate(conversion.sections, 1):
         how = ", ".join(test.name for test in section.checked) or f"a marker ({section.name})"
         print(f"Task {number}: {section.points:g} point{'s' * (section.points != 1)}, from {how}")
     print("\nFor you to look at:", *imported.notes, sep="\n  - ")
     if imported.faults:
-        print(f"\n{draft.id} does not pass `autograder verify` yet:", *imported.faults, sep="\n  ")
+        print(f"\n{conversion.id} does not pass `autograder verify` yet:", *imported.faults, sep="\n  ")
         raise typer.Exit(ExitCode.FOUND_FAULTS)
-    print(
-        f"\n{draft.id} passes `autograder verify`. Read its notebook, then `autograder release {draft.id}`."
-    )
+    print(f"\n{conversion.id} passes `autograder verify`. Read its notebook, then release it.")

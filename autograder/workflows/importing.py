@@ -16,12 +16,12 @@ from autograder.course.loader import CONFIG_NAME, Course, load_course
 from autograder.execute import Runner, libraries_used
 from autograder.gradebook.book import Setup
 from autograder.integrations.external.source import assignment_id as id_of
+from autograder.integrations.importing.conversion import Conversion, Section, SourceTest
 from autograder.integrations.importing.course import Written, write_course
-from autograder.integrations.importing.draft import Draft, DraftTest, Section
 from autograder.integrations.importing.outline import make_tasks
-from autograder.integrations.nbgrader.draft import nbgrader_draft
+from autograder.integrations.nbgrader.conversion import nbgrader_conversion
 from autograder.integrations.nbgrader.folder import is_source_folder, read_folder
-from autograder.integrations.otter.draft import otter_draft
+from autograder.integrations.otter.conversion import otter_conversion
 from autograder.integrations.otter.master import is_master, read_cells
 from autograder.judge.judge import Judge
 from autograder.model.errors import AutograderError, CourseError
@@ -34,7 +34,7 @@ from autograder.workflows.verify.trials import plan_trials
 
 @dataclass
 class Imported:
-    draft: Draft
+    conversion: Conversion
     files: list[Path]
     notes: list[str]
     """What needs a person."""
@@ -44,31 +44,31 @@ class Imported:
 
 def import_assignment(path: Path, folder: Path, assignment_id: str | None, sandbox: str | None) -> Imported:
     """`folder` is the course that it joins, or becomes one. Nothing that exists is overwritten."""
-    draft = _read_draft(path)
-    draft.id = assignment_id or draft.id
-    _check_id(draft.id, folder)
-    make_tasks(draft)
+    conversion = _read_conversion(path)
+    conversion.id = assignment_id or conversion.id
+    _check_id(conversion.id, folder)
+    make_tasks(conversion)
     with TemporaryDirectory(prefix="autograder-import-") as scratch:
         root = Path(scratch).resolve()
-        written = write_course(draft, root)
+        written = write_course(conversion, root)
         try:
-            written, faults = _settle(draft, root, written, Setup(source=root, sandbox=sandbox), path)
+            written, faults = _settle(conversion, root, written, Setup(source=root, sandbox=sandbox), path)
         except CourseError as error:
             faults = [str(error)]
         files = add_course(folder, root)
     faults = [fault.replace(str(root), str(folder)) for fault in faults]
-    return Imported(draft, files, [*draft.notes, *_notes(draft, written)], faults)
+    return Imported(conversion, files, [*conversion.notes, *_notes(conversion, written)], faults)
 
 
-def _read_draft(path: Path) -> Draft:
+def _read_conversion(path: Path) -> Conversion:
     if path.is_file() and path.suffix.lower() == ".ipynb":
         if is_master(notebook := read_cells(path)):
-            return otter_draft(path)
+            return otter_conversion(path)
         if any("nbgrader" in cell.metadata for cell in notebook.cells):
-            return nbgrader_draft(read_folder(path.parent, only=path.name))
+            return nbgrader_conversion(read_folder(path.parent, only=path.name))
     elif is_source_folder(path):
         masters = [file for file in sorted(path.glob("*.ipynb")) if is_master(read_cells(file))]
-        return otter_draft(masters[0]) if len(masters) == 1 else nbgrader_draft(read_folder(path))
+        return otter_conversion(masters[0]) if len(masters) == 1 else nbgrader_conversion(read_folder(path))
     elif not path.exists():
         raise AutograderError(f"There is no file or folder {path}.")
     raise AutograderError(
@@ -87,47 +87,47 @@ def _check_id(name: str, folder: Path) -> None:
 
 
 def _settle(
-    draft: Draft, root: Path, written: Written, setup: Setup, source: Path
+    conversion: Conversion, root: Path, written: Written, setup: Setup, source: Path
 ) -> tuple[Written, list[str]]:
     """Each round moves a test one step towards a person, so the rounds end."""
     course = load_course(root)
-    assignment = course.assignment(draft.id)
+    assignment = course.assignment(conversion.id)
     preload = libraries_used([solution_code(course, assignment)])
     with make_executor(
         setup, preload, [root, source], partial(extra_packages, course, assignment)
     ) as executor:
         while True:
-            grader = _grader(course := load_course(root), draft, executor)
+            grader = _grader(course := load_course(root), conversion, executor)
             if any(cell.error for cell in grader.solution.log.cells):
                 grader.prepare()  # It names the cell.
             solved = Judge(grader.assignment, {}, grader.checks, grader.solution)(grader.solution)
-            if not _revise_failing(draft, written, solved):
+            if not _revise_failing(conversion, written, solved):
                 trials = plan_trials(course, grader.assignment)
                 verdicts = run_trials(grader, trials, cpu_count(), lambda: None)
                 if not (
-                    _revise_failing(draft, written, verdicts[1].outcome.result)
-                    or _revise_idle(draft, verdicts)
+                    _revise_failing(conversion, written, verdicts[1].outcome.result)
+                    or _revise_idle(conversion, verdicts)
                 ):
                     released_files(course, grader.assignment)
                     return written, [f"{v.trial.name}: {fault}" for v in verdicts for fault in v.faults]
-            written = write_course(draft, root)
+            written = write_course(conversion, root)
 
 
-def _grader(course: Course, draft: Draft, executor: Runner) -> CourseGrader:
-    return CourseGrader(course, course.assignment(draft.id), executor, reuse=False)
+def _grader(course: Course, conversion: Conversion, executor: Runner) -> CourseGrader:
+    return CourseGrader(course, course.assignment(conversion.id), executor, reuse=False)
 
 
-def _outcomes(draft: Draft, result: Result) -> list[tuple[Section, DraftTest, CheckResult]]:
+def _outcomes(conversion: Conversion, result: Result) -> list[tuple[Section, SourceTest, CheckResult]]:
     return [
         (section, test, check)
-        for section, task in zip(draft.sections, result.tasks, strict=False)
+        for section, task in zip(conversion.sections, result.tasks, strict=False)
         for test, check in zip(section.checked, task.checks, strict=False)
     ]
 
 
-def _revise_failing(draft: Draft, written: Written, result: Result) -> bool:
+def _revise_failing(conversion: Conversion, written: Written, result: Result) -> bool:
     """`result` is of a run with all of the answers."""
-    failing = [(test, check) for _, test, check in _outcomes(draft, result) if not check.passed]
+    failing = [(test, check) for _, test, check in _outcomes(conversion, result) if not check.passed]
     for test, check in failing:
         test.obstacle = f"the solution fails it: {check.message.rstrip('.')}" * test.runs_whole
         test.runs_whole = True
@@ -139,26 +139,28 @@ def _revise_failing(draft: Draft, written: Written, result: Result) -> bool:
     ]
     for test in public:
         test.visible = ""
-        draft.notes.append(f"{test.name} has no public check, as the solution fails its visible part.")
+        conversion.notes.append(f"{test.name} has no public check, as the solution fails its visible part.")
     return bool(failing or public)
 
 
-def _revise_idle(draft: Draft, verdicts: list[Verdict]) -> bool:
+def _revise_idle(conversion: Conversion, verdicts: list[Verdict]) -> bool:
     """A test that passes while its task is blank is of an earlier task, or of no one's work."""
     passing = {
-        verdict.trial.name: [t for _, t, check in _outcomes(draft, verdict.outcome.result) if check.passed]
+        verdict.trial.name: [
+            t for _, t, check in _outcomes(conversion, verdict.outcome.result) if check.passed
+        ]
         for verdict in verdicts
     }
     moves = [
         (position, section, test)
-        for position, section in enumerate(draft.sections)
+        for position, section in enumerate(conversion.sections)
         for test in section.checked
         if test in passing["blank"] or test in passing[f"blank-{position + 1}"]
     ]
     for position, section, test in moves:
         owners = [
             other
-            for number, other in enumerate(draft.sections[:position], 1)
+            for number, other in enumerate(conversion.sections[:position], 1)
             if other.checked and test not in passing[f"blank-{number}"]
         ]
         if owners and test not in passing["blank"] and section.points > test.points:
@@ -169,9 +171,9 @@ def _revise_idle(draft: Draft, verdicts: list[Verdict]) -> bool:
     return bool(moves)
 
 
-def _notes(draft: Draft, written: Written) -> Iterator[str]:
+def _notes(conversion: Conversion, written: Written) -> Iterator[str]:
     single = []
-    for number, section in enumerate(draft.sections, 1):
+    for number, section in enumerate(conversion.sections, 1):
         for test in (test for test in section.tests if test.points and test not in section.checked):
             cause = test.obstacle or "its task is also marked by a person"
             fate = "The task's other checks share" if section.checked else "A marker gives"

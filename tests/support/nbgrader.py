@@ -139,7 +139,7 @@ MORE = [
     solution("mean", "def mean(values):\n" + marked("return sum(values) / len(values)", "    ")),
     graded("averages", 1.5, hidden("assert mean([2, 4, 9]) == 5")),
     text("Use it on numbers of your own choice."),
-    manual("uses", 1, "print(mean([1, 2]))", "code"),
+    manual("uses", 1, "", "code"),
     task("tidy", 1, "Keep your code easy to read.\nBEGIN MARK SCHEME\nSECRET scheme\nEND MARK SCHEME"),
 ]
 COURSE = {

@@ -5,21 +5,21 @@ from collections.abc import Iterable
 
 from autograder.authoring.markers import Line, apply_markers, read_marker
 from autograder.authoring.parts import BEGIN_ANSWER, END_ANSWER, is_stray_marker, parses
-from autograder.integrations.importing.draft import DraftCell
+from autograder.integrations.importing.conversion import NativeCell
 from autograder.model.errors import CourseError
 
 NO_MODEL_ANSWER = "The source of this assignment had no model answer."
 _TASK_LABEL = re.compile(r"^([ \t]*#[\W_]*)task(?=[ \t]*#?\d|[ \t]+(?:[a-z]|\w*\d\w*)\b)", re.I | re.M)
 
 
-def code_cell(lines: Iterable[str], released: str) -> DraftCell:
+def code_cell(lines: Iterable[str], released: str) -> NativeCell:
     """`lines` have native markers. `released` is used if they do not leave students valid Python."""
     source = "\n".join(lines)
     versions = apply_markers([Line(text, "") for text in source.split("\n")])
     if versions.hidden and parses("\n".join(versions.solution)) and not parses("\n".join(versions.student)):
         prompt = ['""" # BEGIN PROMPT', *map(plain_code, released.split("\n")), '""" # END PROMPT']
         source = "\n".join(["# BEGIN SOLUTION NO PROMPT", *versions.solution, "# END SOLUTION", *prompt])
-    return DraftCell("code", source, is_work=bool(versions.hidden))
+    return NativeCell("code", source, is_work=bool(versions.hidden))
 
 
 def plain_code(text: str) -> str:
@@ -33,13 +33,13 @@ def plain_code(text: str) -> str:
     return re.sub(r"#+ *([^#]*)", lambda comment: f"# note: {comment[1].lower()}", text)
 
 
-def text_cell(text: str) -> DraftCell:
-    return DraftCell("markdown", _plain_text(text))
+def text_cell(text: str) -> NativeCell:
+    return NativeCell("markdown", _plain_text(text))
 
 
-def answer_cell(model: str) -> DraftCell:
+def answer_cell(model: str) -> NativeCell:
     model = _plain_text(model).strip() or NO_MODEL_ANSWER
-    return DraftCell("markdown", f"{BEGIN_ANSWER}\n{model}\n{END_ANSWER}", is_work=True)
+    return NativeCell("markdown", f"{BEGIN_ANSWER}\n{model}\n{END_ANSWER}", is_work=True)
 
 
 def _plain_text(text: str) -> str:

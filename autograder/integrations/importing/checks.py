@@ -8,7 +8,7 @@ from textwrap import indent
 
 from autograder.course.checks import PROVIDED
 from autograder.integrations.importing.comparisons import SEEN, Comparison, Split
-from autograder.integrations.importing.draft import DraftTest
+from autograder.integrations.importing.conversion import SourceTest
 from autograder.integrations.importing.names import Names, Uses, parsed
 
 _FAILS = "A hidden test fails."
@@ -23,7 +23,7 @@ class CheckSource:
 
 
 def graded_check(
-    name: str, task: int, test: DraftTest, statements: list[ast.stmt], names: Names
+    name: str, task: int, test: SourceTest, statements: list[ast.stmt], names: Names
 ) -> CheckSource:
     score = _score_of(statements) if test.gives_credit else None
     if score:
@@ -63,7 +63,7 @@ def graded_check(
     )
 
 
-def public_check(name: str, task: int, test: DraftTest, statements: list[ast.stmt], names: Names) -> str:
+def public_check(name: str, task: int, test: SourceTest, statements: list[ast.stmt], names: Names) -> str:
     for node in (node for statement in statements for node in ast.walk(statement)):
         if isinstance(node, ast.Assert) and not node.msg:
             node.msg = ast.Constant(f"Expected {ast.unparse(node.test)}")

@@ -1,4 +1,4 @@
-"""Writes a draft as a course of one assignment."""
+"""Writes a conversion as a course of one assignment."""
 
 import ast
 import re
@@ -16,7 +16,7 @@ from autograder.course.loader import CONFIG_NAME
 from autograder.integrations.external.handout import fenced
 from autograder.integrations.importing.cells import NO_MODEL_ANSWER, answer_cell
 from autograder.integrations.importing.checks import graded_check, public_check
-from autograder.integrations.importing.draft import Draft, DraftCell, DraftTest, Section
+from autograder.integrations.importing.conversion import Conversion, NativeCell, Section, SourceTest
 from autograder.integrations.importing.names import Names, Uses, parsed
 from autograder.integrations.importing.statements import statements_of
 from autograder.model.errors import CourseError
@@ -28,45 +28,47 @@ _PUBLIC = '"""Released to students. These checks guide, and carry no points."""'
 
 @dataclass
 class Written:
-    public: dict[str, list[DraftTest]] = field(default_factory=dict)
+    public: dict[str, list[SourceTest]] = field(default_factory=dict)
     """The tests that became public checks, by task."""
     in_sandbox: list[str] = field(default_factory=list)
     """The names of the tests that compare in the student's process."""
 
 
-def write_course(draft: Draft, root: Path) -> Written:
+def write_course(conversion: Conversion, root: Path) -> Written:
     """A test that cannot be written gets its `obstacle`."""
-    if taken := [name for name in draft.files if name.lower() in _OWN_FILES]:
-        raise CourseError(f"A native assignment has a {taken[0]} of its own. Rename {draft.files[taken[0]]}.")
-    (folder := root / "solutions" / draft.id).mkdir(parents=True, exist_ok=True)
-    for name, path in draft.files.items():
+    if taken := [name for name in conversion.files if name.lower() in _OWN_FILES]:
+        raise CourseError(
+            f"A native assignment has a {taken[0]} of its own. Rename {conversion.files[taken[0]]}."
+        )
+    (folder := root / "solutions" / conversion.id).mkdir(parents=True, exist_ok=True)
+    for name, path in conversion.files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, folder / name)
-    cells = [*draft.setup, *(cell for section in draft.sections for cell in section.cells)]
-    names = Names(cells, (test.code for section in draft.sections for test in section.tests))
-    written = _write_checks(draft, names, folder)
+    cells = [*conversion.setup, *(cell for section in conversion.sections for cell in section.cells)]
+    names = Names(cells, (test.code for section in conversion.sections for test in section.tests))
+    written = _write_checks(conversion, names, folder)
     notebook = nbformat.v4.new_notebook()
-    for position, cell in enumerate(_cells(draft, names), 1):
+    for position, cell in enumerate(_cells(conversion, names), 1):
         notebook.cells.append(
             getattr(nbformat.v4, f"new_{cell.kind}_cell")(cell.source, id=f"cell-{position}")
         )
     notebook.metadata.kernelspec = {"display_name": "Python 3", "language": "python", "name": "python3"}
     nbformat.write(notebook, folder / "solution.ipynb")
     entry = {
-        "id": draft.id,
-        "title": draft.title,
-        **({"release": list(draft.files)} if draft.files else {}),
-        "limits": {"cell_seconds": draft.cell_seconds},
-        "tasks": [_task(number, section) for number, section in enumerate(draft.sections, 1)],
+        "id": conversion.id,
+        "title": conversion.title,
+        **({"release": list(conversion.files)} if conversion.files else {}),
+        "limits": {"cell_seconds": conversion.cell_seconds},
+        "tasks": [_task(number, section) for number, section in enumerate(conversion.sections, 1)],
     }
     config = {"course": "My course", "assignments": [entry]}
     (root / CONFIG_NAME).write_text(yaml.safe_dump(config, sort_keys=False, allow_unicode=True), "utf-8")
     return written
 
 
-def _write_checks(draft: Draft, names: Names, folder: Path) -> Written:
-    written, graded, public, imports, earlier = Written(), [], [], set[str](), list[DraftTest]()
-    for number, section in enumerate(draft.sections, 1):
+def _write_checks(conversion: Conversion, names: Names, folder: Path) -> Written:
+    written, graded, public, imports, earlier = Written(), [], [], set[str](), list[SourceTest]()
+    for number, section in enumerate(conversion.sections, 1):
         for test in section.tests:
             name = f"test_{len(earlier) + 1}_{re.sub(r'[^a-z0-9]+', '_', test.name.lower()).strip('_')}"
             if test in section.checked:
@@ -116,10 +118,10 @@ def _compiles(source: str) -> bool:
     return True
 
 
-def _cells(draft: Draft, names: Names) -> Iterator[DraftCell]:
-    yield from draft.setup
-    for number, section in enumerate(draft.sections, 1):
-        yield DraftCell("markdown", f"## Task {number}")
+def _cells(conversion: Conversion, names: Names) -> Iterator[NativeCell]:
+    yield from conversion.setup
+    for number, section in enumerate(conversion.sections, 1):
+        yield NativeCell("markdown", f"## Task {number}")
         yield from (cell for cell in section.cells if cell.source.strip())
         if not any(cell.is_work for cell in section.cells):
             yield answer_cell(NO_MODEL_ANSWER)
@@ -128,7 +130,7 @@ def _cells(draft: Draft, names: Names) -> Iterator[DraftCell]:
         wanted = [name for name in names.notebook.free if name in Uses(visible).bound]
         kept = [*names.imports(wanted), *map(ast.unparse, names.definitions(wanted, visible))]
         if kept:
-            yield DraftCell("code", "\n".join(kept))
+            yield NativeCell("code", "\n".join(kept))
 
 
 def _task(number: int, section: Section) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from autograder.authoring.markers import apply_markers, numbered_lines
 from autograder.authoring.parts import without_magics
-from autograder.integrations.importing.draft import DraftCell
+from autograder.integrations.importing.conversion import NativeCell
 
 _FOR_THE_JUDGE = re.compile(r"(?:import|from) (?:numpy|pandas|math|unittest)\b")
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
@@ -79,7 +79,7 @@ def parsed(code: str) -> list[ast.stmt]:
 
 
 class Names:
-    def __init__(self, cells: Sequence[DraftCell], tests: Iterable[str]) -> None:
+    def __init__(self, cells: Sequence[NativeCell], tests: Iterable[str]) -> None:
         versions = [apply_markers(numbered_lines(cell.source, "")) for cell in cells if cell.kind == "code"]
         solved = [statement for cell in versions for statement in parsed("\n".join(cell.solution))]
         given = [statement for cell in versions for statement in parsed("\n".join(cell.student))]
@@ -109,18 +109,27 @@ class Names:
     def definitions(self, wanted: Iterable[str], earlier: Sequence[ast.stmt]) -> list[ast.stmt]:
         """The statements of earlier tests that make these names, where the notebook does not."""
         missing, found = set(self.variables(wanted)) - self.notebook.bound, list[ast.stmt]()
-        for statement in reversed(earlier):
+        for statement in reversed([part for whole in earlier for part in _without_verdict(whole)]):
             uses = Uses([statement])
-            changes = isinstance(statement, ast.Expr | ast.Assign | ast.For) and not uses.bound & missing
-            if uses.bound & missing or (changes and _changed(statement) & missing):
+            if (uses.bound | _changed(statement)) & missing:
                 found.insert(0, statement)
                 missing = (missing - uses.bound) | set(self.variables(uses.free)) - self.notebook.bound
         return found
 
 
+def _without_verdict(statement: ast.stmt) -> list[ast.stmt]:
+    """An earlier test's failure must not fail a later one, but its `stack.pop()` must be repeated."""
+    if not re.match(r"(?i)[\w.()]*(assert|print)\w*[ (]", ast.unparse(statement)) or Uses([statement]).bound:
+        return [statement]
+    calls = (node for node in ast.walk(statement) if isinstance(node, ast.Call))
+    return [ast.Expr(call) for call in calls if re.fullmatch(r"\w+\.(?!assert)\w+", ast.unparse(call.func))]
+
+
 def _changed(statement: ast.stmt) -> set[str]:
-    """The variables whose method it calls, or whose item or attribute it sets."""
+    """The variables that it may change in place."""
     names = set()
+    if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
+        names = {argument.id for argument in statement.value.args if isinstance(argument, ast.Name)}
     for node in ast.walk(statement):
         match node:
             case (

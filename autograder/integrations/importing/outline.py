@@ -1,14 +1,14 @@
-"""Joins and splits a draft's sections until each can be a native task, with work and points."""
+"""Joins and splits a conversion's sections until each can be a native task, with work and points."""
 
-from autograder.integrations.importing.draft import Draft, DraftCell, Section
+from autograder.integrations.importing.conversion import Conversion, NativeCell, Section
 from autograder.model.errors import CourseError
 
 
-def make_tasks(draft: Draft) -> None:
+def make_tasks(conversion: Conversion) -> None:
     sections: list[Section] = []
-    for section in draft.sections:
+    for section in conversion.sections:
         if section.tests and not section.has_code_work:
-            _move_tests(section, sections, draft)
+            _move_tests(section, sections, conversion)
         sections.append(section)
     tasks: list[Section] = []
     waiting = Section("", "", [])
@@ -17,20 +17,22 @@ def make_tasks(draft: Draft) -> None:
         waiting = Section("", "", []) if section.points else section
         tasks += [section] * bool(section.points)
     if not tasks:
-        raise CourseError(f"{draft.title} has no work for students that carries points, so it makes no task.")
+        raise CourseError(
+            f"{conversion.title} has no work for students that carries points, so it makes no task."
+        )
     tasks[-1].cells += waiting.cells
     tasks[-1].tests += waiting.tests
     start = _prompt_of(tasks[0].cells)
-    draft.setup, tasks[0].cells = tasks[0].cells[:start], tasks[0].cells[start:]
-    draft.sections = tasks
+    conversion.setup, tasks[0].cells = tasks[0].cells[:start], tasks[0].cells[start:]
+    conversion.sections = tasks
 
 
-def _move_tests(section: Section, earlier: list[Section], draft: Draft) -> None:
+def _move_tests(section: Section, earlier: list[Section], conversion: Conversion) -> None:
     """Tests with no work of their own are of the last code that students wrote."""
     tests, section.tests = section.tests, []
     owner = next((other for other in reversed(earlier) if other.has_code_work), None)
     if owner is None:
-        draft.notes += [
+        conversion.notes += [
             f"{test.name} ({test.points:g} points) was left out, as no student's code stands above it."
             for test in tests
             if test.points
@@ -48,7 +50,7 @@ def _move_tests(section: Section, earlier: list[Section], draft: Draft) -> None:
     owner.tests += tests
 
 
-def _prompt_of(cells: list[DraftCell]) -> int:
+def _prompt_of(cells: list[NativeCell]) -> int:
     """The place of the last text above the first work."""
     first = next((position for position, cell in enumerate(cells) if cell.is_work), 0)
     return max((at for at, cell in enumerate(cells[:first]) if cell.kind == "markdown"), default=first)

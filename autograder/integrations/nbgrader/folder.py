@@ -158,6 +158,7 @@ def _read_cells(path: Path, settings: Settings, generated: dict[str, str]) -> li
         raise CourseError(f"{path} cannot be read: {error}") from error
     if str(language := kernel.get("language", "python")).lower() != "python":
         raise CourseError(f"{path} is written in {language}, and only Python notebooks can be graded here.")
+    _refuse_released(path, notebook, settings)
     cells, heading = [], ""
     for position, cell in enumerate(notebook.cells, 1):
         read = _cell(cell, settings, generated, f"{path}, cell {position}")
@@ -167,6 +168,19 @@ def _read_cells(path: Path, settings: Settings, generated: dict[str, str]) -> li
     return cells
 
 
+def _refuse_released(path: Path, notebook: NotebookNode, settings: Settings) -> None:
+    """Only a release has checksums, but a source may have been made from last year's release."""
+    text = "\n".join(cell.source for cell in notebook.cells)
+    is_source = (
+        "source" in path.parts[-3:-1] or settings.begin_solution in text or settings.begin_hidden in text
+    )
+    if not is_source and any(cell.metadata.get("nbgrader", {}).get("checksum") for cell in notebook.cells):
+        raise CourseError(
+            f"{path} is a released or submitted notebook, which has no hidden tests. "
+            "Give the assignment's folder under `source` first, and the submissions second."
+        )
+
+
 def _cell(cell: NotebookNode, settings: Settings, generated: dict[str, str], where: str) -> SourceCell:
     metadata = cell.metadata.get("nbgrader", {})
     kind: Literal["code", "markdown"] = "code" if cell.cell_type == "code" else "markdown"
@@ -174,11 +188,6 @@ def _cell(cell: NotebookNode, settings: Settings, generated: dict[str, str], whe
     name = "" if role == "given" else str(metadata.get("grade_id", ""))
     if role in _GRADED and not name:
         raise CourseError(f"{where} is graded, but has no id.")
-    if role in _GRADED and metadata.get("checksum"):
-        raise CourseError(
-            f"{where} is from a released or submitted notebook, which has no hidden tests. "
-            "Give the assignment's folder under `source` first, and the submissions second."
-        )
     try:
         points = float(metadata.get("points") or 0) if role in _GRADED else 0
     except ValueError:

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from autograder.course.term import UNNAMED
 from autograder.integrations.external.source import assignment_id
 from autograder.integrations.otter.requirements import Requirements
 from autograder.model import digests
@@ -53,7 +54,7 @@ class OtterZip:
     def assignment_id(self) -> str:
         """`otter assign` calls the file NOTEBOOK-autograder_TIME.zip, and the time must not count."""
         name = self.config.assignment_name or self.path.stem.rpartition("-autograder")[0]
-        return assignment_id(name) or "otter"
+        return assignment_id(name) or UNNAMED
 
     def unpack(self, folder: Path) -> dict[str, Path]:
         try:

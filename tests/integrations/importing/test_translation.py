@@ -13,8 +13,8 @@ from autograder.authoring.parts import is_stray_marker
 from autograder.course.loader import load_course
 from autograder.integrations.external.source import whole_rubric
 from autograder.integrations.importing.cells import plain_code, text_cell
+from autograder.integrations.importing.conversion import Conversion, NativeCell, Section, SourceTest
 from autograder.integrations.importing.course import write_course
-from autograder.integrations.importing.draft import Draft, DraftCell, DraftTest, Section
 from autograder.integrations.importing.outline import make_tasks
 
 RIGHT = """\
@@ -26,7 +26,7 @@ def g(n):
     return f(n)
 rows = [1]"""
 WRONG = "def f(n):\n    rows.append(n)\n    return n + 1.5\ndef g(n):\n    return n\nrows = [1]"
-WORK = DraftCell("code", f"# BEGIN SOLUTION\n{RIGHT}\n# END SOLUTION", is_work=True)
+WORK = NativeCell("code", f"# BEGIN SOLUTION\n{RIGHT}\n# END SOLUTION", is_work=True)
 KEPT_SECRET = [
     "assert f(7) == 777",
     "assert abs(f(7) - 777) < 1e-6 and g(7) > 0, 'it is 777'",
@@ -54,8 +54,11 @@ OTHERS = [
 
 
 def check_of(folder, code, earlier="", **options):
-    tests = [DraftTest("earlier", 0, earlier, ""), DraftTest("t", 2, code, "", gives_credit=True, **options)]
-    written = write_course(Draft("hw", "hw", [Section("t", "", [WORK], tests)], {}, 45), folder)
+    tests = [
+        SourceTest("earlier", 0, earlier, ""),
+        SourceTest("t", 2, code, "", gives_credit=True, **options),
+    ]
+    written = write_course(Conversion("hw", "hw", [Section("t", "", [WORK], tests)], {}, 45), folder)
     course = load_course(folder)
     (check,) = course.checks(course.assignment("hw"))
     return check, written
@@ -98,25 +101,29 @@ def test_partial_credit_and_a_caught_assertion(tmp_path):
 
 def test_a_test_gets_what_an_earlier_one_made(tmp_path):
     check, _ = check_of(
-        tmp_path, "assert f(inputs[0]) == 111", "inputs = []\nunused = 1 / 0\ninputs.append(1)"
+        tmp_path,
+        "assert f(inputs[0]) == 111",
+        "inputs = [5]\nunused = 1 / 0\nassert inputs.pop() == 0\ninputs.append(1)",
     )
     assert (share(check, RIGHT), share(check, WRONG)) == (1, 0)
 
 
 def test_tests_join_the_last_code_above_them():
-    answer, prompt = DraftCell("markdown", "An answer.", is_work=True), DraftCell("markdown", "A prompt.")
-    first, late = DraftTest("first", 5, "", ""), DraftTest("late", 2, "", "")
+    answer, prompt = NativeCell("markdown", "An answer.", is_work=True), NativeCell("markdown", "A prompt.")
+    first, late = SourceTest("first", 5, "", ""), SourceTest("late", 2, "", "")
     sections = [
-        Section("first", "", [DraftCell("code", "import os")], [first]),
+        Section("first", "", [NativeCell("code", "import os")], [first]),
         Section("why", "", [prompt, WORK, answer], rubric=whole_rubric(1)),
         Section("late", "", [], [late]),
     ]
-    make_tasks(draft := Draft("hw", "hw", sections, {}, 45))
-    assert [(s.cells, s.tests, s.points) for s in draft.sections] == [
+    make_tasks(conversion := Conversion("hw", "hw", sections, {}, 45))
+    assert [(s.cells, s.tests, s.points) for s in conversion.sections] == [
         ([prompt, WORK], [late], 2),
         ([answer], [], 1),
     ]
-    assert [cell.source for cell in draft.setup] == ["import os"] and "first (5 points)" in draft.notes[0]
+    assert [cell.source for cell in conversion.setup] == [
+        "import os"
+    ] and "first (5 points)" in conversion.notes[0]
 
 
 WORDS = [

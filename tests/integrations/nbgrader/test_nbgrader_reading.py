@@ -55,9 +55,12 @@ def test_a_setting_that_cannot_be_read_is_refused(tmp_path, config, said):
         configured(tmp_path, config)
 
 
-def with_checksum(cell):
-    cell.metadata.nbgrader.checksum = "0"
-    return cell
+def test_a_release_is_refused_but_not_a_source_that_was_made_from_one(tmp_path):
+    (cell := nb.graded("a", 1, "pass")).metadata.nbgrader.checksum = "0"
+    write_files(tmp_path, dict.fromkeys(["source/ps1/a.ipynb", "release/ps1/a.ipynb"], nb.written([cell])))
+    assert read_folder(tmp_path / "source/ps1").id == "ps1"
+    with pytest.raises(CourseError, match="released or submitted notebook"):
+        read_folder(tmp_path / "release/ps1")
 
 
 @pytest.mark.parametrize(
@@ -66,7 +69,6 @@ def with_checksum(cell):
         ([nb.graded("a", 1, "### BEGIN HIDDEN TESTS\nassert x")], "cell 1 has `BEGIN HIDDEN TESTS` and no"),
         ([nb.graded("a", 1, "pass"), nb.graded("a", 1, "pass")], "two cells have the id `a`"),
         ([nb.graded("a", "many", "pass")], "'many' points"),
-        ([with_checksum(nb.graded("a", 1, "pass"))], "released or submitted notebook"),
         ([nb.graded("a", 1, "### AUTOTEST x")], "nbgrader generate_assignment"),
         ([nb.cell("x = 1")], "No notebook .* has a graded cell"),
     ],

@@ -1,48 +1,56 @@
-"""An nbgrader source folder as the draft of a native assignment."""
+"""Converts an nbgrader source folder to the sections of a native assignment."""
 
 from collections.abc import Iterator
 from itertools import groupby
 
 from autograder.course.config import Limits
 from autograder.integrations.external.source import whole_rubric
-from autograder.integrations.importing.cells import answer_cell, code_cell, plain_code, text_cell
-from autograder.integrations.importing.draft import Draft, DraftCell, DraftTest, Section
+from autograder.integrations.importing.cells import (
+    NO_MODEL_ANSWER,
+    answer_cell,
+    code_cell,
+    plain_code,
+    text_cell,
+)
+from autograder.integrations.importing.conversion import Conversion, NativeCell, Section, SourceTest
 from autograder.integrations.nbgrader.folder import SourceCell, SourceFolder
 from autograder.integrations.nbgrader.source import guide, owners
 
 
-def nbgrader_draft(folder: SourceFolder) -> Draft:
+def nbgrader_conversion(folder: SourceFolder) -> Conversion:
     seconds = max(folder.settings.timeout or 0, Limits().cell_seconds)
-    draft = Draft(folder.id, folder.path.name, [], dict(folder.files), seconds)
+    conversion = Conversion(folder.id, folder.path.name, [], dict(folder.files), seconds)
     for notebook in folder.notebooks:
         # The course's header stands once, above the first notebook, and its footer below the last.
         start = 0 if notebook is folder.notebooks[0] else notebook.own.start
         cells = notebook.cells[start : None if notebook is folder.notebooks[-1] else notebook.own.stop]
         for _, run in groupby(zip(cells, owners(cells), strict=True), lambda pair: pair[1][0]):
-            draft.sections.append(_section([cell for cell, _ in run]))
+            conversion.sections.append(_section([cell for cell, _ in run], folder.settings.python_stub))
     if len(folder.notebooks) > 1:
         files = ", ".join(notebook.file for notebook in folder.notebooks)
-        draft.notes.append(f"{files} became one notebook. Check what the text says of them.")
-    draft.notes += [
+        conversion.notes.append(f"{files} became one notebook. Check what the text says of them.")
+    conversion.notes += [
         f"Students hand in {name} only if it has solution markers. Check that it has."
         for name in folder.settings.students_files.get(folder.path.name, ())
     ]
-    return draft
+    return conversion
 
 
-def _section(cells: list[SourceCell]) -> Section:
-    section = Section("", "", [made for cell in cells if cell.role != "test" for made in _native(cell)])
+def _section(cells: list[SourceCell], stub: str) -> Section:
+    section = Section("", "", [made for cell in cells if cell.role != "test" for made in _native(cell, stub)])
     for cell in (cell for cell in cells if cell.task):
         section.name, section.title = cell.task or "", cell.heading
         if cell.role == "test":
             code = cell.text("", "hidden", "solution")
-            section.tests.append(DraftTest(section.name, cell.points, code, cell.text(""), gives_credit=True))
+            section.tests.append(
+                SourceTest(section.name, cell.points, code, cell.text(""), gives_credit=True)
+            )
         elif cell.points:
             section.rubric, section.guide = whole_rubric(cell.points), guide(cell)
     return section
 
 
-def _native(cell: SourceCell) -> Iterator[DraftCell]:
+def _native(cell: SourceCell, stub: str) -> Iterator[NativeCell]:
     if cell.kind == "markdown":
         for is_answer, run in groupby(
             (line for line in cell.lines if line.region in ("", "solution")), lambda line: bool(line.region)
@@ -56,7 +64,9 @@ def _native(cell: SourceCell) -> Iterator[DraftCell]:
         texts = [plain_code(line.text) for line in (first, *rest) if not line.opens]
         if region == "solution":
             indent = first.indent * first.opens
-            lines += [f"{indent}# BEGIN SOLUTION", *(texts or [f"{indent}pass"]), f"{indent}# END SOLUTION"]
+            if " ".join(texts).split() in ([], stub.split()):
+                texts = [f"{indent}{NO_MODEL_ANSWER!r}"]
+            lines += [f"{indent}# BEGIN SOLUTION", *texts, f"{indent}# END SOLUTION"]
         elif not region:
             lines += texts
     yield code_cell(lines, cell.released)

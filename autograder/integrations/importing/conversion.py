@@ -8,7 +8,7 @@ from autograder.course.config import RubricItem
 
 
 @dataclass(frozen=True)
-class DraftCell:
+class NativeCell:
     kind: Literal["code", "markdown"]
     source: str
     """With native markers."""
@@ -17,7 +17,7 @@ class DraftCell:
 
 
 @dataclass(eq=False)
-class DraftTest:
+class SourceTest:
     __test__ = False  # pytest would collect it by its name
 
     name: str
@@ -39,8 +39,8 @@ class Section:
 
     name: str
     title: str
-    cells: list[DraftCell]
-    tests: list[DraftTest] = field(default_factory=list)
+    cells: list[NativeCell]
+    tests: list[SourceTest] = field(default_factory=list)
     rubric: list[RubricItem] = field(default_factory=list)
     guide: str = ""
 
@@ -53,13 +53,13 @@ class Section:
         return any(cell.is_work and cell.kind == "code" for cell in self.cells)
 
     @property
-    def checked(self) -> list[DraftTest]:
+    def checked(self) -> list[SourceTest]:
         """Its graded checks. A native task has either these or a rubric."""
         return [] if self.rubric else [test for test in self.tests if test.points and not test.obstacle]
 
 
 @dataclass
-class Draft:
+class Conversion:
     id: str
     title: str
     sections: list[Section]
@@ -68,5 +68,5 @@ class Draft:
     cell_seconds: float
     notes: list[str] = field(default_factory=list)
     """What needs a person."""
-    setup: list[DraftCell] = field(default_factory=list)
+    setup: list[NativeCell] = field(default_factory=list)
     """The cells above the first task."""

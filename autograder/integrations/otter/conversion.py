@@ -1,4 +1,4 @@
-"""An Otter master notebook as the draft of a native assignment."""
+"""Converts an Otter master notebook to the sections of a native assignment."""
 
 import ast
 import doctest
@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 from autograder.authoring.markers import Line, read_marker
 from autograder.integrations.external.source import DEFAULT_CELL_SECONDS, assignment_id, whole_rubric
 from autograder.integrations.importing.cells import answer_cell, code_cell, plain_code, text_cell
-from autograder.integrations.importing.draft import Draft, DraftCell, DraftTest, Section
+from autograder.integrations.importing.conversion import Conversion, NativeCell, Section, SourceTest
 from autograder.integrations.otter.manual import ANSWER_TAG, BOUNDARY, SOLUTION_TAG, model_answers, title_of
 from autograder.integrations.otter.master import Master, Question, question_of, read_master
 from autograder.model.errors import CourseError
@@ -26,40 +26,40 @@ _IS_A_CONDITION = re.compile(
 )
 
 
-def otter_draft(path: Path) -> Draft:
+def otter_conversion(path: Path) -> Conversion:
     master = read_master(path)
     settings, guides = master.settings, model_answers(master)
     name = str(settings.name or path.stem)
     files = dict(_files(path.parent, [*settings.files, *settings.student_files]))
-    draft = Draft(assignment_id(name) or "otter", name, [], files, DEFAULT_CELL_SECONDS)
+    conversion = Conversion(assignment_id(name) or "imported", name, [], files, DEFAULT_CELL_SECONDS)
     questions = {question.name: question for question in master.questions}
-    own = (cell for cell in _seeded(master, draft).cells if question_of(cell) is not None)
+    own = (cell for cell in _seeded(master, conversion).cells if question_of(cell) is not None)
     for owner, run in groupby(own, question_of):
         cells = list(run)
         question = questions.pop(owner or "", None)
-        section = Section(owner or "", "", list(_native(cells, question, draft)))
+        section = Section(owner or "", "", list(_native(cells, question, conversion)))
         section.title = title_of(
             next((c.source for c in section.cells if c.kind == "markdown" and not c.is_work), "")
         )
         if question:
             section.tests = list(_tests(question, settings.tests.ok_format))
             if question.manual and not question.cases:
-                _add_rubric(section, question, guides.get(question.name, ""), draft)
-        draft.sections.append(section)
+                _add_rubric(section, question, guides.get(question.name, ""), conversion)
+        conversion.sections.append(section)
     for question in questions.values():  # They have tests and no cells.
         tests = list(_tests(question, settings.tests.ok_format))
         before = {other.name for other in master.questions[: master.questions.index(question)]}
         place = max(
-            (at + 1 for at, section in enumerate(draft.sections) if section.name in before), default=0
+            (at + 1 for at, section in enumerate(conversion.sections) if section.name in before), default=0
         )
-        draft.sections.insert(place, Section(question.name, "", [], tests))
-    draft.notes += _settings_left_out(master)
-    return draft
+        conversion.sections.insert(place, Section(question.name, "", [], tests))
+    conversion.notes += _settings_left_out(master)
+    return conversion
 
 
-def _add_rubric(section: Section, question: Question, guide: str, draft: Draft) -> None:
+def _add_rubric(section: Section, question: Question, guide: str, conversion: Conversion) -> None:
     if question.points is None:
-        draft.notes.append(f"The master does not say what {question.name} is worth, so it got 1 point.")
+        conversion.notes.append(f"The master does not say what {question.name} is worth, so it got 1 point.")
     if points := 1 if question.points is None else question.points:
         section.rubric, section.guide = whole_rubric(points), guide
 
@@ -74,25 +74,31 @@ def _files(folder: Path, names: list[str]) -> Iterator[tuple[str, Path]]:
                 yield file.relative_to(base).as_posix(), file
 
 
-def _seeded(master: Master, draft: Draft) -> NotebookNode:
+def _seeded(master: Master, conversion: Conversion) -> NotebookNode:
     """The tests expect the grader's seeds, and a native assignment has only those that students see."""
     from otter.assign.solutions import overwrite_seed_vars
 
     notebook, seed = master.solved, master.settings.seed
     if seed.variable:
         notebook = overwrite_seed_vars(notebook, seed.variable, seed.autograder_value)
-        draft.notes.append(f"Students now get the grader's value of `{seed.variable}`.")
+        conversion.notes.append(f"Students now get the grader's value of `{seed.variable}`.")
     if any(_SEED.search(cell.source) for cell in notebook.cells):
-        draft.notes.append("Students now get the lines marked `# SEED`, as nothing else seeds their cells.")
+        conversion.notes.append(
+            "Students now get the lines marked `# SEED`, as nothing else seeds their cells."
+        )
     return notebook
 
 
-def _native(cells: list[NotebookNode], question: Question | None, draft: Draft) -> Iterator[DraftCell]:
+def _native(
+    cells: list[NotebookNode], question: Question | None, conversion: Conversion
+) -> Iterator[NativeCell]:
     made = [_cell(cell, hides_all=False) for cell in cells]
     if question and not any(cell.is_work for cell in made):
         made = [_cell(cell, hides_all=True) for cell in cells]
         if any(cell.is_work for cell in made):
-            draft.notes.append(f"{question.name} had no solution markers. Its solution cells are now hidden.")
+            conversion.notes.append(
+                f"{question.name} had no solution markers. Its solution cells are now hidden."
+            )
     is_written = question and question.manual and not question.cases
     for cell, native in zip(cells, made, strict=True):
         is_prompt = native.kind == "markdown" and ANSWER_TAG in cell.metadata.get("tags", ())
@@ -104,7 +110,7 @@ def _native(cells: list[NotebookNode], question: Question | None, draft: Draft) 
             yield native
 
 
-def _cell(cell: NotebookNode, hides_all: bool) -> DraftCell:
+def _cell(cell: NotebookNode, hides_all: bool) -> NativeCell:
     from otter.assign.solutions import OTTER_INCLUDE_TAG, replace_solutions
 
     tags = cell.metadata.get("tags", ())
@@ -132,14 +138,16 @@ def _with_native_marker(text: str) -> str:
     return plain_code(text)
 
 
-def _tests(question: Question, are_doctests: bool) -> Iterator[DraftTest]:
+def _tests(question: Question, are_doctests: bool) -> Iterator[SourceTest]:
     codes = [(_from_doctest if are_doctests else _from_function)(case.code) for case in question.cases]
     shown = ["" if case.hidden else code for case, code in zip(question.cases, codes, strict=True)]
     if question.all_or_nothing and codes:
-        yield DraftTest(question.name, question.points or 0, "\n".join(codes), "\n".join(filter(None, shown)))
+        yield SourceTest(
+            question.name, question.points or 0, "\n".join(codes), "\n".join(filter(None, shown))
+        )
         return
     for number, (case, code, visible) in enumerate(zip(question.cases, codes, shown, strict=True), 1):
-        yield DraftTest(f"{question.name} - {number}", case.points, code, visible)
+        yield SourceTest(f"{question.name} - {number}", case.points, code, visible)
 
 
 def _from_function(code: str) -> str:
