@@ -16,7 +16,9 @@ def manual_result(task: Task, assignment: Assignment, source: Source, cells: Seq
     if text := as_markdown([cell for cell in own if cell.answer]):
         answer: Answer | None = Answer(text=text, notes=image_notes(text))
     else:
-        prose = [cell for cell in cells if cell.kind == "markdown"]
+        # Where the blank still stands, unknown text under other tasks is a header or a remark.
+        is_blank = any(cell.source in source.blanks for cell in own)
+        prose = [cell for cell in (own if is_blank else cells) if cell.kind == "markdown"]
         written = [other.id for other in assignment.tasks if other.written]
         answer = find_answer(task, prose, source.handout, [], written) if own else None
     if answer is None and own and task.id in source.always_marked:

@@ -48,6 +48,8 @@ class Source(Protocol):
     platforms: Sequence[Platform]
     handout: list[str]
     """The text of the released cells, as far as it is known."""
+    blanks: set[str]
+    """The text of the released cells that a manual answer goes in."""
     always_marked: set[str]
     """Manual tasks with no cell for the answer, so that only a person can say that there is none."""
 

@@ -94,6 +94,7 @@ class NbgraderSource:
         self.handout = [cell.released for cell in cells]
         shown = {line.strip() for source in self.handout for line in source.split("\n")}
         self._hidden_lines = {line.strip() for c in cells for line in c.text("hidden").split("\n")} - shown
+        self.blanks = {cell.released for cell in cells if cell.role == "answer"}
         self.always_marked = {cell.task for cell in cells if cell.role == "task" and cell.task}
         self.cell_seconds = settings.timeout if (settings.timeout or 0) > 0 else None
         self.digest = digests.digest(

@@ -11,6 +11,7 @@ from tests.support.classroom import cli, write_files
 from tests.support.otter import scores_of
 
 pytestmark = pytest.mark.slow
+HEADER = "Before you hand this in, restart the kernel and run all of the cells from the top, one by one."
 
 
 def release(root, files, config=""):
@@ -58,7 +59,7 @@ def test_right_partial_blank_and_damaged_notebooks(tmp_path):
         {
             "right": {"basics.ipynb": right, "more.ipynb": more},
             "partial": {"basics.ipynb": partial},
-            "blank": released,
+            "blank": released | {"basics.ipynb": [nb.text(HEADER), *basics]},
             "tampered": {"basics.ipynb": tampered, "helpers.py": "scale = None", "data/n.txt": "9"},
             "retyped": {"basics.ipynb": retyped},
             "copied": {"basics.ipynb": copied},
