@@ -4,13 +4,15 @@ from datetime import timedelta
 
 import pytest
 
+from autograder.gradebook.book import Gradebook
 from autograder.gradebook.rulings import TOTAL
 from autograder.model.errors import AutograderError
 from autograder.model.results import Result
 from autograder.workflows.publication import publish, withdraw
-from autograder.workflows.term import add_roster
+from autograder.workflows.term import add_roster, start_term
 from autograder.workflows.term_totals import class_table, person_total, shown_total
 from tests.support.classroom import cli, hand_in, read_rows, write_files
+from tests.support.course import make_course
 from tests.support.term import DUE, NOW, ONE, THREE, TWO, lab, new_term, worth
 
 CANVAS = """\
@@ -115,3 +117,14 @@ def test_the_student_sees_only_what_is_open_and_published(term):
     assert [one.total for one in class_table(term, NOW)] == [8, 12, 4]
     withdraw(term.books["lab1"], who="ta-1")
     assert shown("501")[0] == 7
+
+
+def test_checks_that_are_still_being_written_hold_up_only_an_assignment_that_has_begun(tmp_path):
+    course, folder = make_course(tmp_path / "course"), tmp_path / "term"
+    start_term(folder, course)
+    (course.root / "solutions/tiny/checks.py").write_text("def half_written(:\n")
+    assert "Wrote" in cli("export", folder)
+    with Gradebook.open(folder / "tiny") as book:
+        hand_in(book, ONE, worth(1))
+    with pytest.raises(AutograderError, match="cannot be loaded"):
+        cli("export", folder)
