@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import pytest
@@ -10,10 +11,13 @@ from autograder.gradebook.book import Gradebook
 from autograder.gradebook.term import Term
 from autograder.gradebook.upkeep import delete_unused_evidence, keeping_evidence
 from autograder.model.errors import AutograderError
-from autograder.workflows.term import add_roster
+from autograder.workflows.term import add_roster, start_term
 from tests.gradebook.test_stored_formats import TOTALS, totals, unpacked
-from tests.support.classroom import cli, hand_in, read_rows
+from tests.support.classroom import cli, hand_in, read_rows, submission
+from tests.support.course import make_course
 from tests.support.term import DUE, ONE, add_book, lab, worth
+from tests.support.web import Person, eventually, serving
+from tests.web.test_server import all_graded, client
 
 
 @pytest.fixture
@@ -57,6 +61,33 @@ def test_a_term_is_copied_during_uploads_and_restored(folder, tmp_path):
         assert term.database.rows("SELECT 1 FROM web_links WHERE digest = 'x'")
     cli("export", original, "--force")
     assert sorted(row["tiny"] for row in read_rows(original / "totals.csv")) == sorted(TOTALS.values())
+
+
+@pytest.mark.slow
+def test_a_copy_made_beside_the_server_has_every_receipt_and_is_served_in_its_place(tmp_path):
+    course, original = make_course(tmp_path / "course"), tmp_path / "term"
+    start_term(original, course)
+    with Term.open(original) as term:
+        add_roster(term, [ONE], who="ta-1")
+    link = "/link/" + cli("links", original, "--student", "501").strip().rpartition("/")[2]
+    notebooks = [submission(course, answer=f"Answer number {number}.") for number in range(4)]
+
+    def hand_in_there(server, chosen):
+        student = Person(client(server), link)
+        assert all("Receipt" in student.upload(notebook, base="/a/tiny").text for notebook in chosen)
+
+    with serving(original) as server, ThreadPoolExecutor() as pool:
+        hand_in_there(server, notebooks[:2])
+        meanwhile = pool.submit(hand_in_there, server, notebooks[2:])
+        cli("backup", original, tmp_path / "copy")
+        meanwhile.result()
+    shutil.rmtree(original)
+    (tmp_path / "copy").rename(original)
+    with serving(original) as server, Gradebook.open(original / "tiny") as book:
+        assert "Receipt" in Person(client(server), link).read("/a/tiny/me/attempts/2")
+        eventually(lambda: all_graded(book))
+        assert book.grade("501").total == 10 and not book.attempts.damage()
+        assert all(attempt.status == "graded" for attempt in book.attempts.of("501"))
 
 
 def test_one_assignment_is_copied_and_nothing_is_overwritten(folder, tmp_path):
