@@ -60,7 +60,7 @@ def test_a_term_is_copied_during_uploads_and_restored(folder, tmp_path):
         assert attempts.latest_id() and not term.books["tiny"].attempts.damage()
         assert term.database.rows("SELECT 1 FROM web_links WHERE digest = 'x'")
     cli("export", original, "--force")
-    assert sorted(row["tiny"] for row in read_rows(original / "totals.csv")) == sorted(TOTALS.values())
+    assert {row["student"]: row["tiny"] for row in read_rows(original / "totals.csv")} == TOTALS | {"501": ""}
 
 
 @pytest.mark.slow
