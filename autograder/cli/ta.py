@@ -320,7 +320,7 @@ def export(
     """
     from autograder.gradebook.totals import Unfinished
     from autograder.workflows.export import export_class
-    from autograder.workflows.grading.opening import follow_course
+    from autograder.workflows.term import follow_checks
     from autograder.workflows.term_export import export_term
 
     if force and skip_unfinished:
@@ -330,10 +330,9 @@ def export(
     with opened_term(folder, to_read=True) as term:
         if term.database.read_only and out is None:
             raise AutograderError(f"{folder} is read-only. Give --out a folder to write to.")
-        for book in term.books.values():
-            follow_course(book)
-        term.refresh()
+        follow_checks(term)
         if term.alone:
+            (book,) = term.books.values()
             heading = column[-1] if column else None
             done = export_class(book, to, sheet, column=heading, unfinished=unfinished, who=by)
         else:
