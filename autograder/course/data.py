@@ -4,13 +4,9 @@ import hashlib
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from autograder.course.config import Assignment, DataFile
+from autograder.course.config import DataFile
 from autograder.model.errors import CourseError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MIRROR_VARIABLE = "AUTOGRADER_DATA"
 _CONNECT_SECONDS, _READ_SECONDS = 5, 30
@@ -93,9 +89,3 @@ def download(name: str, file: DataFile, folders: Sequence[Path] = ()) -> Path:
             f"{name} could not be downloaded from {file.url} ({cause}). Put a copy with the SHA-256 "
             f"{file.sha256} in a folder, and set {MIRROR_VARIABLE} to that folder.{rejected}"
         ) from error
-
-
-def read_dataset(assignment: Assignment, data_files: Mapping[str, Path]) -> "pd.DataFrame":
-    from autograder.course.dataset import load_dataset
-
-    return load_dataset(assignment, data_files).frame

@@ -8,7 +8,8 @@ import pytest
 
 from autograder.authoring.folder import differences, released_files, write_folder
 from autograder.authoring.solution import student_notebook
-from autograder.course.data import DataUnavailable, read_dataset
+from autograder.course.data import DataUnavailable
+from autograder.course.dataset import load_dataset
 from autograder.model.errors import CourseError
 from tests.support.course import CONFIG, DATA, make_course
 
@@ -88,7 +89,7 @@ def test_a_bundled_file_is_held_to_its_checksum(tmp_path):
 
 def table(root, data=DATA, keys="target: y"):
     course = make_course(root, data=data, config=CONFIG.replace("target: y", keys))
-    return read_dataset(course.assignment("tiny"), {"line.csv": data_file(course)})
+    return load_dataset(course.assignment("tiny"), {"line.csv": data_file(course)}).frame
 
 
 EUROPEAN = DATA.replace(",", ";").replace(".", ",")
