@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from autograder.checks.inputs import has_column
 from autograder.course.config import Assignment
 from autograder.model.errors import CheckMisuse, CourseError
 from autograder.model.questions import MAX_ASK_BYTES, Ask, Questions, TaskQuestions
@@ -39,8 +40,14 @@ class Check:
 def load_checks(
     path: Path, assignment: Assignment, find_sealed: Callable[[str], Path] | None = None
 ) -> list[Check]:
+    sealed: list[str] = []
+
+    def find(name: str) -> Path:
+        sealed.append(name)
+        return (find_sealed or path.parent.joinpath)(name)
+
     loading = copy_context()
-    loading.run(FIND_SEALED.set, find_sealed or path.parent.joinpath)
+    loading.run(FIND_SEALED.set, find)
     namespace: dict[str, Any] = {"__name__": "checks", "__file__": str(path)}
     try:
         # optimize=0: under `python -O` every assert would pass.
@@ -51,12 +58,15 @@ def load_checks(
         raise
     except Exception as error:
         where = f" (line {line})" if (line := last_line_in(str(path), error)) else ""
+        where += ". sealed(name) finds a file beside checks.py." * isinstance(error, FileNotFoundError)
         raise CourseError(f"{path} cannot be loaded: {type(error).__name__}: {error}{where}") from error
     checks = [
         _check(f, path, assignment)
         for f in namespace.values()
         if inspect.isfunction(f) and hasattr(f, "grading")
     ]
+    if sealed and assignment.dataset and assignment.dataset.target:
+        _require_no_labels(checks, assignment.dataset.target, path)
     for task in assignment.tasks:
         if task.points and not task.written and not any(check.task == task.id for check in checks):
             raise CourseError(f"{path}: task {task.id} has points, so it needs a graded check or `written`.")
@@ -73,6 +83,19 @@ def last_line_in(file: str, error: BaseException) -> int:
     """The last line of the file through which the error came, or 0."""
     frames = traceback.walk_tb(error.__traceback__)
     return [0, *(line for frame, line in frames if frame.f_code.co_filename == file)][-1]
+
+
+def _require_no_labels(checks: Sequence[Check], target: str, path: Path) -> None:
+    """A sealed table that is passed whole would hand the student's code its answers."""
+    for check in checks:
+        for name, value in (item for ask in check.asks.values() for item in ask.inputs.items()):
+            if has_column(value, target):
+                line = inspect.unwrap(check.function).__code__.co_firstlineno
+                raise CourseError(
+                    f"{path}, line {line}: the ask's input `{name}` has the target column `{target}`, which "
+                    "the student's code could read. Drop it. Give labels that are no secret as an input of "
+                    "their own."
+                )
 
 
 def _check(function: Any, path: Path, assignment: Assignment) -> Check:

@@ -182,7 +182,16 @@ def test_a_sealed_file_is_never_released(tmp_path, old, new, message):
     assert not (tmp_path / "assignments").exists()
 
 
-def test_a_misspelt_sealed_file_is_named_with_its_line(tmp_path):
-    competition(tmp_path, checks=COMPETITION["checks"].replace('"sealed.csv"', '"seeled.csv"'))
-    with pytest.raises(CourseError, match=r"checks.py, line \d+: .*Did you mean `sealed.csv`"):
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"sealed.csv"', '"seeled.csv"', r", line 22: .*Did you mean `sealed.csv`"),
+        ('sealed("sealed.csv")', '"sealed.csv"', r" cannot be loaded: .*\(line 22\). sealed\(name\) finds"),
+        ('.drop(columns="y")', "", ", line 24: the ask's input `rows` has the target column `y`"),
+    ],
+    ids=["misspelt", "plain-path", "labels-in-the-ask"],
+)
+def test_a_slip_with_a_sealed_file_is_named_with_its_line(tmp_path, old, new, message):
+    competition(tmp_path, checks=COMPETITION["checks"].replace(old, new))
+    with pytest.raises(CourseError, match=f"checks.py{message}"):
         cli("release", "--course", tmp_path)
