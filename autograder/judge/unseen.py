@@ -35,14 +35,15 @@ class RuleScope:
         own = {finding.task} if finding.task else self._tasks_of(finding.id)
         if not (tasks := [task for task in self._assignment.task_ids if task in own and task in earned]):
             return finding
+        settled = finding.model_copy(update={"without_points": finding})
         tested = [task for task in tasks if task in self.testing]
         if finding.id == "no_leakage" and not tested and _was_seen_untested(run):
-            return finding.model_copy(update={"status": "pass", "message": NOT_SCORED})
+            return settled.model_copy(update={"status": "pass", "message": NOT_SCORED})
         task = (tested if finding.id == "no_leakage" and tested else tasks)[0]
         message = finding.message
         if not finding.task:
             message += f" Yet task {task} earned points, so the grader may not have seen the work."
-        return finding.model_copy(
+        return settled.model_copy(
             update={"status": "review", "task": task, "cost": rule.cost, "message": message}
         )
 

@@ -27,6 +27,13 @@ class Finding(BaseModel):
     """Whether it is free while an earlier finding of the same rule fails."""
     advice: str = ""
     """How to put it right."""
+    without_points: "Finding | None" = None
+    """The `not_run` that it would be, had no task earned points."""
+
+    @property
+    def early(self) -> "Finding":
+        """As it is shown before publication, when it must not tell whether points were earned."""
+        return self.without_points or self
 
 
 class Cause(BaseModel):

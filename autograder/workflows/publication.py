@@ -69,7 +69,7 @@ def preview(book: Gradebook, attempt: Attempt) -> Preview:
         causes=early_causes(book.assignment, result, evidence.log) if evidence else result.causes,
         tasks=[task.model_dump(include=_BEFORE_PUBLICATION) for task in result.tasks],
         answered={task.id for task in result.tasks if task.answer and task.score is None},
-        findings=result.invariants,
+        findings=[finding.early for finding in result.invariants],
         timeline=result.timeline,
         notes=evidence.log.notes if evidence else [],
         cells=evidence.log.cells if evidence else [],

@@ -23,7 +23,8 @@ def results(
     automatic = [task for task in result.tasks if task.id not in written]
     tests = [
         _public_checks(result.tasks, written, cells),
-        *(_finding(finding) for finding in result.invariants),
+        *(_finding(finding.early) for finding in result.invariants),
+        *(_finding(f) | {"visibility": visibility} for f in result.invariants if f.without_points),
         *(
             _written(task, visibility) if task.id in written else _task(task, result.invariants, visibility)
             for task in result.tasks

@@ -115,6 +115,25 @@ def test_the_page_before_publication_is_the_same_for_any_sealed_score(tmp_path, 
     assert "Your RMSE is 0." in (out / "good/feedback.html").read_text()
 
 
+def test_a_rule_that_saw_no_model_does_not_tell_whether_the_sealed_rows_earned_points(tmp_path, runs):
+    course, out, files = competition(tmp_path / "course"), tmp_path / "out", {}
+    for name, off in {"good": 0, "poor": 9}.items():
+        by_hand = (RETURN, f"return 2 * rows.a + 3 * rows.b + {off}")
+        no_model = ("LinearRegression().fit(X_train, y_train)", "pd.Series({'coef_': [0, 0]})")
+        files[f"{name}.ipynb"] = submission(course, by_hand, no_model, (WRITE, "1 / 0"))
+    cli("grade", "tiny", write_files(tmp_path / "in", files), "--out", out, "--course", course.root)
+    book, verdicts, shown = Gradebook.open(out), [], []
+    for name in ("good", "poor"):
+        result = book.grade(name).result
+        verdicts.append([finding.status for finding in result.invariants])
+        sent = results(book.assignment, result, [], Visibility.AFTER_PUBLISHED, "")["tests"]
+        page = Person.of(new_site(book), "student", name).read("/me/attempts/1")
+        method = page[page.index("This is not your score") : page.index("Public checks")]
+        shown.append((method, [test for test in sent if test["visibility"] == "visible"]))
+        assert sum("review" in test.get("tags", ()) for test in sent) == verdicts[-1].count("review")
+    assert verdicts[0] != verdicts[1] and shown[0] == shown[1]
+
+
 def test_gradescope_shows_partial_credit_by_its_visibility(tmp_path, runs):
     course = competition(tmp_path)
     result, evidence = graded(course, runs, (RETURN, f"{RETURN} + 3 * (len(rows) == 2)"))
@@ -125,6 +144,7 @@ def test_gradescope_shows_partial_credit_by_its_visibility(tmp_path, runs):
     assert "RMSE" not in json.dumps([test for test in sent["tests"] if test is not task])
 
 
+@pytest.mark.slow
 def test_new_labels_are_rescored_and_only_new_features_run_again(tmp_path, runs):
     def regrade(sealed):
         competition(tmp_path / "course", sealed)
