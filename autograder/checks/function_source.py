@@ -2,6 +2,7 @@
 
 import ast
 import symtable
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from types import FunctionType
@@ -70,4 +71,9 @@ def _imports(module: ast.Module) -> Iterator[tuple[str, str]]:
     for statement in module.body:
         for alias in statement.names if isinstance(statement, ast.Import | ast.ImportFrom) else ():
             source = f"from {statement.module} " if isinstance(statement, ast.ImportFrom) else ""
-            yield alias.asname or alias.name.partition(".")[0], f"{source}import {ast.unparse(alias)}"
+            if isinstance(statement, ast.ImportFrom) and alias.name == "*":
+                names = vars(sys.modules[statement.module or ""])
+                public = names.get("__all__") or [name for name in names if not name.startswith("_")]
+                yield from ((name, f"{source}import {name}") for name in public)
+            else:
+                yield alias.asname or alias.name.partition(".")[0], f"{source}import {ast.unparse(alias)}"

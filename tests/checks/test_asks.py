@@ -23,7 +23,7 @@ from autograder.model.questions import Ask, TaskQuestions, answered
 from tests.support.recording import record
 
 LAB = Assignment(id="lab", title="Lab", tasks=[{"id": 1, "title": "Write", "points": 1}])
-HEAD = "import numpy as np\nfrom autograder.checks import *\nfrom autograder.checks import raised\n"
+HEAD = "import numpy as np\nfrom autograder.checks import *\n\n"
 CHECK = "\n@graded(1, got={})\ndef check(got):\n    'Title'\n    {}\n"
 MEAN = """# Task 1
 class Mean:
