@@ -28,7 +28,8 @@ from autograder.kernel.frames import Kind
 from autograder.workflows.grading.opening import make_executor
 from tests.execute.notebooks import job, printed
 from tests.support.classroom import cli, read_rows, submission, write_files
-from tests.support.course import LEAK_BY_HAND, make_course
+from tests.support.course import CHECKS, LEAK_BY_HAND, make_course
+from tests.support.module_course import RIGHT, WRONG, make_module_course
 from tests.support.otter import notebook, ok_file, otter_zip, scores_of
 from tests.support.users import AS_ORDINARY, import_paths, public_python
 
@@ -62,6 +63,36 @@ def test_the_probe_runs_in_containers(engine, tmp_path):
     handed_in = write_files(tmp_path / "class", {"leaky.ipynb": submission(course, LEAK_BY_HAND)})
     cli("grade", "tiny", handed_in, "--out", out, "--course", course.root, "--sandbox", "container")
     assert [row["total"] for row in read_rows(out / "scores.csv")] == ["9"]
+
+
+ASKS_THE_MODULE = """
+import pandas as pd
+from autograder.checks import *
+ROWS = pd.read_csv(sealed("rows.csv"))
+
+def slope(X, y):
+    import line
+    return line.fit_line(X, y, X, y).coef_[0]
+
+@graded(2, weight=3, found=ask(slope, X=ROWS[["a"]], y=ROWS["y"]))
+def sealed_slope(found):
+    "The slope of other rows"
+    return credit(share_between(found, floor=-4, target=2))
+"""
+
+
+@pytest.mark.slow
+def test_modules_and_asks_work_in_containers(engine, tmp_path):
+    engine.install("docker")
+    course, out = make_module_course(tmp_path / "course"), tmp_path / "out"
+    own = {"checks.py": CHECKS + ASKS_THE_MODULE, "rows.csv": "a,y\n0,0\n1,2\n"}
+    write_files(course.root / "solutions/tiny", own)
+    files = {"right/line.py": RIGHT, "wrong/line.py": WRONG}
+    files |= {f"{name}/tiny.ipynb": submission(course) for name in ("right", "wrong", "missing")}
+    handed_in = write_files(tmp_path / "class", files)
+    cli("grade", "tiny", handed_in, "--out", out, "--course", course.root, "--sandbox", "container")
+    scores = {row["student"]: row["task_2"] for row in read_rows(out / "scores.csv")}
+    assert scores == {"right": "4", "wrong": "1", "missing": "0"}
 
 
 def test_a_class_is_graded_in_one_container_a_notebook(engine, tmp_path):
