@@ -6,6 +6,8 @@ from collections.abc import Callable
 from pathlib import PureWindowsPath
 from typing import Any
 
+import pandas as pd
+
 from autograder.checks.function_source import standalone_source
 from autograder.checks.inputs import encode_input
 from autograder.model.errors import CheckMisuse
@@ -18,6 +20,7 @@ def ask(code: str | Callable[..., Any], /, **inputs: Any) -> Ask:
     A function's other parameters are the notebook's variables. `np` is always NumPy.
     """
     encoded = {name: encode_input(value) for name, value in inputs.items()}
+    columns = {name: list(map(str, v.columns)) for name, v in inputs.items() if isinstance(v, pd.DataFrame)}
     if isinstance(code, str):
         try:
             ast.parse(code.strip(), mode="eval")
@@ -25,7 +28,7 @@ def ask(code: str | Callable[..., Any], /, **inputs: Any) -> Ask:
             raise CheckMisuse(
                 f"The ask is not one expression ({error.msg}). For statements, give it a function."
             ) from error
-        return Ask(expression=code, inputs=encoded)
+        return Ask(expression=code, inputs=encoded, columns=columns)
 
     function = inspect.unwrap(code)
     if not inspect.isfunction(function) or inspect.isgeneratorfunction(function):
@@ -42,7 +45,7 @@ def ask(code: str | Callable[..., Any], /, **inputs: Any) -> Ask:
     except TypeError as error:
         raise CheckMisuse(f"The ask's inputs do not fit `{function.__name__}`: {error}.") from error
     call = f"__ask__({', '.join(f'{name}={name}' for name in names)})"
-    return Ask(expression=call, definition=standalone_source(function), inputs=encoded)
+    return Ask(expression=call, definition=standalone_source(function), inputs=encoded, columns=columns)
 
 
 def saved_file(name: str) -> Ask:

@@ -39,12 +39,6 @@ def encode_input(value: Any) -> Any:
     return _numerical(value)
 
 
-def has_column(encoded: Any, name: str) -> bool:
-    """Whether an encoded input is a table with a column of this name."""
-    is_table = isinstance(encoded, dict) and encoded["$"] == "frame"
-    return is_table and any(name in level.get("items", ()) for level in encoded["names"].get("levels", ()))
-
-
 def _numerical(value: Any) -> dict[str, Any]:
     if isinstance(value, np.ndarray) and not np.ma.isMaskedArray(value):
         return _array(value)

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from autograder.checks.inputs import has_column
 from autograder.course.config import Assignment
 from autograder.model.errors import CheckMisuse, CourseError
 from autograder.model.questions import MAX_ASK_BYTES, Ask, Questions, TaskQuestions
@@ -88,8 +87,8 @@ def last_line_in(file: str, error: BaseException) -> int:
 def _require_no_labels(checks: Sequence[Check], target: str, path: Path) -> None:
     """A sealed table that is passed whole would hand the student's code its answers."""
     for check in checks:
-        for name, value in (item for ask in check.asks.values() for item in ask.inputs.items()):
-            if has_column(value, target):
+        for name, columns in (item for ask in check.asks.values() for item in ask.columns.items()):
+            if target in columns:
                 line = inspect.unwrap(check.function).__code__.co_firstlineno
                 raise CourseError(
                     f"{path}, line {line}: the ask's input `{name}` has the target column `{target}`, which "

@@ -3,7 +3,7 @@
 import hashlib
 from functools import cached_property
 
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, Field, JsonValue
 
 from autograder.model.record import Record
 
@@ -22,6 +22,8 @@ class Ask(BaseModel):
     inputs: dict[str, JsonValue] = {}
     file: str = ""
     """In place of an expression: a file that the notebook wrote, whose bytes are the answer."""
+    columns: dict[str, list[str]] = Field(default={}, exclude=True)
+    """Those of each input that is a DataFrame."""
 
     @cached_property
     def key(self) -> str:
