@@ -49,7 +49,7 @@ class Source(Protocol):
     handout: list[str]
     """The text of the released cells, as far as it is known."""
     blanks: set[str]
-    """The text of the released cells that a manual answer goes in."""
+    """Answer cells as released, if the other grader gives 0 for one that is left so."""
     always_marked: set[str]
     """Manual tasks with no cell for the answer, so that only a person can say that there is none."""
 

@@ -48,7 +48,7 @@ class OtterSource:
         )
         self.digest = digests.digest(self._tests_digest, repr(manual.cells))
         self.handout = [cell.released.text for cell in manual.cells]
-        self.blanks = {cell.released.text for cell in manual.cells if cell.role == "answer"}
+        self.blanks = set[str]()
         self.always_marked = {task.id for task in manual.tasks}
         self.always_marked -= {cell.task for cell in manual.cells if cell.role == "answer"}
         self.file_rules = FileRules(

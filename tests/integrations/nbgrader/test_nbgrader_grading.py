@@ -5,7 +5,7 @@ import pytest
 from autograder.gradebook.book import Gradebook
 from tests.support import nbgrader as nb
 from tests.support.classroom import cli, read_rows, write_files, zipped
-from tests.support.otter import result_of, scores_of
+from tests.support.otter import OPENING, notebook, ok_file, otter_zip, result_of, scores_of
 from tests.support.web import Person, new_site
 
 LISTED = """\
@@ -106,6 +106,8 @@ def test_a_notebook_finds_the_files_that_an_earlier_one_wrote(tmp_path):
     assert scores_of(tmp_path / "out", "one") == {"one": 1, "two": 1}
 
 
+ROWS = [(n * 37 % 101 + n / 100, n * n % 53 + n / 50) for n in range(80)]
+TABLE = "a,b,y\n" + "".join(f"{a},{b},{2 * a - b + a % 3}\n" for a, b in ROWS)
 SPLIT = "X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=0)"
 FIT = "scaler = StandardScaler().fit(X_train)\nmodel = Ridge().fit(scaler.transform(X_train), y_train)"
 LAB = [
@@ -138,9 +140,7 @@ assignments:
 
 @pytest.mark.slow
 def test_the_audit_advises_and_a_rule_of_method_costs_points(tmp_path):
-    rows = [(n * 37 % 101 + n / 100, n * n % 53 + n / 50) for n in range(80)]
-    table = "a,b,y\n" + "".join(f"{a},{b},{2 * a - b + a % 3}\n" for a, b in rows)
-    source = nb.make_source(tmp_path, {"lab.ipynb": LAB, "rows.csv": table}, name="lab")
+    source = nb.make_source(tmp_path, {"lab.ipynb": LAB, "rows.csv": TABLE}, name="lab")
     sound = nb.filled(nb.handout(source, "lab.ipynb"), s=SPLIT, f=FIT, p=LAB[5].source)
     leaky = nb.filled(sound, f=FIT.replace("fit(X_train)", "fit(X)"))
     write_files(
@@ -159,3 +159,25 @@ def test_the_audit_advises_and_a_rule_of_method_costs_points(tmp_path):
     assert graded("advice", "audit", "--audit") == {"sound": (8, []), "leaky": (8, ["no_leakage"])}
     write_files(tmp_path, {"grading_config.yml": RULES})
     assert graded("rules", "invariants") == {"sound": (8, []), "leaky": (6, ["no_leakage"])}
+
+
+@pytest.mark.slow
+def test_an_otter_zip_takes_the_same_rules(tmp_path):
+    tests = {name: ok_file(name, ">>> len(X_test)\n20", points=2) for name in ("split", "fit", "predict")}
+    otter_zip(tmp_path / "lab.zip", tests, {"files/rows.csv": TABLE})
+    files = {"grading_config.yml": RULES.replace("source/lab", "lab.zip")}
+    for student, fit in {"sound": FIT, "leaky": FIT.replace("fit(X_train)", "fit(X)")}.items():
+        work = zip(tests, [SPLIT, fit, LAB[5].source], strict=True)
+        cells = [cell for name, code in work for cell in (code, f"grader.check({name!r})")]
+        files[f"class/{student}.ipynb"] = notebook(OPENING, LAB[0].source, *cells)
+    cli(
+        "grade",
+        "lab",
+        write_files(tmp_path, files) / "class",
+        "--out",
+        tmp_path / "out",
+        "--course",
+        tmp_path,
+    )
+    assert scores_of(tmp_path / "out", "sound") == {"split": 2, "fit": 2, "predict": 2}
+    assert scores_of(tmp_path / "out", "leaky") == {"split": 2, "fit": 1, "predict": 2}
