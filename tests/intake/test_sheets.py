@@ -134,3 +134,11 @@ def test_no_cell_becomes_a_formula(cells):
             or cell.strip() == "-"
             or parse_number(cell) is not None
         )
+
+
+def test_canvas_test_student_is_nobody(tmp_path):
+    rows = ['"One, Student",101,501,one,A', '"Student, Test",102,,5f3a,A', '"Student, Test",103,503,three,A']
+    (path := tmp_path / "canvas.csv").write_text(
+        "\n".join(["Student,ID,SIS User ID,SIS Login ID,Section", *rows])
+    )
+    assert [person.key for person in read_roster(path)] == ["501", "503"]

@@ -60,7 +60,13 @@ class Canvas(Platform):
             )
 
     def people(self, sheet: Sheet) -> list[tuple[Row, Identity]] | None:
-        return canvas_people(sheet)
+        found = canvas_people(sheet)
+        return found and [(row, person) for row, person in found if not _is_student_view(person)]
+
+
+def _is_student_view(person: Identity) -> bool:
+    """The account that Canvas lists once an instructor has looked at the course as a student."""
+    return person.name in ("Student, Test", "Test Student") and "sid" not in person.ids
 
 
 @dataclass(frozen=True)
