@@ -36,6 +36,8 @@ class Limits(Section):
     """Memory."""
     disk_mb: int = Field(default=256, ge=1)
     """Files written."""
+    record_mb: int | None = Field(default=None, ge=384, le=4000)
+    """Size of a run's record, before it is packed. Default: 100 times that of the data, from 384 to 2,048."""
     processes: int = Field(default=64, ge=16)
     """Processes and threads."""
     output_kb: int = Field(default=64, ge=1)

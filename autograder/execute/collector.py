@@ -22,11 +22,8 @@ from autograder.model.events import (
 )
 from autograder.model.evidence import DTYPES, Evidence, Table
 
-MAX_BYTES = 384 << 20
-MAX_HEADER_BYTES = 16 << 20
 MAX_JSON_BYTES = 128 << 20
 MAX_PAYLOAD_BYTES = 192 << 20
-MAX_TABLE_CELLS = 50_000_000
 MAX_FRAMES = 2_000_000
 
 _event: TypeAdapter[Event] = TypeAdapter(Event)
@@ -38,8 +35,10 @@ class _TooLarge(ValueError):
 
 
 class Collector:
-    def __init__(self) -> None:
+    def __init__(self, room: int | None = None) -> None:
+        """`room` is how many bytes the record may take."""
         self.evidence = Evidence()
+        self._room = room or wire.ROOM
         self.muted = False
         """Set while a restarted kernel replays cells whose events are already here."""
         self.cells_ended = 0
@@ -56,6 +55,7 @@ class Collector:
     def new_stream(self) -> None:
         """Start on a new kernel's frames. Half a frame from a killed one is dropped."""
         self._buffer = bytearray()
+        self._pieces = bytearray()
         self._chain = 0
         self._broken = False
 
@@ -75,23 +75,23 @@ class Collector:
         self._buffer += data
         self._bytes += len(data)
         try:
-            _limit(self._bytes, MAX_BYTES)
+            _limit(self._bytes, self._room)
             self._read_frames()
         except _TooLarge:
-            self._give_up("The record of this run passed its size limit, and the rest was dropped.", False)
+            self._give_up(wire.too_large(self._room), False)
         except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
             self._give_up("The grader received a record that its recorder did not write.", True)
 
     def _give_up(self, reason: str, tampering: bool) -> None:
         self._broken = True
-        self._buffer = bytearray()
+        self._buffer, self._pieces = bytearray(), bytearray()
         self.add(Gap(reason=reason, tampering=tampering))
 
     def _read_frames(self) -> None:
         buffer, start = self._buffer, 0
         while len(buffer) - start >= wire.PREFIX.size:
             header_size, payload_size, chain = wire.PREFIX.unpack_from(buffer, start)
-            _require(header_size <= MAX_HEADER_BYTES and payload_size <= MAX_PAYLOAD_BYTES)
+            _require(header_size <= wire.longest_header(self._room) and payload_size <= MAX_PAYLOAD_BYTES)
             middle = start + wire.PREFIX.size + header_size
             if len(buffer) < middle + payload_size:
                 break
@@ -100,7 +100,7 @@ class Collector:
             self._frames += 1
             self._json_bytes += header_size
             _limit(self._frames, MAX_FRAMES)
-            _limit(self._json_bytes, MAX_JSON_BYTES)
+            _limit(self._json_bytes, max(MAX_JSON_BYTES, self._room // 3))
             if header == wire.OTHER_PROCESS:
                 self.add(
                     Gap(reason="The notebook used models in another process, out of the recorder's sight.")
@@ -116,13 +116,18 @@ class Collector:
         match message:
             case {"type": "array", "key": str(key), "dtype": str(dtype), "shape": list(shape)}:
                 _require(dtype in DTYPES and all(type(size) is int and 0 <= size < 1 << 31 for size in shape))
-                _require(math.prod(size or 1 for size in shape) <= MAX_PAYLOAD_BYTES)
-                self.evidence.arrays.setdefault(key, np.frombuffer(payload, dtype).reshape(shape))
+                _require(math.prod(size or 1 for size in shape) <= self._room)
+                content = self._joined(payload) if message.get("joins") else payload
+                self.evidence.arrays.setdefault(key, np.frombuffer(content, dtype).reshape(shape))
+            case {"type": "piece", "number": int(number)}:
+                if number == 0:  # an interrupt may have cut the last array short
+                    self._pieces = bytearray()
+                self._pieces += payload
             case {"type": "block", "pool": str(pool), "key": str(key)}:
                 rows, width = self._matrix_shape(key)
                 held, pool_width = self._pool_shapes.get(pool, (0, width))
                 _require(width == pool_width)
-                _limit((held + rows) * width, MAX_TABLE_CELLS)
+                _limit(4 * (held + rows) * width, self._room)
                 self._pool_shapes[pool] = (held + rows, width)
                 log.pools.setdefault(pool, []).append(key)
             case {"type": "table", "key": str(key), "pool": pool, "index": index, "columns": columns}:
@@ -140,6 +145,11 @@ class Collector:
             case _:
                 raise ValueError("unknown frame")
 
+    def _joined(self, last: bytes) -> memoryview:
+        whole, self._pieces = self._pieces, bytearray()
+        whole += last
+        return memoryview(whole).toreadonly()
+
     def _matrix_shape(self, key: str) -> tuple[int, int]:
         array = self.evidence.arrays[key]
         _require(array.dtype == np.float32 and array.ndim == 2 and array.size > 0)
@@ -152,7 +162,7 @@ class Collector:
         rows, width = self._pool_shapes[table.pool]
         index = self.evidence.arrays[table.index]
         _require(index.dtype.kind in "iu" and index.ndim == 1 and 0 <= index.min() <= index.max() < rows)
-        _limit(len(index) * width, MAX_TABLE_CELLS)
+        _limit(4 * len(index) * width, self._room)
 
     def _check_event(self, event: Event) -> None:
         log, arrays = self.evidence.log, self.evidence.arrays

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from autograder.course.config import Assignment, Limits
 from autograder.execute.fit_cache.cache import FitCache, FitCacheBuilder
+from autograder.execute.room import with_room
 from autograder.model.evidence import Evidence
 from autograder.model.questions import Questions
 
@@ -38,7 +39,8 @@ class Job:
 
     @property
     def effective_limits(self) -> Limits:
-        return self.limits or (self.assignment.limits if self.assignment else Limits())
+        limits = self.limits or (self.assignment.limits if self.assignment else Limits())
+        return with_room(limits, self.files.values())
 
 
 class Runner(Protocol):

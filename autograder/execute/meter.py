@@ -12,6 +12,7 @@ import psutil
 from autograder.course.config import Limits
 from autograder.execute.folder import folder_size
 from autograder.execute.launcher import started_by
+from autograder.execute.room import memory_bytes
 
 TICK_SECONDS = 0.25
 WALL_BACKSTOP = 20
@@ -85,7 +86,7 @@ class Meter:
         limits = self._limits
         if self._threads() > limits.processes:
             return f"started more than {limits.processes} processes and threads"
-        memory = self._memory_at_start + _LIBRARY_PAGES + limits.memory_mb * _MB
+        memory = self._memory_at_start + _LIBRARY_PAGES + memory_bytes(limits)
         if all(_total(self._processes, measure) > memory for measure in (_resident, _proportional)):
             return f"used more than {limits.memory_mb} MB of memory"
         if folder_size(self._folder) + self._unlinked() - self._disk_at_start > limits.disk_mb * _MB:

@@ -16,6 +16,7 @@ from autograder.execute.hints import hint_for
 from autograder.execute.job import Job
 from autograder.execute.outputs import kept_outputs, plain
 from autograder.execute.plan import TaskEnd, plan
+from autograder.execute.room import record_bytes
 from autograder.execute.student_files import file_cells
 from autograder.kernel.output_budget import MAX_IMAGE_BYTES, OutputBudget
 from autograder.model.cells import Cell, CellError, Output
@@ -46,9 +47,10 @@ class NotebookRun:
         self._limits = job.effective_limits
         self._tasks = job.assignment.tasks if job.assignment else []
         self._open_kernel = open_kernel
-        self._collector = Collector()
+        self._room = record_bytes(self._limits)
+        self._collector = Collector(self._room)
         self._fit_cache = FitCacheServer(job.fit_cache)
-        self._answers = Collector()
+        self._answers = Collector(self._room)
         self._receiver: Collector | None = self._collector
         """Once the asks have begun, it is `_answers` during each, and None between them."""
         self._collecting = threading.Lock()
@@ -223,6 +225,7 @@ class NotebookRun:
             seed=self._job.seed,
             reuse=self._fit_cache.settings,
             generation=self._kernels_started,
+            room=self._room,
             characters=self._limits.output_kb * 1024,
             public_checks=self._job.public_checks,
             prelude=self._job.prelude,

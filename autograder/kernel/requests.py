@@ -76,6 +76,7 @@ class Requests:
         packages: list[str],
         data: list[str],
         reuse: dict[str, bool],
+        room: int,
     ) -> Reply:
         """Replies with its process id, and those of `packages` that are not installed."""
         self._work = Path.cwd()
@@ -92,6 +93,7 @@ class Requests:
         sys.argv = ["notebook"]
         exec(compile(prelude, "prelude", "exec"), {"__name__": "prelude"})
         seed_generators(seed)
+        recorder.allow(room)
         recorder.start(self._stream.send_evidence, generation)
         fit_cache.start(FitCacheChannel(self._stream) if reuse["asks"] else None, reuse["offers"])
         self._generation = generation

@@ -10,6 +10,9 @@ import pandas as pd
 
 from autograder.model.evidence import Array
 
+_LONG = 20_000
+"""A frame of fewer rows is quicker to use with its columns copied into one block."""
+
 
 @dataclass(eq=False)
 class Described:
@@ -141,12 +144,19 @@ def _decode(encoded: Any, arrays: Mapping[str, Array]) -> Any:
         case "objects":
             items = part("items")
             return np.fromiter(items, object, len(items)).reshape(encoded["shape"])
+        case "coded":
+            return np.fromiter(part("items"), object)[arrays[encoded["key"]]]
         case "series":
             return pd.Series(part("values"), _index(part("index")), name=part("name")).infer_objects()
         case "frame":
-            frame = pd.DataFrame(dict(enumerate(part("columns"))), _index(part("index")))
+            index = _index(part("index"))
+            frame = pd.DataFrame(dict(enumerate(part("columns"))), index, copy=len(index) < _LONG)
             frame.columns = _index(part("names"))
-            return frame.infer_objects() if any(c["$"] == "objects" for c in encoded["columns"]) else frame
+            return (
+                frame.infer_objects()
+                if any(c["$"] in ("objects", "coded") for c in encoded["columns"])
+                else frame
+            )
         case "object":
             return _Stored(encoded, arrays)
     raise ValueError("unknown kind of value")

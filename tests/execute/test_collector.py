@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.course.checks import questions_for
-from autograder.execute import collector as limits
 from autograder.execute.collector import Collector
 from autograder.kernel import recorder
 from autograder.kernel.recorder import wire
@@ -140,9 +139,10 @@ def test_the_sandbox_cannot_say_where_an_event_happened():
     assert (stored.cell, stored.task, stored.title) == (2, "1", "?")
 
 
-def test_a_record_past_its_limit_is_cut_without_blame(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_BYTES", 1000)
-    assert gaps(collect(genuine())) == [False]
+def test_a_record_past_its_limit_is_cut_without_blame():
+    collector = Collector(room=1000)
+    collector.feed(genuine())
+    assert gaps(collector) == [False]
 
 
 def test_a_replay_adds_no_events():
@@ -170,8 +170,7 @@ def test_a_damaged_file_is_refused_or_read_whole(data):
 
 
 def test_a_newer_format_is_refused(monkeypatch):
-    with monkeypatch.context() as later:
-        later.setattr(evidence_file, "FORMAT", 2)
-        content = evidence_file.dumps(Collector().evidence)
+    content = evidence_file.dumps(Collector().evidence)
+    monkeypatch.setattr(evidence_file, "FORMATS", (0,))
     with pytest.raises(evidence_file.EvidenceError, match="Upgrade autograder"):
         evidence_file.loads(content)

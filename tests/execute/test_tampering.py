@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.execute import collector
+from autograder.execute import collector, run
 from tests.execute.notebooks import FIT, events, job, printed, snapshots, statuses
 
 LINK = "link = get_ipython().kernel.session.stream\n"
@@ -46,7 +46,7 @@ def test_printed_results_are_only_text(executor):
 
 
 def test_oversized_evidence_is_a_gap_but_no_accusation(executor, monkeypatch):
-    monkeypatch.setattr(collector, "MAX_BYTES", 100_000)
+    monkeypatch.setattr(run, "Collector", lambda room: collector.Collector(100_000))
     evidence = executor.run(job(FIT, "import numpy\nmodel.predict(numpy.random.rand(50_000, 1))", "1"))
     assert statuses(evidence) == ["ok"] * 3
     assert [gap.tampering for gap in events(evidence, "gap")] == [False]

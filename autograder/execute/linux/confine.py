@@ -15,6 +15,7 @@ from autograder.course.config import Limits
 from autograder.execute.linux import landlock, syscalls
 from autograder.execute.linux.identity import drop_privileges
 from autograder.execute.linux.runtime import python_folders, runtime_rules
+from autograder.execute.room import memory_bytes
 from autograder.kernel.libc import make_private, prctl
 from autograder.kernel.standard_library import adapt_standard_library
 
@@ -68,8 +69,8 @@ def _move_into(folder: Path) -> None:
 def _set_limits(limits: Limits, other_processes: int) -> None:
     memory = psutil.Process().memory_info()
     wanted = {
-        resource.RLIMIT_DATA: memory.data + limits.memory_mb * _MB,
-        resource.RLIMIT_AS: memory.vms + limits.memory_mb * _MB + _UNUSED_ADDRESS_SPACE,
+        resource.RLIMIT_DATA: memory.data + memory_bytes(limits),
+        resource.RLIMIT_AS: memory.vms + memory_bytes(limits) + _UNUSED_ADDRESS_SPACE,
         resource.RLIMIT_FSIZE: (limits.disk_mb + 1) * _MB,  # Just enough for the meter to see a breach.
         resource.RLIMIT_NPROC: other_processes + limits.processes,
         resource.RLIMIT_NOFILE: 512,

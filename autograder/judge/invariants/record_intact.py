@@ -1,11 +1,17 @@
 """The evidence is whole, and nothing interfered with the recorder."""
 
+from autograder.kernel.recorder.wire import RAISE_A_LIMIT
 from autograder.model.events import Gap
 from autograder.model.evidence import Evidence
 from autograder.model.results import INTEGRITY, Finding
 
 COST = 1.0
 """Of the task in which it happened, and only if a person upholds the finding."""
+
+
+def limits_met(evidence: Evidence) -> list[Gap]:
+    """The gaps that a higher limit would close."""
+    return [e for e in evidence.log.events if isinstance(e, Gap) and RAISE_A_LIMIT in e.reason]
 
 
 def check(evidence: Evidence, follows_rows: bool = True, first_task: str | None = None) -> list[Finding]:

@@ -42,6 +42,7 @@ class RecorderCalls:
         return (
             RECORDER.cell_output_bytes + outputs <= core.MAX_OUTPUT_BYTES_A_CELL
             and RECORDER.output_bytes + outputs <= core.MAX_OUTPUT_BYTES
+            and RECORDER.array_bytes <= RECORDER.room // 4
             and RECORDER.table_bytes + tables <= core.MAX_TABLE_BYTES
         )
 

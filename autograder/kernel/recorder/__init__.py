@@ -29,6 +29,11 @@ def start(send: Callable[[bytes], None] | None, generation: int = 0) -> None:
     RECORDER.start(send, generation)
 
 
+def allow(room: int) -> None:
+    """How many bytes a record may take."""
+    RECORDER.room = room
+
+
 def end_cell() -> None:
     settle()
     integrity.inspect_recorder()

@@ -56,7 +56,7 @@ def current() -> Call:
 
 
 def recording() -> bool:
-    return RECORDER.active and not _state.call.opaque
+    return not _state.call.opaque and RECORDER.active
 
 
 def note_member(model: Any) -> None:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -12,14 +13,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.kernel.recorder import wire
-from autograder.kernel.recorder.matrix import Matrix, column_names, to_matrix
+from autograder.kernel.recorder.matrix import Matrix, column_names, row_hashes, to_matrix
+from autograder.kernel.recorder.row_index import LONG, Hashes, RowIndex
 from autograder.kernel.recorder.student_code import place_of_call
 
 MAX_TABLE_BYTES = 128 << 20
 MAX_OUTPUT_BYTES = 48 << 20
 MAX_OUTPUT_BYTES_A_CELL = 6 << 20
 MAX_POOL_ROWS = 500_000
+MAX_LONG_TABLES = 8
 MAX_EVENTS = 300_000
+ROOM_FOR_EVENTS = 64 << 20
+"""No array takes it, so that each task's values can still be reported."""
 _REPEATING = ("fit", "transform", "predict", "score", "split")
 
 
@@ -30,12 +35,33 @@ def digest(*parts: object) -> str:
     return hasher.hexdigest()[:16]
 
 
+class NoRoom(Exception):
+    """The record is full. A gap says so."""
+
+
 class _Held(threading.local):
     events: list[dict[str, Any]] | None = None
 
 
+class _Guard:
+    """A class, since a generator would add several percent to each step of a small network."""
+
+    def __init__(self, recorder: "Recorder") -> None:
+        self._recorder = recorder
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
+        if not isinstance(error, Exception):
+            return False
+        self._recorder.fault(error)
+        return True
+
+
 class Recorder:
     def __init__(self) -> None:
+        self.room, self._guard = wire.ROOM, _Guard(self)
         self.start(None, 0)
 
     def start(self, send: Callable[[bytes], None] | None, generation: int, parallel: bool = False) -> None:
@@ -51,13 +77,19 @@ class Recorder:
         self.lengths: dict[str, int] = {}
         """How many rows each table has."""
         self.pools: dict[int, tuple[str, dict[bytes, int]]] = {}
+        self.long_tables: deque[tuple[str, int, RowIndex]] = deque(maxlen=MAX_LONG_TABLES)
+        """The pool, width and rows of each."""
         self.pauses = 0
         self.held = _Held()
-        self.events = self.table_bytes = self.output_bytes = self.cell_output_bytes = 0
+        self.events = self.table_bytes = self.output_bytes = self.cell_output_bytes = self.array_bytes = 0
 
     @property
     def active(self) -> bool:
         return self.send is not None and not self.pauses
+
+    @property
+    def extra_room(self) -> int:
+        return self.room - wire.ROOM
 
     def has_room_to_spare(self) -> bool:
         return self.table_bytes < MAX_TABLE_BYTES // 4
@@ -86,14 +118,10 @@ class Recorder:
         if values.dtype.kind == "f" and values.dtype.itemsize not in (4, 8):
             values = values.astype(np.float64)
         values = values.astype(values.dtype.newbyteorder("<"), copy=False)
-        payload = values.tobytes()
-        key = digest(values.dtype.name, values.shape, payload)
-        with self.lock:
-            if self._is_new(key):
-                self._queue(
-                    {"type": "array", "key": key, "dtype": values.dtype.name, "shape": values.shape}, payload
-                )
-        return key
+        hasher = hashlib.sha256(f"{values.dtype.name!r}{values.shape}".encode())
+        for piece in _pieces(values):
+            hasher.update(piece.data if piece.size else b"")
+        return self._store(hasher.hexdigest()[:16], values)
 
     def positions(self, positions: Any) -> str:
         values = np.asarray(positions)
@@ -134,17 +162,19 @@ class Recorder:
         finally:
             self.held.events = outer
 
-    @contextmanager
-    def guarded(self) -> Iterator[None]:
+    def guarded(self) -> "_Guard":
         """A fault in recording must not reach the student's code, nor pass in silence."""
-        try:
-            yield
-        except Exception as error:
+        return self._guard
+
+    def fault(self, error: Exception) -> None:
+        if isinstance(error, MemoryError):
+            self.gap(f"The grader's recorder ran out of memory. {wire.RAISE_A_LIMIT} `limits.memory_mb`.")
+        elif not isinstance(error, NoRoom):
             self.gap(
                 f"The recorder could not describe a library call ({type(error).__name__}: {error})."[:300]
             )
 
-    def flush(self, message: dict[str, Any]) -> None:
+    def flush(self, message: dict[str, Any], payload: bytes = b"") -> None:
         if self.send is None:
             return
         if os.getpid() != self.process:
@@ -152,28 +182,59 @@ class Recorder:
             send(wire.PREFIX.pack(len(wire.OTHER_PROCESS), 0, 0) + wire.OTHER_PROCESS)
             return
         with self.lock:
-            self._queue(message)
+            self._queue(message, payload)
             data, self.pending = b"".join(self.pending), []
             self.send(data)
+
+    def _store(self, key: str, values: NDArray[Any]) -> str:
+        with self.lock:
+            if key not in self.sent:
+                if not self._has_room_for(values):
+                    raise NoRoom
+                self.array_bytes += values.nbytes
+                pieces = _pieces(values)
+                last = next(pieces).tobytes()
+                for number, piece in enumerate(pieces):
+                    self.flush({"type": "piece", "number": number}, last)
+                    last = piece.tobytes()
+                header = {"type": "array", "key": key, "dtype": values.dtype.name, "shape": values.shape}
+                self._queue(header | {"joins": True} if values.nbytes > len(last) else header, last)
+                self.sent.add(key)
+        return key
+
+    def _has_room_for(self, values: NDArray[Any]) -> bool:
+        if self.array_bytes + values.nbytes <= self.room - ROOM_FOR_EVENTS:
+            return True
+        self.gap(wire.too_large(self.room))
+        return False
 
     def _table(self, data: Any, output: bool) -> str | None:
         if (matrix := to_matrix(data)) is None:
             return None
-        key = digest("table", matrix.shape, matrix.tobytes())
+        hashes = row_hashes(matrix) if len(matrix) >= LONG and matrix.shape[1] > 1 else None
+        key = digest("table", matrix.shape, (matrix if hashes is None else hashes).tobytes())
         with self.lock:
             if key in self.sent:
                 return key
             if output:
-                if self.cell_output_bytes > MAX_OUTPUT_BYTES_A_CELL or self.output_bytes > MAX_OUTPUT_BYTES:
+                more = self.extra_room // 16
+                if (
+                    self.cell_output_bytes > MAX_OUTPUT_BYTES_A_CELL + more
+                    or self.output_bytes > MAX_OUTPUT_BYTES + 2 * more
+                ):
                     return None
                 self.cell_output_bytes += matrix.nbytes
                 self.output_bytes += matrix.nbytes
                 pool, index = self.array(matrix), None
-            elif self.table_bytes > MAX_TABLE_BYTES:
-                self.gap(
-                    f"The notebook used over {MAX_TABLE_BYTES >> 20} MB of rows. The rest went unrecorded."
-                )
+            elif self.table_bytes > MAX_TABLE_BYTES + self.extra_room:
+                self.gap(wire.too_large(self.room))
                 return None
+            elif hashes is not None and (found := self._within_long_table(hashes, matrix.shape[1])):
+                pool, index = found
+            elif not self._has_room_for(matrix):
+                return None
+            elif hashes is not None:
+                pool, index = self._long_table(key, matrix, hashes), None
             elif matrix.shape[1] == 1:
                 self.table_bytes += matrix.nbytes
                 pool, index = self.array(matrix), None
@@ -186,20 +247,38 @@ class Recorder:
             self.lengths[key] = len(matrix)
         return key
 
+    def _within_long_table(self, hashes: Hashes, width: int) -> tuple[str, str] | None:
+        for pool, pool_width, rows in reversed(self.long_tables):
+            if pool_width == width and (index := rows.find_all(hashes)) is not None:
+                self.table_bytes += 4 * len(index)
+                return pool, self.positions(index)
+        return None
+
+    def _long_table(self, key: str, matrix: Matrix, hashes: Hashes) -> str:
+        """Sends it whole, as a pool of its own."""
+        block, pool = self._store(digest("rows", key), matrix), f"pool-{self.generation}-{key}"
+        self._queue({"type": "block", "pool": pool, "key": block})
+        self.long_tables.append((pool, matrix.shape[1], RowIndex(hashes)))
+        self.table_bytes += matrix.nbytes
+        return block
+
     def _intern(self, matrix: Matrix) -> tuple[str, str]:
         """Folds and batches repeat the same rows, so each row is sent once."""
         width = matrix.shape[1]
         if width not in self.pools or len(self.pools[width][1]) > MAX_POOL_ROWS:
             self.pools[width] = (f"pool-{self.generation}-{len(self.sent)}", {})
-        name, places = self.pools[width]
+        # It is put back once its new rows are sent, since they may find no memory.
+        name, places = pool = self.pools.pop(width)
         known = len(places)
         rows = np.ascontiguousarray(matrix).view(f"V{4 * width}").ravel().tolist()
         index = np.array([places.setdefault(row, len(places)) for row in rows])
         if len(places) > known:
             block = np.empty((len(places) - known, width), np.float32)
             block[index[index >= known] - known] = matrix[index >= known]
-            self._queue({"type": "block", "pool": name, "key": self.array(block)})
+            key = self._store(digest("rows", block.shape, block.tobytes()), block)
+            self._queue({"type": "block", "pool": name, "key": key})
             self.table_bytes += block.nbytes
+        self.pools[width] = pool
         self.table_bytes += 2 * len(index)
         return name, self.positions(index)
 
@@ -211,6 +290,16 @@ class Recorder:
     def _queue(self, message: dict[str, Any], payload: bytes = b"") -> None:
         data, self.chain = wire.frame(message, payload, self.chain)
         self.pending.append(data)
+
+
+def _pieces(values: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    """Its rows in order, and never a copy of all of a large array."""
+    if values.nbytes <= wire.PIECE:
+        return iter([np.ascontiguousarray(values)])
+    rows = max(wire.PIECE * len(values) // values.nbytes, 1)
+    if rows == 1 and values[0].nbytes > wire.PIECE:
+        return (piece for row in values for piece in _pieces(row))
+    return (np.ascontiguousarray(values[start : start + rows]) for start in range(0, len(values), rows))
 
 
 RECORDER = Recorder()

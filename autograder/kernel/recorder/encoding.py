@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from autograder.kernel.recorder.core import RECORDER, digest
+from autograder.kernel.recorder.core import RECORDER, NoRoom, digest
 from autograder.kernel.recorder.matrix import from_polars
+from autograder.kernel.recorder.row_index import LONG
 from autograder.kernel.recorder.states import STATES
 from autograder.kernel.recorder.student_code import is_own
 
@@ -50,6 +51,9 @@ class Encoder:
         self._depth += 1
         try:
             return self._compound(value)
+        except (MemoryError, NoRoom) as error:
+            RECORDER.fault(error)
+            return self.object(value)
         except Exception:  # a student's object may raise anything when looked at
             return self.object(value)
         finally:
@@ -111,11 +115,28 @@ class Encoder:
     def _array(self, values: Any) -> Any:
         if isinstance(values, np.ma.MaskedArray):
             values = np.ma.filled(values.astype(object), math.nan)
-        if values.nbytes > MAX_ARRAY_BYTES or (values.dtype.kind not in "biuf" and values.size > MAX_ITEMS):
+        if values.dtype.kind in "OU" and values.size >= LONG and (coded := self._coded(values)):
+            return coded
+        largest = MAX_ARRAY_BYTES + RECORDER.extra_room
+        if values.nbytes > largest or (values.dtype.kind not in "biuf" and values.size > MAX_ITEMS):
             return self.object(values, attributes={"shape": values.shape})
         if values.dtype.kind in "biuf":
             return {"$": "array", "key": RECORDER.array(np.asarray(values))}
         return {"$": "objects", "shape": list(values.shape), "items": [self(item) for item in values.flat]}
+
+    def _coded(self, values: Any) -> Any:
+        """A long column of categories, as each one's text and an array of numbers."""
+        if not (pandas := sys.modules.get("pandas")) or values.nbytes > MAX_ARRAY_BYTES + RECORDER.extra_room:
+            return None
+        flat = np.asarray(values).ravel()
+        if not all(isinstance(item, str | float | None) for item in flat[:100]):
+            return None
+        codes, texts = pandas.factorize(flat)
+        if 2 * len(texts) > min(len(flat), MAX_ITEMS) or not all(isinstance(text, str) for text in texts):
+            return None
+        items = [*texts, *flat[codes < 0][:1]]  # what stands for a missing value comes last
+        codes = codes.astype(np.min_scalar_type(-len(items))).reshape(values.shape)
+        return {"$": "coded", "items": [self(item) for item in items], "key": RECORDER.array(codes)}
 
     def _pandas(self, value: Any, pandas: Any) -> Any:
         if isinstance(value, pandas.Index | pandas.api.extensions.ExtensionArray):

@@ -1,5 +1,6 @@
 """Answers the grader's questions when a task ends, leaving the notebook's state as it was."""
 
+import json
 import random
 import sys
 from collections.abc import Iterator
@@ -9,9 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from autograder.kernel.recorder import asks
+from autograder.kernel.recorder import asks, wire
 from autograder.kernel.recorder.core import RECORDER
 from autograder.kernel.recorder.encoding import Encoder
+
+SPARE_BYTES = 1 << 16
+"""For the names and the errors."""
 
 
 def take(questions: dict[str, Any], namespace: dict[str, Any]) -> None:
@@ -25,7 +29,17 @@ def take(questions: dict[str, Any], namespace: dict[str, Any]) -> None:
                 values[key] = asks.answer(ask, namespace, questions.get("folder", Path()))
             except (Exception, SystemExit, KeyboardInterrupt) as error:  # an interrupt is the time limit
                 errors[key] = asks.failure(error)
+    _fit_in_a_frame(values)
     RECORDER.emit("snapshot", values=values, errors=errors)
+
+
+def _fit_in_a_frame(values: dict[str, Any]) -> None:
+    """Cuts the longest values. A frame that is too long would pass for tampering, and end the record."""
+    sizes = {name: len(json.dumps(value, separators=(",", ":"))) for name, value in values.items()}
+    while sum(sizes.values()) > wire.longest_header(RECORDER.room) - SPARE_BYTES:
+        del sizes[longest := max(sizes, key=sizes.__getitem__)]
+        values[longest] = Encoder().object(object())
+        RECORDER.gap(wire.too_large(RECORDER.room))
 
 
 @contextmanager

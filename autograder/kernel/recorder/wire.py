@@ -13,6 +13,23 @@ OTHER_PROCESS = b'{"type":"other_process"}'
 """The one frame outside the chain, because a forked child cannot know where the chain stands."""
 OTTER_REPORT = "otter:report"
 """The name of an Otter test's report in a snapshot, which no variable can have."""
+ROOM = 384 << 20
+"""The size that a record may always reach. Large data sets get more."""
+RAISE_A_LIMIT = "The instructor can raise"
+PIECE = 1 << 20
+"""A larger array goes in frames of type `piece`. Its own frame holds the last, and `joins` them."""
+
+
+def longest_header(room: int) -> int:
+    """Texts among a task's values go in the header."""
+    return (16 << 20) + max(room - ROOM, 0) // 8
+
+
+def too_large(room: int) -> str:
+    return (
+        f"The record of this run is too large for its limit of {room >> 20:,} MB, and the rest went "
+        f"unrecorded. {RAISE_A_LIMIT} `limits.record_mb`."
+    )
 
 
 def checksum(header: bytes, payload: bytes, previous: int) -> int:

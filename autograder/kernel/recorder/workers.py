@@ -124,11 +124,13 @@ def _unpacked(result: Any) -> Any:
 
 def _record_again(frames: bytes) -> None:
     """Keys depend on content alone, so the worker's events name the same tables here."""
-    arrays, pools = {}, dict[str, Any]()
+    arrays, pools, pieces = {}, dict[str, Any](), list[bytes]()
     for message, payload in wire.messages(frames):
         match message:
             case {"type": "array", "key": key, "dtype": dtype, "shape": shape}:
-                arrays[key] = np.frombuffer(payload, dtype).reshape(shape)
+                arrays[key], pieces = np.frombuffer(b"".join([*pieces, payload]), dtype).reshape(shape), []
+            case {"type": "piece"}:
+                pieces.append(payload)
             case {"type": "block", "pool": pool, "key": key}:
                 pools[pool] = np.vstack([pools[pool], arrays[key]]) if pool in pools else arrays[key]
             case {"type": "table", "pool": pool, "index": index}:

@@ -63,7 +63,8 @@ def _call(original: Any, module: Any, /, *args: Any, **kwargs: Any) -> Any:
     torch, rows = _watch.torch, None
     if own := current().own:
         own.ran_network = True
-    given = next((arg for arg in (*args, *kwargs.values()) if isinstance(arg, torch.Tensor)), None)
+    if not (args and isinstance(given := args[0], torch.Tensor)):
+        given = next((arg for arg in (*args, *kwargs.values()) if isinstance(arg, torch.Tensor)), None)
     if given is not None and not torch._C._are_functorch_transforms_active() and not torch.jit.is_tracing():
         with RECORDER.guarded():
             rows = _rows(given, module)
@@ -79,8 +80,8 @@ def _rows(given: Any, module: Any) -> Any:
     """A linear layer also takes one bare row, or a grid of rows."""
     if not given.numel() or given.is_sparse or given.is_meta:
         return None
-    length = len(given) if given.ndim else 1
-    if given.ndim not in (0, 2):
+    length = shape[0] if (shape := given.shape) else 1
+    if len(shape) not in (0, 2):
         first = next((layer for layer in module.modules() if layer._parameters), None)
         if getattr(first, "in_features", None) == given.shape[-1]:
             length = given.numel() // given.shape[-1]
@@ -100,9 +101,9 @@ def _passed(module: Any, given: Any, rows: Any, result: Any, caller: FrameType) 
     model, forward = _follow(module), Pass(rows, loader_of(len(rows)))
     model.add(forward)
     for output in tensors_in(result):
-        if output.grad_fn is not None:
+        if (node := output.grad_fn) is not None:
             forward.has_graph = True
-            output.grad_fn.register_prehook(partial(_gradient_came, model, forward))
+            node.register_prehook(partial(_gradient_came, model, forward))
     _keep_output(forward, result)
 
 
@@ -195,7 +196,7 @@ def _loss(original: Any, /, *args: Any, **kwargs: Any) -> Any:
 def _note_target(model: Followed, output: Any, target: Any) -> None:
     if target.requires_grad or any(forward.output_id == id(target) for forward in model.passes[-1:]):
         output, target = target, output  # the squared error is the same either way round
-    length = len(target) if target.ndim else 1
+    length = shape[0] if (shape := target.shape) else 1
     waiting = [p for p in model.passes[-4:] if p.target is None and len(p.rows) == length]
     if waiting and not target.requires_grad:
         forward = next((p for p in reversed(waiting) if p.output_id == id(output)), waiting[-1])

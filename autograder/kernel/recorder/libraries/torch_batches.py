@@ -1,5 +1,6 @@
 """Forward passes, and their gathering into few tables."""
 
+import ctypes
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,13 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.kernel.recorder.matrix import Matrix, to_matrix
+from autograder.kernel.recorder.matrix import Matrix, row_hashes, to_matrix
+from autograder.kernel.recorder.row_index import LONG
 
 Array = NDArray[Any]
 
 LARGEST_BATCH = 512
 """Outside a DataLoader, a larger pass is taken for a whole table and is merged with no other."""
-ROWS_BETWEEN_MERGES = 50_000
+ROWS_BETWEEN_MERGES = 20_000
 
 
 @dataclass(slots=True, eq=False)
@@ -46,8 +48,19 @@ def tensors_in(value: Any) -> list[Any]:
     return [tensor for item in items for tensor in tensors_in(item)]
 
 
+def plain_bytes(tensor: Any) -> bytes | None:
+    """A copy of an ordinary float32 tensor's memory. It takes a tenth of the time of one made by torch."""
+    torch = sys.modules["torch"]
+    is_plain = type(tensor) in (torch.Tensor, torch.nn.Parameter) and tensor.dtype is torch.float32
+    if is_plain and tensor.is_cpu and tensor.is_contiguous() and (address := tensor.data_ptr()):
+        return ctypes.string_at(address, tensor.nbytes)
+    return None
+
+
 def copied(tensor: Any, length: int) -> Array:
     """The tensor's values as `length` rows."""
+    if content := plain_bytes(tensor):
+        return np.frombuffer(content, np.float32).reshape(length, -1)
     # A tensor that NumPy has seen can never be resized, so NumPy gets a copy.
     values: Array = tensor.data.to(dtype=sys.modules["torch"].float32, copy=True).numpy(force=True)
     return values.reshape(length, -1)
@@ -77,17 +90,20 @@ class FittedRows:
 
     def tables(self) -> list[tuple[Array, Array | None]]:
         """Rows and target for each shape of batch. Those with no target, such as a penalty's, come first."""
-        self._merge()
+        self._merge(sort=True)
         return [self._batches[widths][0] for widths in sorted(self._batches)]
 
-    def _merge(self) -> None:
+    def _merge(self, sort: bool = False) -> None:
         for (target_width, width), alike in self._batches.items():
             rows = np.concatenate([rows for rows, _ in alike])
             if target_width:
                 rows = np.hstack(
                     [rows, np.concatenate([target for _, target in alike if target is not None])]
                 )
-            _, first = np.unique(_row_bytes(rows), return_index=True)
+            order = np.argsort(hashes := row_hashes(rows))
+            first = order[np.r_[True, np.diff(hashes[order]) != 0]]
+            if sort and len(first) < LONG:
+                first = first[np.argsort(_row_bytes(rows[first]))]
             alike[:] = [(rows[first, :width], rows[first, width:] if target_width else None)]
         self._unmerged = 0
         self.distinct = sum(len(alike[0][0]) for alike in self._batches.values())

@@ -42,8 +42,8 @@ def _without_workers(original: Any, loader: Any, /) -> Any:
 def _next_batch(original: Any, iterator: Any, /) -> Any:
     _last_batch.clear()
     batch = original(iterator)
-    if iterator not in _numbers:
-        _numbers[iterator] = next(_serial)
-    if shape := next((tensor.shape for tensor in tensors_in(batch)), ()):
-        _last_batch[shape[0]] = _numbers[iterator]
+    if (number := _numbers.get(iterator)) is None:
+        number = _numbers[iterator] = next(_serial)
+    if (tensors := tensors_in(batch)) and (shape := tensors[0].shape):
+        _last_batch[shape[0]] = number
     return batch

@@ -12,7 +12,13 @@ import numpy as np
 
 from autograder.kernel.recorder.calls import current
 from autograder.kernel.recorder.core import RECORDER, digest
-from autograder.kernel.recorder.libraries.torch_batches import Array, FittedRows, Pass, merged_predictions
+from autograder.kernel.recorder.libraries.torch_batches import (
+    Array,
+    FittedRows,
+    Pass,
+    merged_predictions,
+    plain_bytes,
+)
 from autograder.kernel.recorder.libraries.torch_settings import configuration
 
 SAMPLED_WEIGHTS = 4096
@@ -63,7 +69,7 @@ def _forget_earlier_recording() -> None:
 
 
 def read_weights(parameters: list[Any]) -> bytes:
-    return b"".join([_sample(parameter.data).numpy(force=True).tobytes() for parameter in parameters])
+    return b"".join([_sample(parameter) for parameter in parameters])
 
 
 def state_of(weights: bytes) -> str | None:
@@ -78,9 +84,12 @@ def _fit_of_whole(parameters: list[Any]) -> dict[str, Any] | None:
     return _fits.get(digest(read_weights(whole))) if whole else None
 
 
-def _sample(values: Any) -> Any:
-    size = values.numel()
-    return (values if size <= SAMPLED_WEIGHTS else values.reshape(-1)[:: size // SAMPLED_WEIGHTS | 1]).float()
+def _sample(parameter: Any) -> bytes:
+    if (size := parameter.numel()) <= SAMPLED_WEIGHTS and (content := plain_bytes(parameter)):
+        return content
+    values = parameter.data
+    values = values if size <= SAMPLED_WEIGHTS else values.reshape(-1)[:: size // SAMPLED_WEIGHTS | 1]
+    return bytes(values.float().numpy(force=True).tobytes())
 
 
 class Followed:
@@ -111,8 +120,9 @@ class Followed:
         fitted, predicted = _by_gradient(self.passes)
         self.passes = []
         # The outputs of a state that training has left are many, and no check reads them.
-        self.report_predictions(predicted, outputs=not fitted)
-        if not fitted or self._rows.distinct > MOST_FITTED_ROWS:
+        if predicted:
+            self.report_predictions(predicted, outputs=not fitted)
+        if not fitted or self._rows.distinct > MOST_FITTED_ROWS + RECORDER.extra_room // 2048:
             self.report_fit()
         earlier, self._weights = self._weights, weights
         for batch in fitted:
