@@ -1,12 +1,13 @@
 """Replays the evidence against one data set: each fit, prediction and split, with rows and lineage."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from autograder.analysis.batches import Batches, Numbered, joined_batches
 from autograder.analysis.lineage import Lineages
 from autograder.analysis.steps import Fit, FittedStep, Lineage, Prediction, Split, Step
 from autograder.analysis.tracing.noise import noisy_copies
@@ -57,17 +58,22 @@ class Flow:
 
     def replay(self, on_snapshot: Callable[[Snapshot, Step], None] | None = None) -> "Flow":
         """Snapshots are handed over in their turn, when the tracer knows just what had happened by then."""
+        transforms: list[Numbered] = []
         for order, event in enumerate(self.evidence.log.events):
+            if isinstance(event, TransformEvent):
+                transforms.append((order, event))
+            elif isinstance(event, FitEvent | PredictEvent | SplitEvent | Snapshot):
+                self._transforms(transforms)
+                transforms = []
             if isinstance(event, FitEvent):
                 self._fit(event, order)
             elif isinstance(event, PredictEvent):
                 self._predict(event, order)
-            elif isinstance(event, TransformEvent):
-                self._transform(event, order)
             elif isinstance(event, SplitEvent):
                 self._split(event, order)
             elif isinstance(event, Snapshot) and on_snapshot:
                 on_snapshot(event, Step(**_place(event, order), rows=None))
+        self._transforms(transforms)
         return self
 
     def trace(self, features: Array, target: Array | None, words: Array | None = None) -> Trace | None:
@@ -80,6 +86,14 @@ class Flow:
             self.tracer.learn("noise", features, rows)
         return Trace(rows, self.tracer.data_set) if rows else None
 
+    @property
+    def populations(self) -> list[Rows]:
+        return self._lineages.populations if self._lineages else []
+
+    def traced_tables(self) -> Iterator[tuple[str, Rows]]:
+        yield from ((table, trace.rows) for (table, _), trace in self._traces.items() if trace)
+        yield from ((table, trace.rows) for table, trace in self._inherited.items())
+
     def ignore_adversaries(self, training: Rows, test: Rows) -> None:
         """A model that tells training rows from test rows is no model of the target."""
         for fit in self.fits:
@@ -88,14 +102,15 @@ class Flow:
 
     def add_population(self, rows: Rows) -> None:
         """Rows whose statistics a student might have used, though no cell set them apart."""
-        if self._lineages:
+        if self._lineages and self.tracer:
             self._lineages.add_population(rows)
+            self.tracer.expect(rows)
 
     def declare(self, features: Array, target: Array | None, words: Array | None, at: Step) -> Rows | None:
         """Trace a table that the notebook holds in a variable."""
         if not (self._lineages and (trace := self.trace(features, target, words))):
             return None
-        self._lineages.add_population(trace.rows)
+        self.add_population(trace.rows)
         self._lineages.add_whole((at.order, len(features)), replace(at, rows=trace.rows), features, target)
         self._lineages.of(features, trace, at)
         return trace.rows
@@ -216,24 +231,50 @@ class Flow:
         if prediction.fit:
             prediction.fit.predictions.append(prediction)
 
+    def _transforms(self, transforms: list[Numbered]) -> None:
+        for item in joined_batches(self.evidence, transforms) if self.tracer else ():
+            if not isinstance(item, Batches):
+                self._transform(item[1], item[0])
+            elif not self._transform_batches(item):
+                for order, event in item.events:
+                    self._transform(event, order)
+
+    def _transform_batches(self, batches: Batches) -> bool:
+        """False unless all their rows are plainly the data set's."""
+        assert self.tracer and self._lineages
+        (order, first), fit = batches.events[0], self.by_id.get(batches.events[0][1].fit or "")
+        if fit and fit.model.is_a("SamplerMixin"):
+            return False
+        trace = self.tracer.trace(batches.given)
+        if not trace or trace.rows.foreign or not trace.rows.distinctive:
+            return False
+        for (_, event), places in zip(batches.events, batches.places, strict=True):
+            rows = trace.rows.take(places)
+            self._traces.setdefault((event.rows, None), Trace(rows, trace.origin, trace.sources))
+            self._inherited.setdefault(event.output, Trace(rows, trace.origin))
+            self._known_lineage.pop(event.output, None)
+        self.tracer.learn((first.fit, *first.via), batches.output, trace.rows)
+        step = FittedStep(**_place(first, order), rows=None, name="", learns=False)
+        steps = self._lineage(None, None, [*first.via, first.fit or ""], step)
+        step.inputs = [*self._lineages.of(batches.given, trace, step), *steps]
+        self._lineages.add_output(_output_name(first, step), step, batches.given, batches.output)
+        return True
+
     def _transform(self, event: TransformEvent, order: int) -> None:
         if self.tracer is None or self._lineages is None or event.output == event.rows:
             return
         fit = self.by_id.get(event.fit or "")
         trace = self.trace_table(event.rows, fit.target if fit and fit.table == event.rows else None)
         given, output = self.evidence.table(event.rows), self.evidence.table(event.output)
-        name = (event.fit, *event.via)
         row_for_row = len(given) == len(output) and not (fit and fit.model.is_a("SamplerMixin"))
         if row_for_row and fit and fit.table == event.rows and not fit.rows:
             self._untraced_makers[event.output] = fit
         if trace and row_for_row:
             self._inherited.setdefault(event.output, inherited(trace))
-            self.tracer.learn(name, output, trace.rows)
+            self.tracer.learn((event.fit, *event.via), output, trace.rows)
         step = FittedStep(**_place(event, order), rows=None, name="", learns=False)
         step.inputs = self._lineage(event.rows, trace, [*event.via, event.fit or ""], step)
-        self._lineages.add_output(
-            (*name, *(id(group[-1]) for group in step.inputs[:-1])), step, given, output
-        )
+        self._lineages.add_output(_output_name(event, step), step, given, output)
         self._known_lineage.pop(event.output, None)
 
     def _split(self, event: SplitEvent, order: int) -> None:
@@ -253,7 +294,7 @@ class Flow:
         if trace and self._lineages and event.rows not in self._split_tables:
             self._split_tables.add(event.rows)
             for rows in (trace.rows, *split.parts):
-                self._lineages.add_population(rows)
+                self.add_population(rows)
             target = self.evidence.table(event.target) if event.target else None
             self._lineages.add_whole(event.rows, split, self.evidence.table(event.rows), target)
             split.inputs = self._lineage(event.rows, trace, [], split)
@@ -266,6 +307,10 @@ class Flow:
                 model if isinstance(model, Described) else Described(["model"], {"": model})
             )
         return self._models[config]
+
+
+def _output_name(event: TransformEvent, step: FittedStep) -> tuple[object, ...]:
+    return (event.fit, *event.via, *(id(group[-1]) for group in step.inputs[:-1]))
 
 
 def _retraces(prediction: Prediction, fit: Fit) -> bool:

@@ -12,6 +12,7 @@ from autograder.analysis.tracing.origins import Column, ColumnSource, Origin
 from autograder.analysis.tracing.rows import Rows, every_row
 from autograder.analysis.tracing.tracer import Trace
 from autograder.kernel.recorder.matrix import row_hashes
+from autograder.kernel.recorder.row_index import LONG, RowIndex
 from autograder.model.evidence import Array
 
 MAX_OUTPUTS = 60
@@ -27,18 +28,36 @@ class _Tables:
     """Tables of one width, searchable by row and by column."""
 
     def __init__(self) -> None:
-        self.rows: set[int] = set()
+        self._rows: set[int] = set()
+        self._long: list[RowIndex] = []
         self._tables: list[Array] = []
         self._columns: list[Column] = []
 
     def add(self, table: Array) -> None:
-        hashes = row_hashes(table).tolist()
-        if not self.rows.issuperset(hashes) and all(
-            known.shape[1] == table.shape[1] for known in self._tables[:1]
-        ):
-            self.rows.update(hashes)
+        if self._tables and self._tables[0].shape[1] != table.shape[1]:
+            return
+        if not self.have_rows(hashes := row_hashes(table)):
+            if len(hashes) >= LONG:
+                self._long.append(RowIndex(hashes))
+            else:
+                self._rows.update(hashes.tolist())
             self._tables.append(table)
             self._columns = []
+
+    def have_rows(self, hashes: Array) -> bool:
+        if self._long and len(hashes) > 1 and not self.have_rows(hashes[:1]):
+            return False
+        for index in self._long:
+            if np.array_equal(index.hashes, hashes):
+                return True
+            found = (
+                (index.hashes == hashes[0]).any(keepdims=True)
+                if len(hashes) == 1
+                else index.find(hashes) >= 0
+            )
+            if not len(hashes := hashes[~found]):
+                return True
+        return self._rows.issuperset(hashes.tolist())
 
     def have(self, values: Array) -> Array:
         """Whether each value occurs anywhere."""
@@ -47,7 +66,7 @@ class _Tables:
         if not self._columns:
             whole = np.vstack(self._tables)
             self._columns = [Column(whole.ravel()), *map(Column, whole.T)]
-        return self._columns[0].locate(values) >= 0
+        return self._columns[0].has(values)
 
     def have_column_with(self, values: Array) -> bool:
         return bool(self.have(values[:8]).all()) and any(_holds(c, values) for c in self._columns[1:])
@@ -61,8 +80,8 @@ class _StepOutput:
     given: _Tables = field(default_factory=_Tables)
     output: _Tables = field(default_factory=_Tables)
 
-    def made_rows(self, rows: set[int]) -> bool:
-        return rows <= self.output.rows and not rows <= self.given.rows
+    def made_rows(self, hashes: Array) -> bool:
+        return self.output.have_rows(hashes) and not self.given.have_rows(hashes)
 
     def made(self, values: Array) -> bool:
         return self.output.have_column_with(values) and not self.given.have_column_with(values)
@@ -109,7 +128,7 @@ class Lineages:
         outputs = list(self._outputs.values())[-MAX_OUTPUTS:]
         if whole := self._makers_of_rows(table, outputs):
             return [whole]
-        makers = self._makers_of_columns(table, outputs)
+        makers = {} if self._is_a_copy(table, trace) else self._makers_of_columns(table, outputs)
         lineage = [list(group) for group in dict.fromkeys(makers.values())]
         features = (source for source in (trace.sources if trace else ()) if source.column < table.shape[1])
         if trace and (sources := tuple(k for k in features if _altered(k) and k.column not in makers)):
@@ -117,13 +136,13 @@ class Lineages:
         return lineage
 
     def _makers_of_rows(self, table: Array, outputs: list[_StepOutput]) -> list[FittedStep]:
-        first = int(row_hashes(table[:1])[0]) if outputs else 0
-        if not (outputs := [known for known in outputs if first in known.output.rows]):
+        first = row_hashes(table[:1]) if outputs else table
+        if not (outputs := [known for known in outputs if known.output.have_rows(first)]):
             return []
         if table.shape[1] == 1 and self._is_raw(table[:, 0]):
             return []
-        rows = set(row_hashes(table).tolist())
-        return [known.step for known in outputs if known.made_rows(rows)]
+        hashes = row_hashes(table)
+        return [known.step for known in outputs if known.made_rows(hashes)]
 
     def _makers_of_columns(
         self, table: Array, outputs: list[_StepOutput]
@@ -136,6 +155,13 @@ class Lineages:
             if self._is_telling(values := np.unique(table[:, column])):
                 found[column] = tuple(known.step for known in outputs if known.made(values))
         return {column: makers for column, makers in found.items() if makers}
+
+    def _is_a_copy(self, table: Array, trace: Trace | None) -> bool:
+        """Whether every column is known to be one of the data set's own."""
+        if not trace or trace.rows.foreign:
+            return False
+        copied = {k.column for k in trace.sources if k.exact and k.origin < len(self._raw_columns)}
+        return copied.issuperset(range(table.shape[1]))
 
     def _is_raw(self, values: Array) -> bool:
         return _holds(self._raw_values, values[:8]) and any(_holds(c, values) for c in self._raw_columns)
@@ -170,4 +196,4 @@ def _by_hand(name: str, at: Step, rows: Rows | None) -> FittedStep:
 
 
 def _holds(column: Column, values: Array) -> bool:
-    return bool(column.locate(values).min() >= 0)
+    return bool(column.has(values).all())

@@ -1,5 +1,6 @@
 """The table whose rows the invariants follow, with what the rules need to know of it."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,7 +13,7 @@ from autograder.analysis.tracing.texts import Texts
 from autograder.course.dataset import DatasetTable
 from autograder.course.formats.base import spread_names
 from autograder.course.invariants import Dataset
-from autograder.kernel.recorder.matrix import to_matrix
+from autograder.kernel.recorder.matrix import blocks, is_plain, row_hashes, to_matrix
 from autograder.kernel.recorder.words import text_columns
 from autograder.model.evidence import Array
 
@@ -44,6 +45,31 @@ class DataSet:
         origin.texts = Texts([self.frame.iloc[:, at].tolist() for at in self.texts]) if self.texts else None
         origin.test_start = None if self.test_rows is None else int(self.test_rows[0])
         return origin
+
+    @cached_property
+    def values(self) -> Array:
+        """As `origin` holds them, but with no number rounded."""
+        matrix = self.origin.table
+        numbers = {
+            at: kind for at, kind in enumerate(self.frame.dtypes) if is_plain(kind) and kind.itemsize > 2
+        }
+        columns = {at: self.frame.iloc[:, at].to_numpy() for at in numbers}
+        if all(np.array_equal(matrix[:, at], column, equal_nan=True) for at, column in columns.items()):
+            return matrix
+        values = np.empty(matrix.shape)
+        for rows in blocks(len(matrix), 32):
+            values[rows] = np.array([columns.get(at, matrix[:, at])[rows] for at in range(matrix.shape[1])]).T
+        return values
+
+    @cached_property
+    def digest(self) -> str:
+        return f"{self.values.shape}{hashlib.sha256(self.values.data).hexdigest()}"
+
+    @cached_property
+    def needed_rows(self) -> Array:
+        """The first of each set of equal rows, less those with missing values."""
+        first = np.unique(row_hashes(self.origin.table), return_index=True)[1]
+        return np.asarray(first[~np.isnan(self.origin.table.max(axis=1)[first])])
 
     def _layouts(self) -> list[Array]:
         """A wide table may be an array too, with a column for each pixel."""

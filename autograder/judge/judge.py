@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from autograder.analysis import packing
 from autograder.course.checks import Check
 from autograder.course.config import Assignment, Task
 from autograder.course.dataset import load_dataset
@@ -20,6 +21,7 @@ from autograder.judge.timeline import timeline
 from autograder.judge.unseen import NOT_SCORED, RuleScope
 from autograder.model.events import PublicCheck, ScoreEvent, Snapshot
 from autograder.model.evidence import Evidence
+from autograder.model.evidence_file import EvidenceError
 from autograder.model.results import CheckResult, Finding, Result, TaskResult, charge
 
 MOST_KEPT = 8
@@ -100,6 +102,10 @@ class Judge:
 
     def recorded(self, evidence: Evidence, keep: bool = False) -> RecordedRun:
         """Following the rows is most of the work, so one that is kept serves the next call too."""
+        if not self.can_read(evidence):
+            raise EvidenceError("The evidence refers to other rows than the data set has now.")
+        if self._data and not evidence.is_whole:
+            evidence.unpack(self._data.values)
         run = self._kept.pop(id(evidence), None) or RecordedRun(
             self.assignment, evidence, self._data, self._handout
         )
@@ -108,6 +114,15 @@ class Judge:
                 self._kept.pop(stale, None)
             self._kept[id(evidence)] = run
         return run
+
+    def pack(self, evidence: Evidence) -> None:
+        """Lets large evidence be stored with positions in place of the data set's rows."""
+        if self._data and not evidence.recipes and packing.is_large(evidence):
+            packing.pack(self.recorded(evidence, keep=True).flow, self._data.values)
+            evidence.data_digest = self._data.digest
+
+    def can_read(self, evidence: Evidence) -> bool:
+        return evidence.is_whole or bool(self._data and self._data.digest == evidence.data_digest)
 
     def _findings(self, run: RecordedRun) -> list[Finding]:
         follows_rows = any(rule and name != "figure_panels" for name, rule in self.assignment.invariants)

@@ -11,6 +11,7 @@ from autograder.model.cells import Cell
 from autograder.model.events import Event
 from autograder.model.probe import Probe
 from autograder.model.questions import Questions
+from autograder.model.recipes import Recipe, rebuilt
 from autograder.model.record import Record
 
 Array = NDArray[Any]
@@ -67,20 +68,46 @@ class Log(Record):
 class Evidence:
     log: Log = field(default_factory=Log)
     arrays: dict[str, Array] = field(default_factory=dict)
-    _joined: dict[tuple[str, int], Array] = field(default_factory=dict, repr=False, compare=False)
+    recipes: dict[str, Recipe] = field(default_factory=dict)
+    """A file holds these in place of their arrays, which are missing until `unpack`."""
+    parts: dict[str, Array] = field(default_factory=dict)
+    """The arrays that recipes name."""
+    data_digest: str = ""
+    """Of the data set that the recipes refer to."""
+    _joined: dict[str, tuple[int, Array]] = field(default_factory=dict, repr=False, compare=False)
 
-    def _pool(self, name: str) -> Array:
+    @property
+    def is_whole(self) -> bool:
+        return self.recipes.keys() <= self.arrays.keys()
+
+    def unpack(self, data: Array) -> None:
+        for key, recipe in self.recipes.items():
+            if key not in self.arrays:
+                self.arrays[key] = rebuilt(recipe, self.parts, data)
+
+    def join_pools(self) -> None:
+        """Makes each pool one array. The recorder gives its blocks keys that nothing else has."""
+        pools = self.log.pools
+        blocks = {block for pool in pools.values() for block in pool}
+        for name in [name for name, pool in pools.items() if len(pool) > 1 and name not in self.arrays]:
+            self.arrays[name], pools[name] = self.pool(name), [name]
+        for block in blocks.difference(*pools.values(), (table.pool for table in self.log.tables.values())):
+            del self.arrays[block]
+
+    def pool(self, name: str) -> Array:
         blocks = self.log.pools[name]
-        if (key := (name, len(blocks))) not in self._joined:
-            self._joined[key] = np.concatenate([self.arrays[block] for block in blocks])
-        return self._joined[key]
+        if len(blocks) == 1:
+            return self.arrays[blocks[0]]
+        if self._joined.get(name, (0,))[0] != len(blocks):
+            self._joined[name] = len(blocks), np.concatenate([self.arrays[block] for block in blocks])
+        return self._joined[name][1]
 
     def table(self, key: str) -> Array:
         """The table's values, as a float32 matrix."""
         table = self.log.tables[key]
         if table.index is None:
             return self.arrays[table.pool]
-        return self._pool(table.pool)[self.arrays[table.index]]
+        return self.pool(table.pool).take(self.arrays[table.index], axis=0)
 
     def width(self, key: str) -> int:
         table = self.log.tables[key]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -12,7 +12,9 @@ from autograder.analysis.tracing.arrays import in_fixed_units
 from autograder.analysis.tracing.by_hand import statistics_used
 from autograder.analysis.tracing.rows import Rows
 from autograder.kernel.recorder.matrix import row_hashes
+from autograder.kernel.recorder.row_index import RowIndex
 from autograder.model.events import TransformEvent
+from autograder.model.evidence import Array, Evidence
 
 Columns = frozenset[int]
 """Columns of the data set, by position."""
@@ -24,6 +26,7 @@ class Explainer:
         self._flow, self._training, self._is_given = flow, training, is_given
         self._tables: dict[tuple[str, str | None], Columns | None] = {}
         self._fits: dict[Fit, bool] = {}
+        self._made: dict[int, tuple[RowIndex, Array]] = {}
 
     def explains(self, prediction: Prediction) -> bool:
         if prediction.fit is None or not self._explains_fit(prediction.fit):
@@ -77,7 +80,7 @@ class Explainer:
         sources = [source for source in trace.sources if source.column < table.shape[1]]
         if (whole := in_fixed_units(table, trace.origin, sources, trace.rows.positions)) is not None:
             return frozenset(whole.tolist())
-        constant = np.flatnonzero((table == 1).all(axis=0)).tolist()
+        constant = [at for at in np.flatnonzero(table[0] == 1).tolist() if (table[:, at] == 1).all()]
         if len({*constant, *(source.column for source in sources)}) < table.shape[1]:
             return None
         altered = [source for source in sources if (source.shift, source.scale, source.fill) != (0, 1, None)]
@@ -93,14 +96,22 @@ class Explainer:
         alike = self._transforms[evidence.width(key)]
         if key in alike:
             return [alike[key]]
-        makers: list[TransformEvent] = []
-        missing = row_hashes(evidence.table(key)) if alike else np.empty(0)
-        for output, event in alike.items():
-            if (made := np.isin(missing, row_hashes(evidence.table(output)))).any():
-                makers, missing = [*makers, event], missing[~made]
-                if not len(missing):
-                    return makers
-        return []
+        if not alike:
+            return []
+        rows, first_maker = self._made_rows(evidence.width(key))
+        if (found := rows.find_all(row_hashes(evidence.table(key)))) is None:
+            return []
+        events = list(alike.values())
+        return [events[at] for at in np.unique(first_maker[found]).tolist()]
+
+    def _made_rows(self, width: int) -> tuple[RowIndex, Array]:
+        """The rows of this width that were put out, and the number of the first transform that gave each."""
+        if width not in self._made:
+            evidence, outputs = self._flow.evidence, list(self._transforms[width])
+            hashes, first = np.unique(_hashes(evidence, outputs), return_index=True)
+            ends = np.cumsum([evidence.length(output) for output in outputs])
+            self._made[width] = RowIndex(hashes), np.searchsorted(ends, first, "right")
+        return self._made[width]
 
     @cached_property
     def _transforms(self) -> dict[int, dict[str, TransformEvent]]:
@@ -110,3 +121,17 @@ class Explainer:
             if event.output != event.rows and evidence.length(event.output) == evidence.length(event.rows):
                 found[evidence.width(event.output)].setdefault(event.output, event)
         return found
+
+
+def _hashes(evidence: Evidence, keys: list[str]) -> Array:
+    """Of the rows of these tables, one after another. A pool's rows are hashed once."""
+    of_pool = cache(lambda name: row_hashes(evidence.pool(name)))
+    tables = (evidence.log.tables[key] for key in keys)
+    return np.concatenate(
+        [
+            of_pool(table.pool)[evidence.arrays[table.index]]
+            if table.index
+            else row_hashes(evidence.arrays[table.pool])
+            for table in tables
+        ]
+    )

@@ -119,9 +119,9 @@ def _scaled_by_column(table: Array, origin: Origin, columns: Array) -> Iterator[
 
 def _block(origin: Origin, columns: Array, axis: int) -> Array:
     key = (columns.tobytes(), axis)
-    if key not in origin.standardised:
-        origin.standardised[key] = _standardised(origin.table[:, columns], axis)
-    return origin.standardised[key]
+    if key not in origin.worked_out:
+        origin.worked_out[key] = _standardised(origin.table[:, columns], axis)
+    return origin.worked_out[key]
 
 
 def _standardised(values: Array, axis: int) -> Array:

@@ -1,8 +1,8 @@
 """Recognises preprocessing done with plain arithmetic, and whose statistics it used."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from autograder.analysis.tracing.tracer import Trace
 from autograder.model.evidence import Array
 
 PRECISION = 3e-6
+
+Columns = tuple[int, ...]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -53,14 +56,25 @@ class _Statistics:
         return 0 if not used else 1 if all(map(_is_round, used)) else 2
 
 
-@lru_cache(maxsize=64)
+def _once(work: Callable[[Origin, Columns, Rows], T]) -> Callable[[Origin, Columns, Rows], T]:
+    """Keeps a result for as long as its rows are in use."""
+
+    def kept(origin: Origin, columns: Columns, rows: Rows) -> Any:
+        known = origin.statistics.setdefault(rows, {})
+        if (work, columns) not in known:
+            known[work, columns] = work(origin, columns, rows)
+        return known[work, columns]
+
+    return kept
+
+
+@_once
 def _statistics(origin: Origin, columns: tuple[int, ...], rows: Rows) -> list[_Statistics | None]:
     positions = rows.positions[rows.positions >= 0]
-    block = np.stack([origin.by_row(column)[positions] for column in columns], axis=1)
-    return [_Statistics.of(values) for values in block.T]
+    return [_Statistics.of(origin.by_row(column)[positions]) for column in columns]
 
 
-@lru_cache(maxsize=64)
+@_once
 def _overall_statistics(origin: Origin, columns: tuple[int, ...], rows: Rows) -> _Statistics | None:
     """Of the whole array that these columns belong to, though only some of it was recorded."""
     positions = rows.positions[rows.positions >= 0]

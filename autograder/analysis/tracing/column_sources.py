@@ -55,13 +55,13 @@ def rescaled(columns: list[Column], origin: Origin) -> list[ColumnSource]:
         found = [
             ColumnSource(at, choices[n], shift, scale, exact=False)
             for n in dict.fromkeys([*([at] if at in alike else []), *alike])
-            for shift, scale in _stretches(column, origin.column(choices[n], exact=False))
+            for shift, scale in stretches(column, origin.column(choices[n], exact=False))
         ]
         ranked += list(enumerate(found[:RIVALS_A_COLUMN]))
     return [source for _, source in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def _stretches(part: Column, whole: Column) -> list[tuple[float, float]]:
+def stretches(part: Column, whole: Column) -> list[tuple[float, float]]:
     """A part's least and greatest values are among the whole's outermost few. Try each pair."""
     ours, theirs = part.distinct, whole.distinct
     if len(ours) > len(theirs):

@@ -5,17 +5,21 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from autograder.analysis.tracing.rows import Rows, connect
 from autograder.analysis.tracing.texts import Texts
 from autograder.kernel.recorder.matrix import row_hashes
+from autograder.kernel.recorder.row_index import LONG
 from autograder.model.evidence import Array
 
 TOLERANCE = 2e-6
 """Of a column's largest value: several float32 roundings."""
 MAX_INDEXES = 300
+MAX_KEPT_ROWS = 10_000_000
+"""Summed over the indexes, or the traces, that a data set keeps for a whole class."""
 QUANTILES = np.linspace(0.1, 0.9, 9)
 
 Curve = Callable[[Array], Array]
@@ -37,20 +41,43 @@ class Column:
     """A column's distinct values, with those that rounding could confuse merged unless it is `exact`."""
 
     def __init__(self, values: Array, exact: bool = True) -> None:
-        self.values = values
-        self.distinct = np.unique(values[np.isfinite(values)]).astype(float)
-        self.tolerance = (
-            0 if exact or not len(self.distinct) else TOLERANCE * float(np.abs(self.distinct).max())
-        )
-        self._codes = np.cumsum(np.diff(self.distinct, prepend=-np.inf) > 3 * self.tolerance)
-        self._borders = (self.distinct[1:] + self.distinct[:-1]) / 2
+        self.values, self._exact = values, exact
+
+    @cached_property
+    def distinct(self) -> Array:
+        ordered = np.sort(self.values[np.isfinite(self.values)])
+        is_first = np.ones(len(ordered), bool)
+        is_first[1:] = ordered[1:] != ordered[:-1]
+        return np.asarray(ordered[is_first], float)
+
+    @cached_property
+    def tolerance(self) -> float:
+        return 0 if self._exact or not len(self.distinct) else TOLERANCE * float(np.abs(self.distinct).max())
+
+    @cached_property
+    def _codes(self) -> Array:
+        return np.cumsum(np.diff(self.distinct, prepend=-np.inf) > 3 * self.tolerance)
+
+    @cached_property
+    def _borders(self) -> Array:
+        return np.asarray((self.distinct[1:] + self.distinct[:-1]) / 2)
+
+    def has(self, values: Array) -> Array:
+        """Whether each value is among its own, to the last bit. It takes less memory than `locate`."""
+        ordered = self._ordered
+        found = ordered[np.minimum(_places(ordered, values), len(ordered) - 1)] == values
+        return np.asarray(np.where(np.isfinite(values), found, not np.isfinite(ordered[[0, -1]]).all()))
+
+    @cached_property
+    def _ordered(self) -> Array:
+        return np.sort(self.values)
 
     def locate(self, values: Array, slack: float = 0) -> Array:
         """A code for each value: 0 for a missing one, and -1 for one that the column lacks."""
         missing = np.where(np.isfinite(values), -1, 0) if self.has_gaps else np.array(-1)
         if not len(self.distinct):
             return np.broadcast_to(missing, values.shape)
-        nearest = np.searchsorted(self._borders, values)
+        nearest = _places(self._borders, values)
         return np.where(
             np.abs(self.distinct[nearest] - values) <= self.tolerance + slack, self._codes[nearest], missing
         )
@@ -93,7 +120,9 @@ class Origin:
         self.known_width = self.data_width + len(curves)
         self.layouts = layouts
         """The orders in which the columns of an array, such as an image, may be given to a model."""
-        self.standardised: dict[Hashable, Array] = {}
+        self.worked_out: dict[Hashable, Array] = {}
+        self.finders: dict[Hashable, Any] = {}
+        self.statistics: WeakKeyDictionary[Rows, dict[Hashable, Any]] = WeakKeyDictionary()
         self.texts: Texts | None = None
         self.test_start: int | None = None
         """The position of the first row of a test file."""
@@ -154,7 +183,9 @@ class Origin:
     def share_of(self, values: Array) -> float:
         """The share of these values that occur in its own columns."""
         self._own_values = self._own_values or Column(self.own.ravel())
-        return float((self._own_values.locate(values) > 0).mean())
+        if not self.own.size:
+            return 0
+        return float((self._own_values.has(values) & np.isfinite(values)).mean())
 
     def sample(self, positions: Array) -> Array:
         rows = self.data[self.rows[positions]]
@@ -172,6 +203,8 @@ class Origin:
     def _values(self, index: int) -> Array:
         if index >= self.known_width:
             return np.asarray(self.own[:, index - self.known_width])
+        if index < self.data_width and not self.own.shape[1]:
+            return self.data[:, index]
         if index < self.data_width:
             return np.asarray(self.data[self.rows, index])
         curve, at = self._curves[index - self.data_width]
@@ -194,6 +227,8 @@ class Origin:
         if (index := self._indexes.get(key)) is None:
             if len(self._indexes) >= MAX_INDEXES:  # the data set's origin serves a whole class
                 self._forget()
+            if len(self._indexes) * len(self.rows) > MAX_KEPT_ROWS:
+                self._indexes.clear()
             index = self._indexes[key] = Index(self, combine([self.column(*part).codes for part in key]))
         return index
 
@@ -211,7 +246,7 @@ class Index:
         self.keys, self.first, self.repeats = np.unique(keys, return_index=True, return_counts=True)
 
     def find(self, keys: Array) -> Array:
-        found = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
+        found = np.minimum(_places(self.keys, keys), len(self.keys) - 1)
         return np.where(self.keys[found] == keys, found, -1)
 
     @cached_property
@@ -224,6 +259,14 @@ class Index:
     @property
     def resolution(self) -> float:
         return len(self.keys) / len(self._rows)
+
+
+def _places(ordered: Array, values: Array) -> Array:
+    if values.ndim != 1 or min(len(ordered), len(values)) < LONG:
+        return np.asarray(np.searchsorted(ordered, values))
+    order, places = np.argsort(values), np.empty(len(values), int)
+    places[order] = np.searchsorted(ordered, values[order])  # in order, it stays within the processor's cache
+    return places
 
 
 def combine(codes: list[Array]) -> Array:

@@ -41,12 +41,20 @@ class Rows:
     def positions(self) -> Array:
         """A position in the data set for each row, or -1. Equal rows are dealt out in order."""
         held = np.maximum(self.held, 0)
+        if self._tells_all_apart:
+            members = np.empty(len(self.classes), int)
+            members[self.classes] = np.arange(len(members))
+            return np.where(self.held >= 0, members[held], -1)
         order = np.argsort(self.held, kind="stable")
         turn = np.empty(len(held), int)
         turn[order] = np.arange(len(held)) - np.searchsorted(self.held[order], self.held[order])
         first = np.cumsum(self.sizes) - self.sizes
         members = np.argsort(self.classes, kind="stable")
         return np.where(self.held >= 0, members[first[held] + turn % self.sizes[held]], -1)
+
+    @cached_property
+    def _tells_all_apart(self) -> bool:
+        return bool((self.sizes == 1).all())
 
     @property
     def foreign(self) -> int:
@@ -111,6 +119,8 @@ class Rows:
         if other.classes is self.classes:
             every = np.arange(len(self.sizes))
             return every, every, self.sizes
+        if self._tells_all_apart or other._tells_all_apart:
+            return self.classes, other.classes, np.ones(len(self.classes), int)
         pairs, together = np.unique(self.classes * len(other.sizes) + other.classes, return_counts=True)
         return pairs // len(other.sizes), pairs % len(other.sizes), together
 

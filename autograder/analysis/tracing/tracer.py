@@ -1,16 +1,24 @@
 """Traces tables to the rows of one data set, learning the notebook's derived columns as it goes."""
 
 import hashlib
+from collections import deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from autograder.analysis.tracing import column_sources
+from autograder.analysis.tracing import column_sources, long_tables
 from autograder.analysis.tracing.arrays import array_match
 from autograder.analysis.tracing.file_order import in_file_order
 from autograder.analysis.tracing.matching import Match, best_match, partial_match, quality
-from autograder.analysis.tracing.origins import QUANTILES, Column, ColumnSource, Origin, combine
+from autograder.analysis.tracing.origins import (
+    MAX_KEPT_ROWS,
+    QUANTILES,
+    Column,
+    ColumnSource,
+    Origin,
+    combine,
+)
 from autograder.analysis.tracing.rows import Rows, every_row
 from autograder.kernel.recorder.matrix import row_hashes
 from autograder.model.evidence import Array
@@ -20,6 +28,7 @@ MAX_ORIGINS = 4
 MAX_SHARED_TRACES = 200
 MIN_ROWS_IN_PLACE = 50
 MAX_FAILED_SEARCHES = 200
+MAX_EXPECTED = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +49,12 @@ class Tracer:
         self._layouts: dict[int, list[tuple[Origin, tuple[ColumnSource, ...]]]] = {}
         self._foreign: set[int] = set()
         self._failed_searches = 0
+        self._is_long = len(data_set.rows) >= long_tables.MIN_ROWS
+        self._expected: deque[Rows] = deque(maxlen=MAX_EXPECTED)
+
+    def expect(self, rows: Rows) -> None:
+        """Note rows that a later table may hold in this order, as the parts of a split."""
+        self._expected.appendleft(rows)
 
     def learn(self, name: Hashable, matrix: Array, rows: Rows) -> None:
         """Note derived columns. Tables learnt under one name are parts of one table."""
@@ -49,12 +64,12 @@ class Tracer:
 
     def trace(self, features: Array, target: Array | None = None, words: Array | None = None) -> Trace | None:
         trace, data_set = self._by_values(features, target), self.data_set
-        is_sharp = trace and not trace.rows.foreign and 2 * len(trace.rows.sizes) > len(data_set.rows)
-        if trace and is_sharp and not trace.rows.resampled:
+        tells_rows_apart = trace and not trace.rows.foreign and 2 * len(trace.rows.sizes) > len(data_set.rows)
+        if trace and tells_rows_apart and not trace.rows.resampled:
             return trace
         if rows := in_file_order(features, data_set):
             return replace(trace, rows=rows) if trace and not trace.rows.foreign else Trace(rows, data_set)
-        if not is_sharp and data_set.texts and words is not None and len(words) == len(features):
+        if not tells_rows_apart and data_set.texts and words is not None and len(words) == len(features):
             with data_set.lock:
                 rows = data_set.texts.trace(words)
             if rows:
@@ -65,7 +80,7 @@ class Tracer:
     def _by_values(self, features: Array, target: Array | None) -> Trace | None:
         table = features if target is None or len(target) != len(features) else np.hstack([features, target])
         width = features.shape[1]
-        content = (table.shape, hashlib.sha256(table.tobytes()).digest())
+        content = (table.shape, hashlib.sha256(np.ascontiguousarray(table).data).digest())
         with self.data_set.lock:
             trace = self._shared.get(content) or self._traced(table, width, content)
         if trace is None:
@@ -80,7 +95,8 @@ class Tracer:
     def _traced(self, table: Array, width: int, content: Hashable) -> Trace | None:
         with np.errstate(all="ignore"):
             match = (
-                self._by_layout(table)
+                self._by_whole_rows(table)
+                or self._by_layout(table)
                 or array_match(table, width, self.data_set)
                 or self._by_search(table, content)
                 or self._in_place(table)
@@ -98,7 +114,7 @@ class Tracer:
         return trace
 
     def _share(self, content: Hashable, trace: Trace | None) -> None:
-        if len(self._shared) >= MAX_SHARED_TRACES:
+        if len(self._shared) >= min(MAX_SHARED_TRACES, MAX_KEPT_ROWS // len(self.data_set.rows)):
             self._shared.clear()
         self._shared[content] = trace
 
@@ -112,6 +128,13 @@ class Tracer:
         ours = np.take_along_axis(varied, np.outer(QUANTILES, known).astype(int), axis=0).T
         alike = int((np.abs(ours[:, None] - theirs).mean(axis=2) < margins).any(axis=1).sum())
         return len(features) >= 20 and alike >= max(2, 0.6 * len(ours))
+
+    def _by_whole_rows(self, table: Array) -> long_tables.LongMatch | None:
+        if not self._is_long or table.shape[1] == 1:
+            return None
+        layouts = (k for origin, k in self._layouts.get(table.shape[1], []) if origin is self.data_set)
+        known = (rows.positions for rows in self._expected if len(rows) == len(table))
+        return long_tables.long_match(table, self.data_set, layouts, known)
 
     def _by_layout(self, table: Array) -> Match | None:
         """Folds and batches have the columns of a table already traced, and may be too small to search."""

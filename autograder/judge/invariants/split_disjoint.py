@@ -11,7 +11,6 @@ from autograder.judge.engine import Fault, report
 from autograder.judge.holdouts.declared import DeclaredSplit
 from autograder.judge.holdouts.overlap import Overlap, overlaps
 from autograder.judge.recorded_run import RecordedRun
-from autograder.kernel.recorder.matrix import row_hashes
 from autograder.model.counting import counted
 from autograder.model.evidence import Array
 from autograder.model.results import Finding
@@ -84,8 +83,6 @@ def _shared_groups(ours: Rows, theirs: Rows, groups: Array | None) -> int:
 
 def _missing(split: DeclaredSplit, data: DataSet) -> int:
     """Dropping repeats of a row, or rows with missing values, is cleaning and leaves nothing out."""
-    needed = np.unique(row_hashes(data.origin.table), return_index=True)[1]
-    needed = needed[~np.isnan(data.origin.table[needed]).any(axis=1)]
     together = joined(*split.rows.values())
-    wanted = np.bincount(together.classes[needed], minlength=len(together.sizes))
+    wanted = np.bincount(together.classes[data.needed_rows], minlength=len(together.sizes))
     return int(np.clip(wanted - together.counts, 0, None).sum())

@@ -13,6 +13,7 @@ from nbformat import NotebookNode
 from pydantic import BaseModel
 
 from autograder import __version__
+from autograder.analysis.packing import is_large
 from autograder.authoring.marked_files import student_files
 from autograder.authoring.solution import handout_sources, solution_notebook
 from autograder.course.checks import questions_for
@@ -25,6 +26,7 @@ from autograder.execute.fit_cache.cache import FitCacheBuilder
 from autograder.execute.fit_cache.solution_fits import SolutionFits
 from autograder.intake.choice import Suitability
 from autograder.intake.other_files import FileRules
+from autograder.judge.invariants.record_intact import limits_met
 from autograder.judge.judge import Judge
 from autograder.kernel import fit_cache_entries
 from autograder.model import digests, evidence_file
@@ -88,12 +90,21 @@ class CourseGrader:
     def prepare(self) -> Judge:
         with self._preparing:
             if self._judge is None:
+                if limit := next(iter(limits_met(self.solution)), None):
+                    raise CourseError(
+                        f"Nothing was graded, as the grader could not record the solution of "
+                        f"{self.assignment.id}. In cell {limit.cell}: {limit.reason}"
+                    )
                 data = self.course.data_files(self.assignment)
                 judge = Judge(self.assignment, data, self.checks, self.solution, handout=self._handout)
                 job = self._job(self._solution_notebook, "solution", self._files)
                 self._prober = prober = Prober(judge, self._run_with_fits, (job, self.solution))
-                if not prober.suffices(self.solution):
+                if is_new := not prober.suffices(self.solution):
                     prober.probe(job, self.solution)
+                if is_large(self.solution) and not self.solution.data_digest:
+                    judge.pack(self.solution)
+                    is_new = True
+                if is_new:
                     self._keep_solution(self.solution)
                 if faults := _faults(self.solution, judge(self.solution)):
                     raise CourseError(
@@ -110,7 +121,8 @@ class CourseGrader:
             if answered(self.questions, (evidence := evidence_file.load(self._solution_path)).log.questions):
                 return evidence
         evidence = self._fits.fill() if self._fits else self._run_solution(None)
-        self._keep_solution(evidence)
+        if not is_large(evidence):  # else once it is packed
+            self._keep_solution(evidence)
         return evidence
 
     @cached_property
@@ -118,7 +130,7 @@ class CourseGrader:
         key = digests.digest(
             self._conditions,
             self._solution_notebook,
-            self.assignment.limits.model_dump(),
+            self.assignment.model_dump(mode="json", include={"limits", "dataset"}),
             digests.source_digest(
                 "kernel", "execute", "model", "analysis/probe", "judge/probe", "workflows/probe"
             ),
@@ -142,6 +154,7 @@ class CourseGrader:
         job = self._job(notebook, student, self._released_files)
         job, evidence = run_with_files(self._run_with_fits, job, self.file_rules, files)
         self._prepared_prober().probe(job, evidence)
+        self.prepare().pack(evidence)
         return evidence
 
     def _prepared_prober(self) -> Prober:
@@ -172,14 +185,16 @@ class CourseGrader:
         log = evidence.log
         stopped = (
             log.met_limit
+            or limits_met(evidence)
             or any(cell.error or (cell.kind == "code" and cell.status == "not_run") for cell in log.cells)
             or any(isinstance(event, Snapshot) and event.errors for event in log.events)
         )
-        limits = self.assignment.limits.model_dump(exclude={"upload_mb", "attempts"})
+        limits = self.assignment.limits.model_dump(exclude={"upload_mb", "attempts"}, exclude_none=True)
         return digests.digest(self._conditions, limits if stopped else None)
 
     def suffices(self, evidence: Evidence) -> bool:
-        return answered(self.questions, evidence.log.questions) and self._prepared_prober().suffices(evidence)
+        is_usable = answered(self.questions, evidence.log.questions) and self.prepare().can_read(evidence)
+        return is_usable and self._prepared_prober().suffices(evidence)
 
     def judge(self, evidence: Evidence) -> Result:
         return self.prepare()(evidence)
