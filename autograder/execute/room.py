@@ -26,3 +26,8 @@ def record_bytes(limits: Limits) -> int:
 def memory_bytes(limits: Limits) -> int:
     """The student's, and more for the recorder where its copies of tables are large."""
     return (limits.memory_mb << 20) + (record_bytes(limits) - wire.ROOM) // 2
+
+
+def worker_bytes(limits: Limits) -> int:
+    """With a large record, which a worker holds and copies to send it."""
+    return memory_bytes(limits) + 3 * (record_bytes(limits) - wire.ROOM)

@@ -86,4 +86,4 @@ def run_job(
         fit_cache=plugins[fits].fit_cache if fits else builder,
     )
     evidence = plugins[sandbox].runner.run(job)
-    return evidence_file.dumps(evidence), builder.finish().to_bytes() if builder else b""
+    return evidence_file.dumps(evidence, compress=False), builder.finish().to_bytes() if builder else b""

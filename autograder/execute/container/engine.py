@@ -11,6 +11,7 @@ from typing import Self
 
 from autograder.course.config import Limits
 from autograder.execute.launcher import SandboxError
+from autograder.execute.room import worker_bytes
 
 ENGINE_VARIABLE = "AUTOGRADER_ENGINE"
 INDEX_VARIABLES = ("PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL")
@@ -60,7 +61,7 @@ class Engine:
     def run_command(self, image: str, name: str, limits: Limits, data_mb: int) -> list[str]:
         """Nothing of the host is mounted or passed on. The job arrives on standard input."""
         disk = limits.disk_mb + 2 * data_mb + _SPARE_DISK_MB
-        memory = limits.memory_mb + disk + _GRADER_MEMORY_MB
+        memory = (worker_bytes(limits) >> 20) + disk + _GRADER_MEMORY_MB
         user = 10_000 + secrets.randbelow(50_000)  # Linux counts a user's processes across containers.
         return [
             *(self.program, "run", "--rm", "--interactive", f"--name={name}", "--pull=never"),

@@ -88,7 +88,7 @@ def main() -> None:
     except AutograderError as error:
         print(error, file=sys.stderr, flush=True)
         os._exit(1)
-    host.send(Kind.EVIDENCE, dumps(evidence))
+    host.send(Kind.EVIDENCE, dumps(evidence, compress=False))
     host.next()
 
 

@@ -6,7 +6,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ContextDecorator, contextmanager
 from typing import Any
 
 import numpy as np
@@ -43,7 +43,7 @@ class _Held(threading.local):
     events: list[dict[str, Any]] | None = None
 
 
-class _Guard:
+class _Guard(ContextDecorator):
     """A class, since a generator would add several percent to each step of a small network."""
 
     def __init__(self, recorder: "Recorder") -> None:
