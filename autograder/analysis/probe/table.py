@@ -1,5 +1,6 @@
 """A data set as the probe must treat it: which rows and columns it may change, and in what order."""
 
+import re
 import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ FEW_VALUES = 20
 MOSTLY_LATER = 0.9
 FINE_ORDER = 4
 """With fewer distinct values among the test rows, a column cannot tell earlier ones from later."""
+_ID_NAME = re.compile(r"(?i:(.*[\W_])?id|index|unnamed: 0)|.*[a-z](Id|ID)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,7 @@ class SplitTable:
     def features(self) -> list[int]:
         """The columns that may be changed, beside the target. A split may rest on the others."""
         kept = {self.target, *self.declared, *self.texts, *self._dates, *self._dividing, *self._identifiers}
+        kept |= self._row_ids
         return [at for at in range(self.frame.shape[1]) if at not in kept]
 
     @cached_property
@@ -134,6 +137,12 @@ class SplitTable:
         counts = self.codes.max(axis=0) + 1
         named = (at for at, count in enumerate(counts) if FEW_VALUES < count <= len(self.frame) // 2)
         return [at for at in named if not _is_numeric(self.frame.iloc[:, at])]
+
+    @cached_property
+    def _row_ids(self) -> set[int]:
+        """A notebook may sort or merge by them. Only the name tells one from a feature with no ties."""
+        columns = enumerate(self.frame.items())
+        return {at for at, (name, column) in columns if _ID_NAME.fullmatch(str(name)) and column.is_unique}
 
     @cached_property
     def _dates(self) -> dict[int, Array]:

@@ -188,3 +188,12 @@ def test_class_labels_may_be_written_in_another_order(executor, tmp_path):
     grader = grader_of(executor, tmp_path, dataset, tasks(WRITE.format(" > 0.5", "")), COMPETITION)
     shuffled = WRITE.format(" > 0.5", ".sample(frac=1, random_state=0)")
     assert no_leakage(grader, tasks(f"{CLASSES}\n{shuffled}")) == "pass"
+
+
+def test_a_notebook_may_sort_and_merge_its_rows_by_their_ids(executor, tmp_path):
+    dataset = two_files(False, classes=True)(tmp_path)
+    for name, ids in (("train", np.flatnonzero(np.arange(300) % 3)), ("test", np.arange(0, 300, 3))):
+        pd.read_csv(tmp_path / f"{name}.csv").assign(id=ids).to_csv(tmp_path / f"{name}.csv", index=False)
+    tasks = [FILES.format(drop=""), SCALED.format("X_train") + FIT]
+    grader = grader_of(executor, tmp_path, dataset, [*tasks, WRITE.format(" > 0.5", "")], COMPETITION)
+    assert no_leakage(grader, [*tasks, WRITE.format(" > 0.5", '.merge(test.id).sort_values("id")')]) == "pass"
