@@ -49,7 +49,7 @@ def check(coach: Coach, named: str) -> Bundle:
 
 def _unsaved(coach: Coach) -> list[str]:
     sources = coach.saved.sources if coach.saved else set()
-    runs = [slot.run for slot in coach.draft().slots if slot.run and "%autograder" not in slot.source]
+    runs = [cell.run for cell in coach.notebook().cells if cell.run and "%autograder" not in cell.source]
     cells = ", ".join(f"[{run.count}]" for run in runs if run.source.strip() not in sources)
     return [f"The saved notebook differs from what ran in {cells}. Save, and check again."] * bool(cells)
 

@@ -1,4 +1,4 @@
-"""Follows one kernel: records each cell, has the draft judged, and keeps the notes up to date."""
+"""Follows one kernel: records each cell, has the notebook judged, and keeps the notes up to date."""
 
 import time
 import warnings
@@ -12,14 +12,14 @@ from autograder.model.evidence import Evidence
 from autograder.model.results import Finding
 from autograder.report.coach import Bundle, Note, status_bundle
 from autograder.workflows.coach import front_end, notes
-from autograder.workflows.coach.board import Board
-from autograder.workflows.coach.draft import Draft
+from autograder.workflows.coach.display import NoteDisplay
 from autograder.workflows.coach.history import CellRun, History
-from autograder.workflows.coach.layout import cell_without_id, lay_out, saved_slots
+from autograder.workflows.coach.layout import cell_without_id, lay_out, saved_cells
 from autograder.workflows.coach.recording import Recording
 from autograder.workflows.coach.rules import AssignmentRules, AuditRules, Judgement
 from autograder.workflows.coach.saved import NotebookFinder, SavedNotebook
 from autograder.workflows.coach.variables import is_table, is_tracked
+from autograder.workflows.coach.working_notebook import WorkingNotebook
 
 MOST_SECONDS = 5
 """Of processor time, for judging after a cell."""
@@ -37,7 +37,7 @@ TOO_SLOW = Note(
 class Coach:
     def __init__(self, shell: Any) -> None:
         self._shell = shell
-        self.board, self.history = Board(shell), History()
+        self.display, self.history = NoteDisplay(shell), History()
         self.saved: SavedNotebook | None = None
         self._recording = Recording(shell.user_ns, shell.transform_cell)
         self._finder = NotebookFinder(hint := front_end.notebook_hint(shell))
@@ -50,7 +50,7 @@ class Coach:
         self._tested: set[Hashable] = set()
         self._has_advised = False
         if any(is_tracked(name, value) and is_table(value) for name, value in list(shell.user_ns.items())):
-            self.board.say(STARTED_LATE)
+            self.display.say(STARTED_LATE)
 
     @property
     def rules(self) -> AssignmentRules | AuditRules:
@@ -74,23 +74,23 @@ class Coach:
             run = self._record(CellRun(cell="", source=source, count=count, ok=ok))
         finally:
             self.stop()
-        draft = self.draft()
-        judgement = self._judgement(draft)
-        self.board.show(
-            notes.remarks(judgement, draft, self.rules.assignment), run.cell, self.history.current
+        notebook = self.notebook()
+        judgement = self._judgement(notebook)
+        self.display.show(
+            notes.noted_findings(judgement, notebook, self.rules.assignment), run.cell, self.history.current
         )
         for budget in judgement.budgets:
-            if draft.numbers.get(run) in budget.cells:
-                self.board.say(notes.budget_note(budget))
+            if notebook.numbers.get(run) in budget.cells:
+                self.display.say(notes.budget_note(budget))
         self._advise(judgement)
 
-    def draft(self) -> Draft:
-        slots = saved_slots(self.saved, self.history.current.values()) if self.saved else []
+    def notebook(self) -> WorkingNotebook:
+        cells = saved_cells(self.saved, self.history.current.values()) if self.saved else []
         if self.saved:
             # A cell that ran before the notebook was saved, and is not in it, has been deleted.
-            unsaved = set(self.history.current.values()) - {slot.run for slot in slots}
+            unsaved = set(self.history.current.values()) - {cell.run for cell in cells}
             self.history.remove(run.cell for run in unsaved if run.ended < self.saved.time)
-        return Draft(lay_out(slots, self.history, self.rules.assignment), self.history)
+        return WorkingNotebook(lay_out(cells, self.history, self.rules.assignment), self.history)
 
     def look_for_notebook(self) -> None:
         self.saved = self._finder.find(self.history.current.values(), self._handed_over)
@@ -102,27 +102,27 @@ class Coach:
         self.look_for_notebook()
         return document
 
-    def conclusion(self, draft: Draft) -> Judgement:
+    def conclusion(self, notebook: WorkingNotebook) -> Judgement:
         """What the rules find if the notebook ends here."""
-        return self._judge(self._evidence(draft, finished=True), finished=True)
+        return self._judge(self._evidence(notebook, finished=True), finished=True)
 
     def status(self) -> Bundle:
         self.ask_for_notebook()
-        draft, rules = self.draft(), self.rules
-        judgement = self.conclusion(draft)
+        notebook, rules = self.notebook(), self.rules
+        judgement = self.conclusion(notebook)
 
         def worded(finding: Finding) -> Finding:
-            return finding.model_copy(update={"message": notes.with_counts(finding.message, draft.runs)})
+            return finding.model_copy(update={"message": notes.with_counts(finding.message, notebook.runs)})
 
         remarks = [notes.budget_note(budget).message for budget in judgement.budgets if budget.spent]
-        if draft.waiting:
-            cells = ", ".join(f"[{run.count}]" for run in draft.waiting)
+        if notebook.waiting:
+            cells = ", ".join(f"[{run.count}]" for run in notebook.waiting)
             remarks.append(f"Left out until run again, since what they used has changed: {cells}.")
-        if draft.selection.leftovers:
+        if notebook.selection.leftovers:
             remarks.append("Some values come from code that has since changed. Run the cells from the top.")
         if isinstance(rules, AssignmentRules) and rules.missing_data:
             remarks.append(f"The rules cannot be applied without `{rules.missing_data[0]}`.")
-        counts = {number: run.count for number, run in draft.runs.items()}
+        counts = {number: run.count for number, run in notebook.runs.items()}
         findings = list(map(worded, judgement.findings))
         return status_bundle(rules.assignment, findings, judgement.timeline, counts, remarks)
 
@@ -138,9 +138,9 @@ class Coach:
         self._recording.keep_only(history.alive)
         return run
 
-    def _judgement(self, draft: Draft) -> Judgement:
+    def _judgement(self, notebook: WorkingNotebook) -> Judgement:
         """Most cells change nothing that the rules look at."""
-        log = (evidence := self._evidence(draft, finished=False)).log
+        log = (evidence := self._evidence(notebook, finished=False)).log
         begun = {cell.task for cell in log.cells if cell.kind == "code"}
         signature = self.rules.assignment, begun, [(event, event.cell, event.task) for event in log.events]
         if signature == self._judged[0]:
@@ -151,11 +151,11 @@ class Coach:
         self._judged = signature, self._judge(evidence, finished=False)
         if time.thread_time() - started > MOST_SECONDS:
             self._too_many_events = len(log.events)
-            self.board.say(TOO_SLOW)
+            self.display.say(TOO_SLOW)
         return self._judged[1]
 
-    def _evidence(self, draft: Draft, finished: bool) -> Evidence:
-        return draft.evidence(self._recording.store, self.rules.questions, finished)
+    def _evidence(self, notebook: WorkingNotebook, finished: bool) -> Evidence:
+        return notebook.evidence(self._recording.store, self.rules.questions, finished)
 
     def _judge(self, evidence: Evidence, finished: bool) -> Judgement:
         with warnings.catch_warnings(action="ignore"):
@@ -165,7 +165,7 @@ class Coach:
         """A tested model that was edited away leaves no trace for the grader, but its score was seen."""
         if not self._has_advised and self._tested - judgement.fitted and judgement.fitted - self._fitted:
             self._has_advised = True
-            self.board.say(notes.TEST_SEEN)
+            self.display.say(notes.TEST_SEEN)
         if not self._has_advised:
             self._fitted |= judgement.fitted
             # To put a broken rule right, the model may have to change.

@@ -40,11 +40,11 @@ class Extension:
         command, _, rest = line.partition(" #")[0].strip().partition(" ")
         with self._guarded(always=True):
             if command == "status":
-                self.coach.board.publish(self.coach.status())
+                self.coach.display.publish(self.coach.status())
             elif command == "check":
-                self.coach.board.publish(check(self.coach, rest.strip().strip("'\"")))
+                self.coach.display.publish(check(self.coach, rest.strip().strip("'\"")))
             else:
-                self.coach.board.say(Note("info", "", USAGE))
+                self.coach.display.say(Note("info", "", USAGE))
 
     def _before(self, info: Any = None) -> None:
         self._depth += 1
@@ -81,7 +81,7 @@ class Extension:
             if always or type(error).__name__ not in self._told:
                 self._told.add(type(error).__name__)
                 with suppress(Exception):
-                    self.coach.board.say(Note("info", "", message))
+                    self.coach.display.say(Note("info", "", message))
 
 
 EXTENSIONS: WeakKeyDictionary[Any, Extension] = WeakKeyDictionary()

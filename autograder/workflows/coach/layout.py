@@ -17,7 +17,7 @@ SIMILAR = 0.6
 
 
 @dataclass(eq=False)
-class Slot:
+class PlacedCell:
     """A cell of the notebook as it now seems to stand."""
 
     node: NotebookNode
@@ -38,17 +38,17 @@ class Slot:
         return not (self.is_saved or _label(self.source))
 
 
-def saved_slots(saved: SavedNotebook, runs: Collection[CellRun]) -> list[Slot]:
+def saved_cells(saved: SavedNotebook, runs: Collection[CellRun]) -> list[PlacedCell]:
     """The saved cells, each with its run: by id, else by text, else by the likeness of an unsaved edit."""
-    slots = [Slot(cell) for cell in saved.cells]
-    by_id = {slot.node.id: slot for slot in slots if slot.is_code}
+    cells = [PlacedCell(node) for node in saved.cells]
+    by_id = {cell.node.id: cell for cell in cells if cell.is_code}
     if any(run.cell in by_id for run in runs):
         for run in (run for run in runs if run.cell in by_id):
             by_id[run.cell].run = run
-        return slots
-    by_text: dict[str, list[Slot]] = {}
-    for slot in (slot for slot in slots if slot.is_code):
-        by_text.setdefault(slot.source.strip(), []).append(slot)
+        return cells
+    by_text: dict[str, list[PlacedCell]] = {}
+    for cell in (cell for cell in cells if cell.is_code):
+        by_text.setdefault(cell.source.strip(), []).append(cell)
     edited = []
     for run in runs:
         if same := by_text.get(run.source.strip()):
@@ -56,30 +56,30 @@ def saved_slots(saved: SavedNotebook, runs: Collection[CellRun]) -> list[Slot]:
         else:
             edited.append(run)
     for run in edited:
-        free = {slot: _likeness(slot.source, run.source) for slot in slots if slot.is_code and not slot.run}
+        free = {cell: _likeness(cell.source, run.source) for cell in cells if cell.is_code and not cell.run}
         if free and max(free.values()) >= SIMILAR:
             max(free, key=free.__getitem__).run = run
-    return slots
+    return cells
 
 
-def lay_out(slots: list[Slot], history: History, assignment: Assignment | None) -> list[Slot]:
+def lay_out(cells: list[PlacedCell], history: History, assignment: Assignment | None) -> list[PlacedCell]:
     """An unsaved cell goes under the task that it names, or else after the cell that was run before it."""
-    if assignment and not slots:
-        slots = [Slot(_node("markdown", f"## Task {task}")) for task in assignment.task_ids]
-    placed = {slot.run.cell: slot for slot in slots if slot.run}
-    headings = _with_tasks(slots, assignment) if len(placed) < len(history.current) else []
-    after: dict[Slot | None, list[Slot]] = {}
+    if assignment and not cells:
+        cells = [PlacedCell(_node("markdown", f"## Task {task}")) for task in assignment.task_ids]
+    placed = {cell.run.cell: cell for cell in cells if cell.run}
+    headings = _with_tasks(cells, assignment) if len(placed) < len(history.current) else []
+    after: dict[PlacedCell | None, list[PlacedCell]] = {}
     for run in (run for run in history.current.values() if run.cell not in placed):
         before = history.follows[run.cell]
         while before and before not in placed:
             before = history.follows[before]
         anchor = placed.get(before or "")
         label, task = _label(run.source), anchor.task if anchor else None
-        if label and label != task and (own := [slot for slot in headings if slot.task == label]):
+        if label and label != task and (own := [cell for cell in headings if cell.task == label]):
             anchor, task = own[-1], label
-        placed[run.cell] = Slot(_node("code", run.source), run, is_saved=False, task=task)
+        placed[run.cell] = PlacedCell(_node("code", run.source), run, is_saved=False, task=task)
         after.setdefault(anchor, []).append(placed[run.cell])
-    ordered, pending = [], [*slots[::-1], *after.get(None, [])[::-1]]
+    ordered, pending = [], [*cells[::-1], *after.get(None, [])[::-1]]
     while pending:
         ordered.append(pending.pop())
         pending += after.get(ordered[-1], [])[::-1]
@@ -108,20 +108,20 @@ def _may_replace(run: CellRun, other: CellRun) -> bool:
     return _label(run.source) == _label(other.source) and bool(ours & theirs or ours == theirs)
 
 
-def _with_tasks(slots: list[Slot], assignment: Assignment | None) -> list[Slot]:
+def _with_tasks(cells: list[PlacedCell], assignment: Assignment | None) -> list[PlacedCell]:
     """A cell that holds several tasks counts under its last, which is the kinder to a look at test rows."""
     if assignment is None:
-        return slots
-    nodes = [NotebookNode(slot.node, source=slot.source) for slot in slots]
+        return cells
+    nodes = [NotebookNode(cell.node, source=cell.source) for cell in cells]
     parts, task = iter(split_into_parts(NotebookNode(cells=nodes), assignment)), None
-    for slot in slots:
-        left = len(slot.source)
+    for cell in cells:
+        left = len(cell.source)
         for part in parts:
             task, left = part.task, left - len(part.source)
             if left <= 0:
                 break
-        slot.task = task
-    return slots
+        cell.task = task
+    return cells
 
 
 def _node(kind: str, source: str) -> NotebookNode:

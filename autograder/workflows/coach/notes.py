@@ -10,9 +10,9 @@ from autograder.model.counting import counted
 from autograder.model.results import Finding
 from autograder.report.coach import Note, Tone
 from autograder.report.wording import rule
-from autograder.workflows.coach.draft import Draft
 from autograder.workflows.coach.history import CellRun
 from autograder.workflows.coach.rules import Budget, Judgement
+from autograder.workflows.coach.working_notebook import WorkingNotebook
 
 UNREAD_PLOTTERS = ("altair", "bokeh", "bqplot", "holoviews", "pygal")
 """The grader shows their figures to a person, and the coach cannot see them at all."""
@@ -32,7 +32,7 @@ _CELL = re.compile(r"\b([Cc])ell(s?) (\d+)(?: to (\d+))?")
 
 
 @dataclass(frozen=True)
-class Remark:
+class NotedFinding:
     """A finding that is to be shown, whichever cell it comes to stand under."""
 
     finding: Finding
@@ -50,17 +50,21 @@ class Remark:
         return Note(self.tone, title, message, words.why, self.finding.advice, self.doubt)
 
 
-def remarks(judgement: Judgement, draft: Draft, assignment: Assignment | None) -> dict[Hashable, Remark]:
+def noted_findings(
+    judgement: Judgement, notebook: WorkingNotebook, assignment: Assignment | None
+) -> dict[Hashable, NotedFinding]:
     """By what stays the same while a mistake does. What a person would have to decide gets no note."""
-    failed = [f for f in judgement.findings if f.status == "fail" and _is_due(f, draft)]
+    failed = [f for f in judgement.findings if f.status == "fail" and _is_due(f, notebook)]
     pending = [] if any(f.id == "no_leakage" for f in failed) else judgement.pending
-    found: dict[Hashable, Remark] = {}
+    found: dict[Hashable, NotedFinding] = {}
     for finding in (*failed, *pending):
         named = {finding.cell, *(int(n) for match in _CELL.findall(finding.message) for n in match[2:] if n)}
-        runs = {number: draft.runs[number] for number in named if number and number in draft.runs}
-        doubt, at = _doubt(finding, runs, draft, assignment), runs.get(finding.cell or 0)
+        runs = {number: notebook.runs[number] for number in named if number and number in notebook.runs}
+        doubt, at = _doubt(finding, runs, notebook, assignment), runs.get(finding.cell or 0)
         tone: Tone = "broken" if finding.status == "fail" and not doubt else "warning"
-        found.setdefault((finding.id, finding.task or (at and at.cell)), Remark(finding, tone, doubt, runs))
+        found.setdefault(
+            (finding.id, finding.task or (at and at.cell)), NotedFinding(finding, tone, doubt, runs)
+        )
     return found
 
 
@@ -81,20 +85,22 @@ def with_counts(message: str, runs: dict[int, CellRun], under: str | None = None
     return _CELL.sub(renamed, message)
 
 
-def _is_due(finding: Finding, draft: Draft) -> bool:
+def _is_due(finding: Finding, notebook: WorkingNotebook) -> bool:
     if finding.id != "figure_panels":
         return True
-    return draft.is_over(finding.task) and sys.modules.keys().isdisjoint(UNREAD_PLOTTERS)
+    return notebook.is_over(finding.task) and sys.modules.keys().isdisjoint(UNREAD_PLOTTERS)
 
 
-def _doubt(finding: Finding, runs: dict[int, CellRun], draft: Draft, assignment: Assignment | None) -> str:
+def _doubt(
+    finding: Finding, runs: dict[int, CellRun], notebook: WorkingNotebook, assignment: Assignment | None
+) -> str:
     """Why what the kernel did may not be what the notebook does when it is graded."""
-    involved = draft.selection.events if finding.id == "search_budget" else runs.values()
-    if any(map(draft.may_be_left_over, involved)):
+    involved = notebook.selection.events if finding.id == "search_budget" else runs.values()
+    if any(map(notebook.may_be_left_over, involved)):
         return LEFT_OVER
     at = runs.get(finding.cell or 0)
-    if assignment and at and draft.task_is_guessed(at) and _depends_on_task(finding, assignment):
-        where = f"part of task {task}" if (task := draft.task_of(at)) else "set-up"
+    if assignment and at and notebook.task_is_guessed(at) and _depends_on_task(finding, assignment):
+        where = f"part of task {task}" if (task := notebook.task_of(at)) else "set-up"
         return (
             f"The cell is not in the saved notebook, so it was taken for {where}. If it belongs to another "
             "task, start it with a comment such as `# Task 3`, or save, and run it again."

@@ -1,4 +1,4 @@
-"""Has the judge apply an assignment's rules to a draft, or an audit's where there is no assignment."""
+"""Has the judge apply an assignment's rules to the cells so far, or else an audit's."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field

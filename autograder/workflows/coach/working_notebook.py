@@ -11,21 +11,21 @@ from autograder.model.events import Event, FigureEvent, FitEvent, PredictEvent, 
 from autograder.model.evidence import Evidence
 from autograder.model.questions import Questions
 from autograder.workflows.coach.history import CellRun, History
-from autograder.workflows.coach.layout import Slot
+from autograder.workflows.coach.layout import PlacedCell
 
 
 @dataclass
-class Draft:
-    slots: list[Slot]
+class WorkingNotebook:
+    cells: list[PlacedCell]
     history: History
     numbers: dict[CellRun, int] = field(init=False)
     """Each run's cell number in the evidence. That of the saved notebook, if it ran from the top."""
 
     def __post_init__(self) -> None:
-        self._slots = {slot.run.cell: slot for slot in self.slots if slot.run}
-        self.selection = self.history.select([slot.run for slot in self.slots if slot.run])
-        self._places = {slot: place for place, slot in enumerate((s for s in self.slots if s.is_code), 1)}
-        self.numbers = {slot.run: place for slot, place in self._places.items() if slot.run}
+        self._by_id = {cell.run.cell: cell for cell in self.cells if cell.run}
+        self.selection = self.history.select([cell.run for cell in self.cells if cell.run])
+        self._places = {cell: place for place, cell in enumerate((c for c in self.cells if c.is_code), 1)}
+        self.numbers = {cell.run: place for cell, place in self._places.items() if cell.run}
         earlier = [run for run in self.selection.events if run not in self.numbers]
         self.numbers.update((run, number) for number, run in enumerate(earlier, len(self._places) + 1))
         self.runs = {number: run for run, number in self.numbers.items()}
@@ -33,14 +33,14 @@ class Draft:
     @property
     def waiting(self) -> list[CellRun]:
         """The cells whose work an edit has outdated."""
-        runs = (slot.run for slot in self.slots if slot.run and slot.run.events)
+        runs = (cell.run for cell in self.cells if cell.run and cell.run.events)
         return [run for run in runs if run not in self.selection.counted]
 
     def task_of(self, run: CellRun) -> str | None:
-        return self._slots[run.cell].task if run.cell in self._slots else None
+        return self._by_id[run.cell].task if run.cell in self._by_id else None
 
     def task_is_guessed(self, run: CellRun) -> bool:
-        return run.cell not in self._slots or self._slots[run.cell].task_is_guessed
+        return run.cell not in self._by_id or self._by_id[run.cell].task_is_guessed
 
     def may_be_left_over(self, run: CellRun) -> bool:
         """Whether it rests on code that is gone, or a cell above it used a model that it fitted."""
@@ -50,14 +50,14 @@ class Draft:
 
     def is_over(self, task: str | None) -> bool:
         """Whether the student seems to be done with a task, so that what it lacks is a fault."""
-        own = [slot for slot in self.slots if slot.is_code and slot.task == task and slot.source.strip()]
-        unrun = [slot for slot in own if not (slot.run in self.selection.counted and slot.run.ok)]
+        own = [cell for cell in self.cells if cell.is_code and cell.task == task and cell.source.strip()]
+        unrun = [cell for cell in own if not (cell.run in self.selection.counted and cell.run.ok)]
         elsewhere = (run for run in self.selection.counted if self.task_of(run) != task)
-        if not own or any(does_something(slot.source) for slot in unrun):
+        if not own or any(does_something(cell.source) for cell in unrun):
             return False
         if any(self.task_is_guessed(run) and _has(run.events, FigureEvent) for run in elsewhere):
             return False
-        went_on = any(slot.run for slot in self.slots[self.slots.index(own[-1]) + 1 :])
+        went_on = any(cell.run for cell in self.cells[self.cells.index(own[-1]) + 1 :])
         return went_on or (not unrun and (own[-1].is_saved or "grader.check" in own[-1].source))
 
     def evidence(self, store: Evidence, questions: Questions, finished: bool) -> Evidence:
@@ -78,19 +78,19 @@ class Draft:
                 events.append(Snapshot(cell=cell, task=task, values={n: values[n][0] for n in taken}))
         last = next(reversed(self.selection.events), None)
         events = _judgeable(events, None if finished or last is None else self.numbers[last])
-        cells = [cell for slot in self.slots for cell in self._cells(slot)]
+        cells = [logged for cell in self.cells for logged in self._logged(cell)]
         log = store.log.model_copy(update={"cells": cells, "events": events, "questions": questions})
         return Evidence(log, store.arrays)
 
-    def _cells(self, slot: Slot) -> list[Cell]:
+    def _logged(self, cell: PlacedCell) -> list[Cell]:
         """A cell that has not run marks its task's place, and no more."""
-        if slot.run is None or slot.run not in self.selection.events:
-            return [Cell(kind="markdown", task=slot.task, source="")]
-        runs = (run for run in self.selection.events if run.cell == slot.run.cell and run is not slot.run)
-        earlier = list(runs) if len(self.runs) > len(self._slots) else []
+        if cell.run is None or cell.run not in self.selection.events:
+            return [Cell(kind="markdown", task=cell.task, source="")]
+        runs = (run for run in self.selection.events if run.cell == cell.run.cell and run is not cell.run)
+        earlier = list(runs) if len(self.runs) > len(self._by_id) else []
         return [
-            Cell(kind="code", number=self.numbers[run], task=slot.task, source=run.source, status="ok")
-            for run in (*earlier, slot.run)
+            Cell(kind="code", number=self.numbers[run], task=cell.task, source=run.source, status="ok")
+            for run in (*earlier, cell.run)
         ]
 
 

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from autograder.model.notebook import COACH_OUTPUT
 from autograder.report.coach import Bundle, Note, note_bundle
-from autograder.workflows.coach.notes import Remark
+from autograder.workflows.coach.notes import NotedFinding
 
 
 @dataclass
@@ -17,7 +17,7 @@ class _Shown:
     note: Note
 
 
-class Board:
+class NoteDisplay:
     def __init__(self, shell: Any) -> None:
         self._shell = shell
         self._shown: dict[Hashable, _Shown] = {}
@@ -29,22 +29,22 @@ class Board:
     def say(self, note: Note) -> None:
         self.publish(note_bundle(note))
 
-    def show(self, remarks: dict[Hashable, Remark], cell: str, cells: Collection[str]) -> None:
+    def show(self, findings: dict[Hashable, NotedFinding], cell: str, cells: Collection[str]) -> None:
         """`cell` has just run. A note stays where it is, unless that cell has a new part in it."""
-        for key in self._shown.keys() - remarks.keys():
+        for key in self._shown.keys() - findings.keys():
             self._clear(key)
-        for key, remark in remarks.items():
+        for key, noted in findings.items():
             shown = self._shown.get(key)
             if shown and shown.under != cell and shown.under in cells:
-                if (note := remark.note(shown.under)) == shown.note:
+                if (note := noted.note(shown.under)) == shown.note:
                     continue
-                if all(run.cell != cell for run in remark.runs.values()):
+                if all(run.cell != cell for run in noted.runs.values()):
                     shown.note = note
                     self.publish(note_bundle(note), shown.display_id, update=True)
                     continue
             if shown:
                 self._clear(key)
-            self._shown[key] = shown = _Shown(uuid4().hex, cell, remark.note(cell))
+            self._shown[key] = shown = _Shown(uuid4().hex, cell, noted.note(cell))
             self.publish(note_bundle(shown.note), shown.display_id)
 
     def _clear(self, key: Hashable) -> None:
