@@ -19,20 +19,20 @@ USAGE = (
 class Extension:
     def __init__(self, shell: Any) -> None:
         self._shell, self.coach = shell, Coach(shell)
-        self._depth = 0
-        """`%%capture` runs a cell within the cell."""
+        self._running: object = None
+        """IPython's description of the student's cell. `%%capture` runs another cell within it."""
         self._told: set[str] = set()
 
     def attach(self) -> None:
         self._shell.events.register("pre_run_cell", self._before)
         self._shell.events.register("post_run_cell", self._after)
         self._shell.register_magic_function(self.autograder)
-        self._before()  # The rest of the cell that loads the coach counts too.
+        self._before(None)  # The rest of the cell that loads the coach counts too.
 
     def detach(self) -> None:
         self._shell.events.unregister("pre_run_cell", self._before)
         self._shell.events.unregister("post_run_cell", self._after)
-        self._depth = 0
+        self._running = None
         self.coach.stop()
 
     def autograder(self, line: str) -> None:
@@ -46,24 +46,21 @@ class Extension:
             else:
                 self.coach.display.say(Note("info", "", USAGE))
 
-    def _before(self, info: Any = None) -> None:
-        self._depth += 1
-        if self._depth == 1:
+    def _before(self, info: object) -> None:
+        if self._running is None:
+            self._running = info
             with self._guarded():
                 self.coach.before_cell()
 
     def _after(self, result: Any) -> None:
-        is_blank = result is not None and not result.info.raw_cell.strip()
-        if is_blank and self._depth:  # IPython announces no start for a blank cell.
+        if result is not None and self._running is not None and result.info is not self._running:
             return
-        self._depth = max(self._depth - 1, 0)
-        if self._depth:
-            return
+        self._running = None
         with suppress(KeyboardInterrupt), self._guarded():
             if result is None:
                 self.coach.stop()
                 return
-            if is_blank:
+            if not result.info.raw_cell.strip():  # IPython announces no start for a blank cell.
                 self.coach.before_cell()
             count = result.execution_count or self._shell.execution_count
             self.coach.after_cell(result.info.raw_cell, count, result.success)

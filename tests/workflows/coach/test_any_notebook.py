@@ -168,6 +168,12 @@ def test_loading_again_changes_nothing(work, line):
     assert {name: note.count("Coach:") for name, note in notebook.notes.items()} == {"score": 1}
 
 
+def test_it_may_be_loaded_outside_any_cell_as_by_ipythons_settings(kernel, tmp_path):
+    notebook = kernel.notebook(tmp_path)
+    notebook.evaluate("%load_ext autograder")
+    assert "100 of them are now test rows" in notebook.run("all", f"{IMPORTS}\n{LOAD}\n{LEAKY}")
+
+
 def test_unloading_turns_it_off(work):
     assert work(off="%unload_ext autograder", split=LEAKY, fit=FIT, score=SCORE).notes == {}
 
