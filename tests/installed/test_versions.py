@@ -16,6 +16,7 @@ from autograder.authoring.solution import worked_notebook
 from tests.cases.test_sample_class import assert_each_mistake_costs_its_own_task
 from tests.installed.test_installed import CHECKOUT, run
 from tests.support.course import make_course
+from tests.support.live_notebook import running_kernel
 
 pytestmark = pytest.mark.slow
 
@@ -79,7 +80,10 @@ def test_the_demo_class_on_the_newest_python(repository, tmp_path):
     grade_the_demo_class(python, tmp_path)
 
 
-def test_a_students_install_leaves_colabs_kernel_alone_and_check_works(tmp_path):
+@pytest.fixture(scope="module")
+def colab(tmp_path_factory):
+    """The tiny course, its unpacked handout, and a Python with Colab's kernel after the install line."""
+    tmp_path = tmp_path_factory.mktemp("colab")
     course = make_course(tmp_path / "course")
     tiny = course.assignment("tiny")
     shutil.unpack_archive(write_handout(course, tiny, released_files(course, tiny)), tmp_path)
@@ -92,6 +96,12 @@ def test_a_students_install_leaves_colabs_kernel_alone_and_check_works(tmp_path)
         line for line in (folder / "START-HERE.md").read_text().splitlines() if "!python -m pip" in line
     ]
     install(python, *shlex.split(line.partition(" install ")[2]), cwd=folder)
+    return course, folder, python
+
+
+def test_a_students_install_leaves_colabs_kernel_alone_and_check_works(colab):
+    course, folder, python = colab
+    tiny = course.assignment("tiny")
     assert versions(python).items() >= COLAB.items()
 
     notebook = worked_notebook(course, tiny, done=tiny.task_ids)
@@ -103,3 +113,24 @@ def test_a_students_install_leaves_colabs_kernel_alone_and_check_works(tmp_path)
     done = subprocess.run([python, "-m", "autograder", "check"], cwd=folder, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (1, "")
     assert "ZeroDivisionError" in done.stdout and "Broken: No leakage" in done.stdout
+
+
+def test_the_coach_on_colabs_kernel(colab):
+    course, folder, python = colab
+    tiny = course.assignment("tiny")
+    nbformat.write(worked_notebook(course, tiny, done=tiny.task_ids), folder / "tiny.ipynb")
+    with running_kernel(folder, python) as kernel:
+        notebook = kernel.notebook(folder, "colab")
+        assert COLAB["ipykernel"] in notebook.evaluate("import ipykernel; print(ipykernel.__version__)")
+        notebook.open(folder / "tiny.ipynb")
+        notebook.run_all()
+        assert notebook.notes == {}
+
+        (fit,) = [cell for cell in notebook.document.cells if ".fit(" in cell.source]
+        (test,) = [cell for cell in notebook.document.cells if ".predict(" in cell.source]
+        sound = fit.source
+        notebook.run(fit.id, sound.replace("X_train, y_train", "X, y"))
+        assert "Leakage. Cell" in notebook.run(test.id)
+        notebook.run(fit.id, sound)
+        assert notebook.notes == {}
+        assert "Nothing to put right" in notebook.run("check", "%autograder check tiny.ipynb")
