@@ -44,6 +44,7 @@ class Shell(ZMQInteractiveShell):  # type: ignore[misc]
             self.register_magic_function(self._skip_install, magic_name=name)
         self.register_magic_function(self._load_extension, magic_name="load_ext")
         self.register_magic_function(self._load_extension, magic_name="reload_ext")
+        self.register_magic_function(lambda line: None, magic_name="autograder")  # The coach's.
 
     def system(self, command: str) -> None:
         """`!command`. IPython's own needs a terminal device, which the sandbox has not."""

@@ -4,13 +4,12 @@ import json
 import subprocess
 import sys
 
-import nbformat
 import pytest
 
 from autograder.authoring.setup_code import COACH_SETUP
-from autograder.execute import Executor, Job
 from autograder.judge.source import does_something
-from autograder.model.events import FitEvent, Gap
+from tests.support.classroom import cli, submission, write_files
+from tests.support.course import make_course
 from tests.support.live_notebook import running_kernel
 
 CELLS = [
@@ -84,19 +83,21 @@ def test_a_cell_of_the_coachs_magics_is_no_attempt_at_a_task():
 
 
 @pytest.mark.slow
-def test_in_the_graders_kernel_it_does_nothing():
-    sources = [
-        COACH_SETUP,
-        "%load_ext autograder\n%autograder check\n%reload_ext autograder\n%autograder status",
-        "%unload_ext autograder",
-        "from sklearn.linear_model import Ridge\nRidge().fit([[1], [2]], [1, 2]);",
-    ]
-    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
-    with Executor() as executor:
-        log = executor.run(Job(notebook)).log
-    assert [(cell.status, cell.outputs) for cell in log.cells] == [("ok", [])] * 4
-    assert log.notes == []
-    assert [type(event) for event in log.events if isinstance(event, FitEvent | Gap)] == [FitEvent]
+def test_the_coachs_lines_change_no_grade(tmp_path):
+    course = make_course(tmp_path / "course")
+    lines = "%reload_ext autograder\n%autograder check\n%autograder status\n%unload_ext autograder\n"
+    notebooks = {
+        "without": submission(course, (COACH_SETUP, "")),
+        "handout": submission(course),
+        "used": submission(course, ("slopes =", f"{lines}slopes =")),
+        "never-loaded": submission(course, (COACH_SETUP, ""), ("slopes =", "%autograder status\nslopes =")),
+    }
+    write_files(tmp_path / "class", {f"{name}.ipynb": content for name, content in notebooks.items()})
+    cli("grade", "tiny", tmp_path / "class", "--out", tmp_path / "out", "--course", course.root)
+    results = [json.loads((tmp_path / "out" / name / "result.json").read_bytes()) for name in notebooks]
+    assert results[0]["score"] == 10
+    for part in ("score", "tasks", "invariants", "notes"):
+        assert [result[part] for result in results] == [results[0][part]] * len(results)
 
 
 def test_under_otter_it_does_nothing(kernel, tmp_path):
