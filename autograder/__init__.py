@@ -14,13 +14,16 @@ def load_ipython_extension(shell: Any) -> None:
     """`%load_ext autograder` starts the coach, unless the notebook is being graded."""
     if _is_being_graded(shell):
         shell.register_magic_function(lambda line: None, magic_name="autograder")
-    else:
+        return
+    try:
         import_module(_COACH).load(shell)
+    except Exception as error:  # The handout's first cell loads it, and the work must go on without it.
+        print(f"The coach could not start ({error!r:.200}). The notebook works without it.", file=sys.stderr)
 
 
 def unload_ipython_extension(shell: Any) -> None:
-    if not _is_being_graded(shell):
-        import_module(_COACH).unload(shell)
+    if coach := sys.modules.get(_COACH):
+        coach.unload(shell)
 
 
 def _is_being_graded(shell: Any) -> bool:

@@ -49,8 +49,8 @@ def _test_split(run: RecordedRun) -> tuple[Step, Rows, Rows] | None:
 
 def _newest_lineage(run: RecordedRun, split: Step) -> Lineage:
     models = [fit for fit in run.flow.fits if fit.role == "model" and fit.rows and fit.order > split.order]
-    # A fit on one column may be a trend line.
-    models = [fit for fit in models if fit.reads_features and fit.width > 1 and not is_baseline(fit)]
+    # A fit on one or two columns may be for a trend line or a decision boundary.
+    models = [fit for fit in models if fit.reads_features and fit.width > 2 and not is_baseline(fit)]
     if models:
         return [] if models[-1].predictions else [[models[-1]]]
     return next((made.inputs for made in run.flow.splits if made is split), [])

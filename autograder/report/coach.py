@@ -47,7 +47,7 @@ def status_bundle(
 
 
 def report_bundle(name: str, text: str, remarks: Sequence[str]) -> Bundle:
-    title = f"Ran {name} from the top"
+    title = f"A check of {name}, run from the top"
     return _bundle("report", [f"Coach: {title}.", *remarks, text], title, text, remarks)
 
 

@@ -32,7 +32,8 @@ def check(coach: Coach, named: str) -> Bundle:
             cleanup.callback(path.unlink, missing_ok=True)
             path.write_text(json.dumps(document), encoding="utf-8")
         elif named:
-            path = Path(named).absolute()
+            if not (path := Path(named).absolute()).is_file():
+                raise AutograderError(f"There is no file `{named}` in {Path.cwd()}.")
         elif coach.saved and coach.saved.path:
             path, remarks = coach.saved.path, _unsaved(coach)
         else:

@@ -1,5 +1,6 @@
 """Follows one kernel: records each cell, has the notebook judged, and keeps the notes up to date."""
 
+import math
 import time
 import warnings
 from collections.abc import Hashable
@@ -8,7 +9,9 @@ from typing import Any
 from uuid import uuid4
 
 from autograder.authoring.manifest import MANIFEST_NAME, read_manifest
-from autograder.model.evidence import Evidence
+from autograder.judge.holdouts.scorings import CELLS_AFTER
+from autograder.model.events import FitEvent, PredictEvent
+from autograder.model.evidence import Evidence, Log
 from autograder.model.results import Finding
 from autograder.report.coach import Bundle, Note, status_bundle
 from autograder.workflows.coach import front_end, notes
@@ -23,14 +26,16 @@ from autograder.workflows.coach.working_notebook import WorkingNotebook
 
 MOST_SECONDS = 5
 """Of processor time, for judging after a cell."""
+MOST_VALUES = 2_000_000
+"""In one table. A larger one takes seconds to trace."""
 STARTED_LATE = Note(
     "info", "", "The coach did not see the cells that ran before this one. Run them again to include them."
 )
-TOO_SLOW = Note(
+TOO_LARGE = Note(
     "info",
     "",
-    "This notebook now takes the coach a while, so it waits until a cell with models is run again or "
-    "deleted. `%autograder status` still gives its findings.",
+    "This notebook is now too large to judge after every cell, so the coach shows no notes. "
+    "`%autograder status` still gives its findings.",
 )
 
 
@@ -45,7 +50,7 @@ class Coach:
         self._handed_over: SavedNotebook | None = None
         self._released: AssignmentRules | None = None
         self._judged: tuple[object, Judgement] = (None, Judgement())
-        self._too_many_events: int | None = None
+        self._too_many_events, self._is_paused = math.inf, False
         self._fitted: set[Hashable] = set()
         self._tested: set[Hashable] = set()
         self._has_advised = False
@@ -54,12 +59,11 @@ class Coach:
 
     @property
     def rules(self) -> AssignmentRules | AuditRules:
-        """Those of the released folder that the notebook is in, unless it is another assignment's."""
+        """Those of the released folder that the notebook is in, unless it is some other notebook."""
         folders = (folder for folder in (self._folder, Path.cwd()) if (folder / MANIFEST_NAME).is_file())
         if self._released is None and (folder := next(folders, None)):
             self._released = AssignmentRules(read_manifest(folder), folder)
-        named = self.saved and self.saved.assignment
-        if self._released and named in (None, self._released.assignment.id):
+        if self._released and (self.saved is None or self.saved.is_for(self._released.assignment)):
             return self._released
         return AuditRules()
 
@@ -69,9 +73,9 @@ class Coach:
     def stop(self) -> None:
         self._recording.stop()
 
-    def after_cell(self, source: str, count: int, ok: bool) -> None:
+    def after_cell(self, run: CellRun) -> None:
         try:
-            run = self._record(CellRun(cell="", source=source, count=count, ok=ok))
+            self._record(run)
         finally:
             self.stop()
         notebook = self.notebook()
@@ -114,7 +118,8 @@ class Coach:
         def worded(finding: Finding) -> Finding:
             return finding.model_copy(update={"message": notes.with_counts(finding.message, notebook.runs)})
 
-        remarks = [notes.budget_note(budget).message for budget in judgement.budgets if budget.spent]
+        remarks = ["These are the verdicts if the notebook ends here."]
+        remarks += [notes.budget_note(budget).message for budget in judgement.budgets if budget.spent]
         if notebook.waiting:
             cells = ", ".join(f"[{run.count}]" for run in notebook.waiting)
             remarks.append(f"Left out until run again, since what they used has changed: {cells}.")
@@ -126,7 +131,7 @@ class Coach:
         findings = list(map(worded, judgement.findings))
         return status_bundle(rules.assignment, findings, judgement.timeline, counts, remarks)
 
-    def _record(self, run: CellRun) -> CellRun:
+    def _record(self, run: CellRun) -> None:
         history = self.history
         asked = {name for questions in self.rules.questions.values() for name in questions.names}
         tables = self._recording.finish(run, history.writers, asked)
@@ -136,22 +141,24 @@ class Coach:
         run.cell = run.cell or cell_without_id(run, history.current.values(), self.saved) or uuid4().hex
         history.add(run, tables)
         self._recording.keep_only(history.alive)
-        return run
 
     def _judgement(self, notebook: WorkingNotebook) -> Judgement:
         """Most cells change nothing that the rules look at."""
         log = (evidence := self._evidence(notebook, finished=False)).log
-        begun = {cell.task for cell in log.cells if cell.kind == "code"}
-        signature = self.rules.assignment, begun, [(event, event.cell, event.task) for event in log.events]
+        signature = self.rules.assignment, _what_rules_read(log)
         if signature == self._judged[0]:
             return self._judged[1]
-        if self._too_many_events and len(log.events) >= self._too_many_events:
+        tables = (event.rows for event in log.events if isinstance(event, FitEvent) and event.rows)
+        is_large = any(evidence.length(key) * evidence.width(key) > MOST_VALUES for key in set(tables))
+        if is_large or len(log.events) >= self._too_many_events:
+            if not self._is_paused:
+                self.display.say(TOO_LARGE)
+            self._is_paused = True
             return Judgement()
         started = time.thread_time()
-        self._judged = signature, self._judge(evidence, finished=False)
+        self._judged, self._is_paused = (signature, self._judge(evidence, finished=False)), False
         if time.thread_time() - started > MOST_SECONDS:
             self._too_many_events = len(log.events)
-            self.display.say(TOO_SLOW)
         return self._judged[1]
 
     def _evidence(self, notebook: WorkingNotebook, finished: bool) -> Evidence:
@@ -171,3 +178,13 @@ class Coach:
             # To put a broken rule right, the model may have to change.
             if not any(finding.status == "fail" for finding in judgement.findings):
                 self._tested |= judgement.tested
+
+
+def _what_rules_read(log: Log) -> object:
+    predicted = {event.cell for event in log.events if isinstance(event, PredictEvent) and not event.target}
+    may_print_a_score = {(number or 0) + after for number in predicted for after in range(CELLS_AFTER + 1)}
+    return (
+        {(cell.task, cell.status) for cell in log.cells if cell.kind == "code"},
+        [cell.outputs for cell in log.cells if cell.outputs and cell.number in may_print_a_score],
+        [(event, event.cell, event.task) for event in log.events],
+    )

@@ -1,14 +1,19 @@
 """Joins the coach to IPython. Whatever goes wrong in it, the student's cell is not to suffer."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from io import StringIO
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from autograder.model.cells import CellError
 from autograder.model.errors import AutograderError
 from autograder.report.coach import Note
 from autograder.workflows.coach.check import check
 from autograder.workflows.coach.coach import Coach
+from autograder.workflows.coach.history import CellRun
+from autograder.workflows.coach.printed import copied_text
+from autograder.workflows.coach.tracebacks import without_recorder_frames
 
 USAGE = (
     "`%autograder status` shows the findings and the timeline so far. `%autograder check` runs the saved "
@@ -21,6 +26,7 @@ class Extension:
         self._shell, self.coach = shell, Coach(shell)
         self._running: object = None
         """IPython's description of the student's cell. `%%capture` runs another cell within it."""
+        self._patches, self._printed = ExitStack(), StringIO()
         self._told: set[str] = set()
 
     def attach(self) -> None:
@@ -33,6 +39,7 @@ class Extension:
         self._shell.events.unregister("pre_run_cell", self._before)
         self._shell.events.unregister("post_run_cell", self._after)
         self._running = None
+        self._patches.close()
         self.coach.stop()
 
     def autograder(self, line: str) -> None:
@@ -51,19 +58,28 @@ class Extension:
             self._running = info
             with self._guarded():
                 self.coach.before_cell()
+                if info:
+                    self._printed = self._patches.enter_context(copied_text(self._shell))
+                    self._patches.enter_context(without_recorder_frames(self._shell))
 
     def _after(self, result: Any) -> None:
         if result is not None and self._running is not None and result.info is not self._running:
             return
         self._running = None
         with suppress(KeyboardInterrupt), self._guarded():
+            self._patches.close()
+            printed, self._printed = self._printed.getvalue(), StringIO()
             if result is None:
                 self.coach.stop()
                 return
             if not result.info.raw_cell.strip():  # IPython announces no start for a blank cell.
                 self.coach.before_cell()
             count = result.execution_count or self._shell.execution_count
-            self.coach.after_cell(result.info.raw_cell, count, result.success)
+            run = CellRun(cell="", source=result.info.raw_cell, count=count, printed=printed)
+            if not result.success:
+                kind = type(result.error_before_exec or result.error_in_exec)
+                run.error = CellError(name=kind.__name__, message="")
+            self.coach.after_cell(run)
 
     @contextmanager
     def _guarded(self, always: bool = False) -> Iterator[None]:
@@ -92,4 +108,5 @@ def load(shell: Any) -> None:
 
 
 def unload(shell: Any) -> None:
-    EXTENSIONS[shell].detach()
+    with suppress(KeyError, ValueError):  # It failed to start, or the notebook is being graded.
+        EXTENSIONS[shell].detach()

@@ -7,6 +7,7 @@ from weakref import WeakSet, WeakValueDictionary
 
 from pydantic import JsonValue
 
+from autograder.model.cells import CellError
 from autograder.model.events import Event, FigureEvent, FitEvent, PredictEvent, ScoreEvent, TransformEvent
 
 
@@ -17,7 +18,8 @@ class CellRun:
     source: str
     count: int
     """The number in brackets beside the cell."""
-    ok: bool = True
+    error: CellError | None = None
+    printed: str = ""
     ended: float = 0
     """By the clock that dates files."""
     events: list[Event] = field(default_factory=list)

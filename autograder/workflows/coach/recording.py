@@ -40,7 +40,7 @@ class Recording:
         )
         tables = {name for name in read | bound if is_table(variables[name])}
         # A cell that failed may not have got as far as its assignments.
-        bound -= set() if run.ok else tables
+        bound -= tables if run.error else set()
         bound |= {name for name, value in variables.items() if self._before.get(name) != id(value)}
         run.stored = live.end_cell(sorted((read | bound) & set(asked)), self._namespace)
         self._collect(run)

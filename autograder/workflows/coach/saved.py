@@ -4,11 +4,14 @@ import json
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode, from_dict
 
+from autograder.course.config import Assignment
+from autograder.course.tasks import split_into_parts
 from autograder.workflows.coach.history import CellRun
 
 MOST_CANDIDATES = 8
@@ -42,6 +45,14 @@ class SavedNotebook:
     @property
     def sources(self) -> set[str]:
         return {cell.source.strip() for cell in self.cells if cell.cell_type == "code"}
+
+    def is_for(self, assignment: Assignment) -> bool:
+        """One that has lost its metadata is known by its tasks. A scratch notebook has neither."""
+        return self.assignment == assignment.id if self.assignment else self._has_tasks
+
+    @cached_property
+    def _has_tasks(self) -> bool:
+        return any(part.task for part in split_into_parts(NotebookNode(cells=self.cells), None))
 
     def likeness(self, runs: Collection[CellRun]) -> int:
         ids, sources = {cell.id for cell in self.cells}, self.sources

@@ -6,7 +6,7 @@ from itertools import groupby
 from pydantic import JsonValue
 
 from autograder.judge.source import does_something
-from autograder.model.cells import Cell
+from autograder.model.cells import Cell, Output
 from autograder.model.events import Event, FigureEvent, FitEvent, PredictEvent, ScoreEvent, Snapshot
 from autograder.model.evidence import Evidence
 from autograder.model.questions import Questions
@@ -51,7 +51,7 @@ class WorkingNotebook:
     def is_over(self, task: str | None) -> bool:
         """Whether the student seems to be done with a task, so that what it lacks is a fault."""
         own = [cell for cell in self.cells if cell.is_code and cell.task == task and cell.source.strip()]
-        unrun = [cell for cell in own if not (cell.run in self.selection.counted and cell.run.ok)]
+        unrun = [cell for cell in own if not (cell.run in self.selection.counted and not cell.run.error)]
         elsewhere = (run for run in self.selection.counted if self.task_of(run) != task)
         if not own or any(does_something(cell.source) for cell in unrun):
             return False
@@ -89,7 +89,15 @@ class WorkingNotebook:
         runs = (run for run in self.selection.events if run.cell == cell.run.cell and run is not cell.run)
         earlier = list(runs) if len(self.runs) > len(self._by_id) else []
         return [
-            Cell(kind="code", number=self.numbers[run], task=cell.task, source=run.source, status="ok")
+            Cell(
+                kind="code",
+                number=self.numbers[run],
+                task=cell.task,
+                source=run.source,
+                status="error" if run.error else "ok",
+                error=run.error,
+                outputs=[Output(kind="text", data=run.printed)] if run.printed else [],
+            )
             for run in (*earlier, cell.run)
         ]
 

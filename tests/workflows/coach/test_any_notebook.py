@@ -61,6 +61,24 @@ def test_a_scaler_for_a_plot_and_a_final_refit_get_no_note(work):
     assert notebook.notes == {}
 
 
+def test_a_fit_on_two_columns_may_be_for_a_figure(work):
+    assert work(split=SOUND, surface="surface = Ridge().fit(X[:, :2], y)").notes == {}
+
+
+def test_a_traceback_has_none_of_the_recorders_frames(work):
+    notebook = work()
+    notebook.run("bad", "Ridge().fit(X, y[:3])", may_fail=True)
+    shown = "".join(notebook.cell("bad").outputs[0].traceback)
+    assert "validate_data" in shown and "recorder" not in shown
+
+
+def test_on_a_large_table_it_says_once_that_it_shows_no_notes(work):
+    notebook = work(load="X, y = np.zeros((50_000, 41)), np.zeros(50_000)", split=LEAKY, fit=FIT)
+    assert list(notebook.notes) == ["split"] and "too large to judge" in notebook.notes["split"]
+    notebook.run("load", LOAD)
+    assert "100 of them are now test rows" in notebook.run("split")
+
+
 def test_a_score_on_training_rows_waits_for_the_test_that_may_follow(work):
     notebook = work(fit="model = Ridge().fit(X, y)", score="model.score(X, y)")
     assert notebook.notes == {}
@@ -136,6 +154,35 @@ def test_a_note_whose_cell_is_deleted_comes_back_under_the_next(work):
     notebook = work(split=LEAKY, fit=FIT, score=SCORE, again=f"print({SCORE})")
     notebook.delete("score")
     assert "Coach: Leakage" in notebook.run("other", "1 + 1")
+
+
+@pytest.mark.parametrize("shown", ["print(f'{error:.3f}')", "error"])
+def test_a_score_by_hand_is_known_by_its_printed_value(work, shown):
+    notebook = work(fit="model = Ridge().fit(X[:350], y[:350])", guess="guesses = model.predict(X[300:])")
+    assert notebook.run("error", "error = abs(guesses - y[300:]).mean()") == ""
+    assert "Coach: Faulty split" in notebook.run("shown", shown)
+    assert len(notebook.own_outputs("shown")) == 1
+
+
+def test_a_cell_that_broke_before_the_test_is_no_ground_for_a_verdict(work):
+    sweep = "[Ridge(a).fit(X[:240], y[:240]).score(X[240:320], y[240:320]) for a in (1, 2, 3, 4)]"
+    notebook = work(sweep=sweep)
+    notebook.run("test", "Ridge(best).fit(X[:320], y[:320]).score(X[320:], y[320:])", may_fail=True)
+    assert notebook.notes == {}
+    assert "Broken" not in notebook.run("status", "%autograder status")
+
+
+def test_a_coach_that_cannot_start_says_so_and_spares_the_cell(kernel, tmp_path):
+    notebook = kernel.notebook(tmp_path)
+    notebook.run(
+        "coach",
+        """
+        import sys, unittest.mock
+        with unittest.mock.patch.dict(sys.modules, {"autograder.workflows.coach.extension": None}):
+            %load_ext autograder
+        """,
+    )
+    assert "The coach could not start" in notebook.cell("coach").outputs[0].text
 
 
 def test_a_change_after_the_test_gets_advice_once(work):
@@ -231,7 +278,9 @@ def test_the_students_text_stays_text(work):
 
 
 def test_check_needs_a_saved_notebook(work):
-    assert "No saved notebook with these cells" in work().run("check", "%autograder check")
+    notebook = work()
+    assert "No saved notebook with these cells" in notebook.run("check", "%autograder check")
+    assert "There is no file `my work.ipynb`" in notebook.run("check", "%autograder check 'my work.ipynb'")
 
 
 @pytest.mark.slow

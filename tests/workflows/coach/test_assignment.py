@@ -57,10 +57,11 @@ def test_the_budget_is_spent_and_given_back(work):
 
 
 def test_a_fit_on_test_rows_is_noted_before_any_score(work):
-    notebook = work()
-    note = notebook.run(named(notebook, "# Task 2"), FIT.replace("_train", ""))
+    notebook, fit = work(), "# Task 2\nwide = X.assign(c=X.a * X.b)\nmodel = LinearRegression().fit(wide, y)"
+    note = notebook.run(named(notebook, "# Task 2"), fit)
     assert "on 40 rows, and 10 of them are now test rows. That is a leak once it is scored." in note
-    assert "Coach: Leakage" in notebook.run(named(notebook, "# Task 3"), f"{TEST}\n{PEEK}\n{PLOT}")
+    notebook.run(named(notebook, "# Task 3"), "# Task 3\nmodel.score(wide.loc[y_test.index], y_test)")
+    assert "Coach: Leakage" in notebook.notes[named(notebook, "# Task 2")]
 
 
 def test_an_overlapping_split_is_noted_at_once(work):
@@ -120,6 +121,14 @@ def test_another_assignments_notebook_gets_an_audit(work):
     notebook.document.metadata["autograder"]["assignment"] = "other"
     notebook.save("tiny.ipynb")
     assert "An audit of the method" in notebook.run("status", "%autograder status")
+
+
+@pytest.mark.parametrize(("label", "rules"), [("# Task 1", "The rules of"), ("# Trying things", "An audit")])
+def test_a_notebook_without_metadata_is_the_assignments_only_if_it_has_tasks(kernel, released, label, rules):
+    notebook = kernel.notebook(released)
+    notebook.run("coach", f"{label}\n%load_ext autograder")
+    notebook.save("scratch.ipynb")
+    assert rules in notebook.run("status", "%autograder status")
 
 
 def test_a_damaged_manifest_is_told_once_and_breaks_no_cell(kernel, released):
