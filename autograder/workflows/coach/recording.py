@@ -77,4 +77,7 @@ class Recording:
         keys.update(key for table in log.tables.values() for key in (table.pool, table.index))
         log.pools = {name: blocks for name, blocks in log.pools.items() if name in keys}
         keys.update(*log.pools.values())
-        self.store = Evidence(log, {key: array for key, array in self.store.arrays.items() if key in keys})
+        # In place, since the judge's caches keep hold of this dictionary.
+        for key in self.store.arrays.keys() - keys:
+            del self.store.arrays[key]
+        self.store = Evidence(log, self.store.arrays)
