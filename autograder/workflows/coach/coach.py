@@ -12,7 +12,6 @@ from autograder.authoring.manifest import MANIFEST_NAME, read_manifest
 from autograder.judge.holdouts.scorings import CELLS_AFTER
 from autograder.model.events import FitEvent, PredictEvent
 from autograder.model.evidence import Evidence, Log
-from autograder.model.results import Finding
 from autograder.report.coach import Bundle, Note, status_bundle
 from autograder.workflows.coach import front_end, notes
 from autograder.workflows.coach.display import NoteDisplay
@@ -115,9 +114,6 @@ class Coach:
         notebook, rules = self.notebook(), self.rules
         judgement = self.conclusion(notebook)
 
-        def worded(finding: Finding) -> Finding:
-            return finding.model_copy(update={"message": notes.with_counts(finding.message, notebook.runs)})
-
         remarks = ["These are the verdicts if the notebook ends here."]
         remarks += [notes.budget_note(budget).message for budget in judgement.budgets if budget.spent]
         if notebook.waiting:
@@ -128,7 +124,7 @@ class Coach:
         if isinstance(rules, AssignmentRules) and rules.missing_data:
             remarks.append(f"The rules cannot be applied without `{rules.missing_data[0]}`.")
         counts = {number: run.count for number, run in notebook.runs.items()}
-        findings = list(map(worded, judgement.findings))
+        findings = [notes.for_status(finding, notebook) for finding in judgement.findings]
         return status_bundle(rules.assignment, findings, judgement.timeline, counts, remarks)
 
     def _record(self, run: CellRun) -> None:

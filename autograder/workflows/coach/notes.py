@@ -68,6 +68,14 @@ def noted_findings(
     return found
 
 
+def for_status(finding: Finding, notebook: WorkingNotebook) -> Finding:
+    message = with_counts(finding.message, notebook.runs)
+    if finding.status == "fail" and not _is_due(finding, notebook):
+        message = f"Task {finding.task} may have cells yet to run. So far: {message}"
+        return finding.model_copy(update={"status": "not_run", "message": message})
+    return finding.model_copy(update={"message": message})
+
+
 def budget_note(budget: Budget) -> Note:
     where = f" in task {budget.task}" if budget.task else ""
     return Note("info", "", f"{budget.spent:,} of {counted(budget.limit, 'configuration')} used{where}.")

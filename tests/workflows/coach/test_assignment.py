@@ -100,6 +100,16 @@ def test_a_figure_is_missed_only_when_its_task_is_over(work):
     assert notebook.run("plot", PLOT) == ""
 
 
+def test_a_figure_that_waits_to_be_drawn_again_is_not_missing(work):
+    notebook = work()
+    insert(notebook, "plot", "# Task 3")
+    notebook.run(test := named(notebook, "# Task 3"), TEST)
+    notebook.run("plot", PLOT)
+    notebook.run(test, f"{TEST} + 1")
+    status = notebook.run("status", "%autograder status")
+    assert "Task 3 may have cells yet to run" in status and "Broken" not in status
+
+
 def test_a_trend_line_that_the_next_cell_draws_is_never_a_leak(work):
     notebook = work()
     assert "leak" not in notebook.run("trend", "line = LinearRegression().fit(X[['a']], y).predict(X[['a']])")
