@@ -49,6 +49,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Piped on Windows, it cannot hold every character.
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    sys.setswitchinterval(0.001)  # Kernels wait for the grader's answers while another thread judges.
     # nbformat imports jsonschema, which does without this. It takes a second to load, and is never used.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:

@@ -1,7 +1,7 @@
 """Whether predictions moved between two runs."""
 
 import numpy as np
-from scipy.stats import hypergeom, rankdata
+import scipy  # It loads `stats` at first use, which most runs never come to.
 
 from autograder.analysis.probe.changes import Change
 from autograder.model.evidence import Array
@@ -57,7 +57,7 @@ def _flips_where_altered(first: Array, second: Array, change: Change) -> bool:
     """With no labels, this shows that they stand in the order of the rows."""
     flipped = differs(first, second)
     hits = flipped[change.altered].sum()
-    return bool(hypergeom.sf(hits - 1, len(first), flipped.sum(), len(change.altered)) < CHANCE)
+    return bool(scipy.stats.hypergeom.sf(hits - 1, len(first), flipped.sum(), len(change.altered)) < CHANCE)
 
 
 def _found_again(first: Array, second: Array) -> int:
@@ -76,7 +76,7 @@ def _found_again(first: Array, second: Array) -> int:
 
 def _follows(values: Array, truth: Array) -> bool:
     """Whether they stand in the order of the labels: they agree with them better than any shuffle does."""
-    groups, ranks = np.unique(values, return_inverse=True)[1], rankdata(np.nan_to_num(truth))
+    groups, ranks = np.unique(values, return_inverse=True)[1], scipy.stats.rankdata(np.nan_to_num(truth))
 
     def agreement(labels: Array) -> float:
         return float((np.bincount(groups, labels) ** 2 / np.bincount(groups)).sum())

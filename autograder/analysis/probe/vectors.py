@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
+import scipy
 
 from autograder.analysis.probe.comparison import are_equal
 from autograder.kernel.recorder.matrix import to_matrix
@@ -135,7 +135,7 @@ def _area_under_roc(codes: Array, scores: Array) -> float:
     if codes.max() != 1:
         return 0
     positives = int(codes.sum())
-    above = rankdata(scores)[codes == 1].sum() - positives * (positives + 1) / 2
+    above = scipy.stats.rankdata(scores)[codes == 1].sum() - positives * (positives + 1) / 2
     return float(above / positives / (len(codes) - positives))
 
 

@@ -32,8 +32,6 @@ class SolutionFits:
             assert self._cache
             return self._cache
 
-    store = fit_cache
-
     def fill(self) -> Evidence:
         """Run the solution and keep its fits."""
         with self._lock:

@@ -85,7 +85,8 @@ def grade_attempts(
             write_student(book, attempt.student, done.outcome)
         return Graded(attempt, done.ran, done.damage)
 
-    assessor, workers = _Assessor(grader, book.folder), workers or cpu_count()
+    workers = workers or cpu_count()
+    assessor = _Assessor(grader, book.folder, threading.Semaphore(workers))
     left = dict.fromkeys(attempts)
     stored = [] if rerun else [one.id for one in map(book.attempts.get, attempts) if one.evidence]
     if may_fork and sys.platform == "linux" and workers > 1 and len(stored) >= WORTH_FORKING:
@@ -94,7 +95,8 @@ def grade_attempts(
             if rescored.outcome:
                 del left[job.attempt.id]
                 yield record(job.attempt, rescored)
-    for job, done in in_threads(assessor.grade, jobs(left), workers, new_jobs):
+    # With one thread more, the next notebook runs while the last is judged and stored.
+    for job, done in in_threads(assessor.grade, jobs(left), workers + 1, new_jobs):
         yield record(job.attempt, done)
 
 
@@ -102,6 +104,7 @@ def grade_attempts(
 class _Assessor:
     grader: Grader
     folder: Path
+    running: threading.Semaphore
     preparing: threading.Lock = field(default_factory=threading.Lock)
 
     def grade(self, job: _Job) -> _Done:
@@ -141,7 +144,8 @@ class _Assessor:
             notebook = submission.notebook()
             if not attempt.accepted and (rejection := self.grader.rejection(notebook)):
                 return Outcome(rejection)
-            evidence = self.grader.run(notebook, attempt.student, submission.files)
+            with self.running:
+                evidence = self.grader.run(notebook, attempt.student, submission.files)
             place, key = keep_evidence(self.folder, evidence), self.grader.run_key(evidence)
             return Outcome(self.grader.judge(evidence), place, key, evidence.log.cells)
         except Unreadable as error:
