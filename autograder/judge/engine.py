@@ -3,8 +3,10 @@
 import importlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from types import ModuleType
 
 from autograder.analysis.steps import Step
+from autograder.course.config import Assignment
 from autograder.judge.recorded_run import RecordedRun
 from autograder.model.results import Finding
 
@@ -22,10 +24,13 @@ class Fault:
     """Faults of one cell with the same topic are one mistake, as in each fold of a loop."""
 
 
+def load_rules(assignment: Assignment) -> list[ModuleType]:
+    names = [name for name, settings in assignment.invariants if settings is not None]
+    return [importlib.import_module(f"autograder.judge.invariants.{name}") for name in names]
+
+
 def apply_rules(run: RecordedRun) -> list[Finding]:
-    names = [name for name, settings in run.assignment.invariants if settings is not None]
-    rules = [importlib.import_module(f"autograder.judge.invariants.{name}") for name in names]
-    return [finding for rule in rules for finding in rule.check(run)]
+    return [finding for rule in load_rules(run.assignment) for finding in rule.check(run)]
 
 
 def report(run: RecordedRun, rule: str, faults: Iterable[Fault]) -> list[Finding]:

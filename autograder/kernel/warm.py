@@ -29,6 +29,7 @@ def _draw_a_figure() -> None:
     figure = Figure(figsize=(3, 2), layout="constrained")
     axes = figure.subplots()
     axes.scatter([0, 1], [0, 1])
+    axes.barh(["a", "b"], [1, 2], xerr=[0.1, 0.1])
     axes.set(xlabel="x", title="R$^2$")
     figure.savefig(io.BytesIO(), format="png", bbox_inches="tight")
 

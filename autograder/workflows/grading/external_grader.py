@@ -71,6 +71,7 @@ class ExternalGrader:
         return self._unscored("wrong_assignment", reason) if reason else None
 
     def run(self, notebook: NotebookNode, student: str, files: Mapping[str, bytes]) -> Evidence:
+        self.prepare()
         scripts = self._source.scripts(notebook, files)
         seed = digests.seed_for(student, notebook)
         sandbox = replace(self._sandbox, student_files=files, questions=self._rules.questions, seed=seed)

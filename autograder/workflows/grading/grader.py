@@ -24,7 +24,10 @@ class Grader(Recognises, Protocol):
         """Do what all submissions share. Raises `AutograderError` if none could be graded."""
 
     def run(self, notebook: NotebookNode, student: str, files: Mapping[str, bytes]) -> Evidence:
-        """`files` are those that `file_rules` took, by their path from the notebook's folder."""
+        """`files` are those that `file_rules` took, by their path from the notebook's folder.
+
+        It may be called while `prepare` is under way, and waits for what it needs of that.
+        """
 
     def run_key(self, evidence: Evidence) -> str:
         """Stored with the evidence. A notebook whose key has changed runs again."""

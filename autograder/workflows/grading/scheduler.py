@@ -106,11 +106,27 @@ class _Assessor:
     folder: Path
     running: threading.Semaphore
     preparing: threading.Lock = field(default_factory=threading.Lock)
+    prepared: threading.Event = field(default_factory=threading.Event)
 
     def grade(self, job: _Job) -> _Done:
-        # In a worker, so that the caller can be stopped while the solution runs.
-        with self.preparing:
-            self.grader.prepare()
+        # A notebook that needs none of the solution's fits runs beside it.
+        self._prepare(wait=bool(job.attempt.evidence) and not job.rerun)
+        done = self._grade(job)
+        self._prepare(wait=True)  # No outcome stands without a sound solution.
+        return done
+
+    def _prepare(self, wait: bool) -> None:
+        """In a worker, so that the caller can be stopped while the solution runs."""
+        if not self.prepared.is_set() and self.preparing.acquire(blocking=wait):
+            try:
+                if not self.prepared.is_set():
+                    with self.running:
+                        self.grader.prepare()
+                    self.prepared.set()
+            finally:
+                self.preparing.release()
+
+    def _grade(self, job: _Job) -> _Done:
         rescored = _Done(None) if job.rerun else self.rescore(job)
         if rescored.outcome:
             return rescored
@@ -153,6 +169,7 @@ class _Assessor:
         except (CannotRun, Damaged):
             raise
         except Exception as error:
+            self._prepare(wait=True)  # The fault may be the solution's.
             return Outcome(self._fault(attempt, error), place, key)
 
     def _stands(self, attempt: Attempt, evidence: Evidence) -> bool:
