@@ -15,6 +15,7 @@ from autograder.intake.tree import Entry, folder_entries
 from autograder.model.notebook import Unreadable, read_notebook
 
 _IMPORT = re.compile(r"^.*(?:\bimport|%run|%load|%aimport).*", re.MULTILINE)
+_GAP = re.compile(r"(?=[-_ ]+\w)")
 
 Files = Callable[[Collection[str]], Sequence[Entry]]
 """Lists a folder's own files, and those in the named folders within it."""
@@ -35,14 +36,16 @@ def share_loose_files(layout: Layout, path: Path, rules: FileRules, limit_mb: in
         files, others = partial(_on_disk, path.parent), False
     loose = files(())
     names = {stem(e.name) for e in loose if _is_rival(e, rules) and not e.name.casefold().endswith(".zip")}
-    taken, imported = set(), set()
+    owned, taken, imported = _by_owner(loose, names), set(), set()
     for delivery in plain:
         if not (notebooks := [e for e in delivery.entries if not e.parts[1:] and _is_rival(e, rules)]):
             continue
         name = delivery.person.key
         is_alone = not others and names == {name}
         used = _imported_by(notebooks, limit_mb)
-        found = _needed(partial(_own, files, name, names, is_alone), used, rules, limit_mb)
+        found = _needed(
+            partial(_own, owned.get(name, []), files if is_alone else None), used, rules, limit_mb
+        )
         known = {entry.parts for entry in delivery.entries}
         delivery.entries += [entry for entry in found if entry.parts not in known]
         taken |= {entry.parts for entry in found} - known
@@ -83,17 +86,20 @@ def _on_disk(root: Path, folders: Collection[str]) -> list[Entry]:
     return list(folder_entries(root, skip=lambda folder: folder.relative_to(root).parts[0] not in folders))
 
 
-def _own(
-    files: Files, name: str, names: Collection[str], is_alone: bool, folders: Collection[str]
-) -> list[Entry]:
-    found = []
-    for entry in files(folders if is_alone else ()):
-        owners = [one for one in names if re.match(rf"{re.escape(one)}[-_ ]+\w", entry.path, re.IGNORECASE)]
-        if not entry.parts[1:] and max(owners, key=len, default=None) == name:
-            found.append(replace(entry, uploaded_as=entry.name[len(name) :].lstrip("-_ ")))
-        if is_alone:
-            found.append(entry)
-    return found
+def _by_owner(loose: Sequence[Entry], names: Collection[str]) -> dict[str, list[Entry]]:
+    """Each file goes to the longest of the names that stand in front of its own, and loses that name."""
+    owned: dict[str, list[Entry]] = {}
+    spellings = {name.lower(): name for name in sorted(names)}
+    for entry in loose:
+        starts = [entry.name[: gap.start()] for gap in _GAP.finditer(entry.name)]
+        if start := next((start for start in reversed(starts) if start.lower() in spellings), None):
+            own = replace(entry, uploaded_as=entry.name.removeprefix(start).lstrip("-_ "))
+            owned.setdefault(start if start in names else spellings[start.lower()], []).append(own)
+    return owned
+
+
+def _own(named: list[Entry], beside: Files | None, folders: Collection[str]) -> list[Entry]:
+    return [*named, *(beside(folders) if beside else ())]
 
 
 def _needed(files: Files, imported: set[str], rules: FileRules, limit_mb: int) -> list[Entry]:

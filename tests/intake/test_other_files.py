@@ -81,6 +81,10 @@ CLASSES = {
         {"one.ipynb": BOOK, "one_b.ipynb": BOOK, "one_knn.py": A, "one_b-knn.py": B, "one_c_knn.py": B},
         {"one": {"knn.py": A}, "one_b": {"knn.py": B}, "one_c_knn": {}},
     ),
+    "a large class, with names in front in either letter case": (
+        {f"s{n}.ipynb": BOOK for n in range(600)} | {"s1_knn.py": A, "S10 - knn.py": B},
+        {f"s{n}": {} for n in range(600)} | {"s1": {"knn.py": A}, "s10": {"knn.py": B}},
+    ),
     "a student with a module alone": ({"one.ipynb": BOOK, "two/knn.py": B}, {"one": {}, "two": {}}),
     "a student with a PDF": ({"one.ipynb": BOOK, "two.pdf": b"%PDF", "knn.py": B}, {"one": {}, "two": {}}),
 }
