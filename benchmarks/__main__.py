@@ -21,6 +21,7 @@ from joblib import cpu_count
 
 from autograder.course.loader import Course, load_course
 from autograder.model.errors import AutograderError
+from benchmarks import size
 from benchmarks.cells import time_cells
 from benchmarks.classes import STYLES, Kind, write_class
 from benchmarks.recording import time_recording
@@ -50,7 +51,7 @@ RACES: dict[str, tuple[Class, float | None]] = {
 }
 WITHOUT_REUSE = {"no-reuse": ALIKE, "styles-no-reuse": IN_STYLES}
 ONE_MORE = {"one-more": 3, "upload": 8}
-ROWS = [*RACES, *WITHOUT_REUSE, *ONE_MORE, "scale", "cells", "recording"]
+ROWS = [*RACES, *WITHOUT_REUSE, *ONE_MORE, "scale", "cells", "recording", "size"]
 MAX_TIME_RATIO, MAX_MEMORY_RATIO, MAX_RECORDING, MAX_OVER_CELLS = 11, 1.2, 0.15, 0.15
 USUAL_CELLS = 100
 
@@ -218,6 +219,9 @@ def main() -> None:
         for whole in bench.scale, bench.cells, bench.recording:
             if whole.__name__ in rows:
                 _print_table(whole())
+        if "size" in rows:
+            print()
+            size.main()
     sys.exit(bench.missed)
 
 

@@ -1,5 +1,7 @@
 import os
+from contextlib import nullcontext
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 from autograder.kernel import recorder
@@ -17,3 +19,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_head_start():
+    """Most commands in this process use a shared executor, so a parent of their own would only cost time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("autograder.cli.ta.head_start", nullcontext)
+        yield

@@ -32,7 +32,7 @@ _ahead: list[tuple[Path, "LandlockLauncher", ExitStack]] = []
 @contextmanager
 def head_start() -> Iterator[None]:
     """Starts the parent for the next `landlock` executor, so that it loads while the caller does."""
-    with suppress(SandboxError):  # The executor says it again, if one is needed.
+    with suppress(SandboxError, OSError):  # The executor says it again, if one is needed.
         _ahead.append(_start_landlock(alone=False))
     try:
         yield

@@ -26,6 +26,7 @@ from autograder.execute.fit_cache.cache import FitCacheBuilder
 from autograder.execute.fit_cache.solution_fits import SolutionFits
 from autograder.intake.choice import Suitability
 from autograder.intake.other_files import FileRules
+from autograder.judge.engine import load_rules
 from autograder.judge.invariants.record_intact import limits_met
 from autograder.judge.judge import Judge
 from autograder.kernel import fit_cache_entries
@@ -90,6 +91,7 @@ class CourseGrader:
     def prepare(self) -> Judge:
         with self._preparing:
             if self._judge is None:
+                load_rules(self.assignment)  # Now, while the sandbox is still loading its own libraries.
                 if limit := next(iter(limits_met(self.solution)), None):
                     raise CourseError(
                         f"Nothing was graded, as the grader could not record the solution of "
@@ -151,6 +153,8 @@ class CourseGrader:
         return self._recogniser.rejection(notebook)
 
     def run(self, notebook: NotebookNode, student: str, files: Mapping[str, bytes] = {}) -> Evidence:
+        if self._fits:
+            self.prepare()
         job = self._job(notebook, student, self._released_files)
         job, evidence = run_with_files(self._run_with_fits, job, self.file_rules, files)
         self._prepared_prober().probe(job, evidence)

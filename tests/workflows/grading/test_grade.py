@@ -1,5 +1,7 @@
+import itertools
 import json
 import shutil
+import threading
 
 import nbformat
 import pytest
@@ -148,6 +150,25 @@ def test_an_unsound_solution_stops_everything_and_loses_nothing(course, grade, t
     with pytest.raises(CourseError, match="A quarter of the rows is held out"):
         cli("regrade", tmp_path / "out")
     assert scores(tmp_path) == {"one": "10"}
+
+
+def test_without_reuse_a_notebook_runs_beside_the_solution_and_counts_only_if_that_is_sound(
+    course, grade, runs, tmp_path, monkeypatch
+):
+    run, both, started = runs.run, threading.Barrier(2, timeout=60), itertools.count()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    files = {"one.ipynb": submission(course), "two.ipynb": submission(course, LEAK)}
+    make_course(course.root, checks=CHECKS.replace("(30, 10)", "(20, 20)"))
+
+    def run_in_pairs(job):
+        if next(started) < 2:
+            both.wait()
+        return run(job)
+
+    monkeypatch.setattr(runs, "run", run_in_pairs)
+    with pytest.raises(CourseError, match="A quarter of the rows is held out"):
+        grade(files, "--no-reuse", "--workers", "2")
+    assert scores(tmp_path) == {"one": "pending", "two": "pending"}
 
 
 def test_an_upload_is_graded_from_the_folder_alone(course, runs, tmp_path):
