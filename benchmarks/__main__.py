@@ -128,10 +128,10 @@ class Bench:
         folder = Path(tempfile.mkdtemp(dir=self._scratch))
         course = make_course(folder / "course")
         lab, timings = course.config.assignments[0].id, []
-        for size, (students, cells) in sizes.items():
-            notebooks = write_class(course, lab, folder / str(size), students, more_cells=cells)
+        for count, (students, cells) in sizes.items():
+            notebooks = write_class(course, lab, folder / str(count), students, more_cells=cells)
             timings.append(ours := self._desk(course, lab).grade(notebooks))
-            yield [f"{size:,}", f"{ours.seconds:.1f} s", f"{ours.cpu_each:.2f}", f"{ours.peak_mb:.0f} MB"]
+            yield [f"{count:,}", f"{ours.seconds:.1f} s", f"{ours.cpu_each:.2f}", f"{ours.peak_mb:.0f} MB"]
         few, many = timings
         time, memory = many.seconds / few.seconds, many.peak_mb / few.peak_mb
         yield ["Ratio", f"**{time:.1f}**", "", f"**{memory:.2f}**"]
