@@ -34,15 +34,18 @@ def home(request: SignedIn) -> Response:
 
 
 def _home_page(request: PageRequest, code: int = HTTPStatus.OK, refusal: str = "") -> Response:
-    recogniser = request.served.queue.course.recogniser()
+    recogniser, state = request.served.queue.course.recogniser(), progress(request)["state"]
+    window = upload_window(request.book, request.student, datetime.now(UTC))
+    if not window.closed_because:
+        request.served.queue.expect_upload()
     return request.page(
         "student_home.html",
         code,
-        state=progress(request)["state"],
+        state=state,
         published=show_grade(request.book, request.student),
         student=request.book.students.get(request.student),
         attempts=request.book.attempts.of(request.student),
-        window=upload_window(request.book, request.student, datetime.now(UTC)),
+        window=window,
         refusal=refusal,
         members=group_members(request.book, request.student),
         required=list(recogniser.file_rules.required) if recogniser else [],
@@ -67,6 +70,7 @@ def upload(request: SignedIn) -> Response:
         attempt, new = hand_in(request.book, request.student, *chosen, request.http.state.arrived, recogniser)
     except Refused as refusal:
         return _home_page(request, _REFUSALS.get(type(refusal), HTTPStatus.BAD_REQUEST), str(refusal))
+    request.served.queue.wake()
     again = f"This is the same file as attempt {attempt.number}, so that receipt stands."
     return request.done(f"/me/attempts/{attempt.number}", "Your notebook is handed in." if new else again)
 
