@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from datetime import UTC, datetime
+from functools import lru_cache
 from importlib.resources import files
 from urllib.parse import urlencode
 
@@ -25,6 +26,7 @@ STATIC = {
 """By name: the content and its media type."""
 
 
+@lru_cache(maxsize=10_000)  # The table of totals has one for each student and assignment.
 def student_url(student: str) -> str:
     """An id can hold any character, so it goes in the query and not the path."""
     return f"/staff/student?{urlencode({'id': student})}"
