@@ -9,6 +9,7 @@ from autograder.course.loader import CONFIG_NAME, load_course
 from autograder.gradebook.book import Gradebook
 from autograder.model.digests import digest
 from autograder.model.errors import AutograderError
+from autograder.model.files import visible_files
 from autograder.workflows.grading.external import external_files
 from autograder.workflows.grading.opening import follow_course, read_recogniser
 from autograder.workflows.grading.recognition import Recognises
@@ -87,13 +88,8 @@ class CourseWatcher:
         solution = source / "solutions" / self._book.assignment.id
         states = []
         with suppress(OSError):  # An editor may be replacing a folder. The next look will differ again.
-            own = (path for path in solution.rglob("*") if not _is_scratch(path.relative_to(solution)))
-            files = filter(Path.is_file, (source / CONFIG_NAME, *sorted(own)))
+            files = filter(Path.is_file, (source / CONFIG_NAME, *visible_files(solution).values()))
             # A folder's own time tells of a file that was added to it.
             for path in (*files, *filter(Path.exists, self._named)):
                 states.append((str(path), path.stat().st_mtime_ns, path.stat().st_size))
         return digest(states)
-
-
-def _is_scratch(path: Path) -> bool:
-    return any(part.startswith(".") or part == "__pycache__" for part in path.parts)
