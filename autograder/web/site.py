@@ -44,6 +44,7 @@ class Site:
         self.rate_limit = RateLimit()
         self.sessions: dict[str, Session] = {}
         self._served: dict[Gradebook, ServedAssignment] = {}
+        _ = self.assignments  # Their files are followed from now on, and not from the first request.
 
     @property
     def assignments(self) -> dict[str, ServedAssignment]:

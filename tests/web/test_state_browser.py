@@ -94,8 +94,8 @@ def test_the_server_follows_the_course_and_shows_a_fault_and_a_regrade(course, b
 
 def test_a_handout_taken_while_the_course_was_broken_is_undone(course, book, visit, grading):
     good, handout = submission(course), handout_of(course)
-    page = visit("/me")
     (course.root / "grading_config.yml").write_text("course: [")
+    page = visit("/me")
     for content in (good, handout):
         page.goto("/me")
         upload(page, "tiny.ipynb", content)
@@ -186,7 +186,7 @@ def test_an_extension_must_extend_and_it_and_an_override_can_be_withdrawn(course
 
     page.get_by_text("Extension", exact=True).click()
     page.get_by_label("Until").fill("2100-02-28T12:00")
-    page.get_by_label("Reason").last.fill("Ill")
+    page.locator("form", has_text="Save the extension").get_by_label("Reason").fill("Ill")
     press(page, "Save the extension")
     expect(page.get_by_role("alert")).to_contain_text("must end after the deadline, 01 Mar 2100, 12:00 UTC")
     page.get_by_role("link", name="Go back").click()
