@@ -69,7 +69,9 @@ class DataSet:
     def needed_rows(self) -> Array:
         """The first of each set of equal rows, less those with missing values."""
         first = np.unique(row_hashes(self.origin.table), return_index=True)[1]
-        return np.asarray(first[~np.isnan(self.origin.table.max(axis=1)[first])])
+        gaps = np.isnan(self.origin.table)
+        # A separator at the end of each line makes a column with no values at all.
+        return np.asarray(first[~gaps[:, ~gaps.all(axis=0)][first].any(axis=1)])
 
     def _layouts(self) -> list[Array]:
         """A wide table may be an array too, with a column for each pixel."""
