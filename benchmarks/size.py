@@ -1,8 +1,8 @@
 """What recording and judging add on large data and in torch loops: `python -m benchmarks.size [SHARE] [ROW]`.
 
 Each side is a fresh process, which imports the libraries and then runs the cells. The graded side also takes
-the snapshots, checks every frame, judges, and packs the evidence. Reading the data set is timed apart, since
-a class shares it. SHARE scales the number of rows.
+the snapshots, checks every frame, judges, and packs the evidence. Reading and indexing the data set, with the
+solution's judging, is timed apart, since a class shares it. SHARE scales the number of rows.
 """
 
 import contextlib
@@ -37,7 +37,8 @@ IMPORTS = """
 import numpy as np, pandas as pd, torch
 from sklearn.linear_model import Ridge
 from sklearn.metrics import accuracy_score, mean_squared_error
-from sklearn.model_selection import train_test_split
+from sklearn.model_selection import cross_val_score, train_test_split
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
@@ -95,7 +96,20 @@ class Work:
     tasks: tuple[str, str, str]
 
 
+def search(size: int, candidates: int) -> Work:
+    loop = f"""
+models = [make_pipeline(StandardScaler(), Ridge(alpha)) for alpha in range(1, {candidates} + 1)]
+model = max(models, key=lambda model: cross_val_score(model, X_train, y_train).mean()).fit(X_train, y_train)
+"""
+    return Work(
+        write_table, size, (READ_TABLE, loop, "error = mean_squared_error(y_test, model.predict(X_test))")
+    )
+
+
 ROWS = {
+    "100-fits": search(2_000, 20),
+    "1000-fits": search(2_000, 200),
+    "100-long-fits": search(20_000, 20),
     "images": Work(
         write_images,
         70_000,
@@ -173,7 +187,7 @@ def _assignment(file: str) -> Assignment:
             "invariants": {
                 "split_disjoint": {},
                 "no_leakage": {},
-                "search_budget": {"limit": 1},
+                "search_budget": {"limit": 200},
                 "test_once": {"opens": 3},
             },
         }
@@ -235,7 +249,7 @@ def _judged(assignment: Assignment, path: Path, collector: Collector) -> dict[st
 
 
 def main(share: str = "1", *rows: str) -> None:
-    print("| Work | Plain | Recording | Judging | Reading the data set | Evidence | Memory | Verdicts |")
+    print("| Work | Plain | Recording | Judging | Once a class | Evidence | Memory | Verdicts |")
     print("|---" * 8 + "|")
     for row in rows or ROWS:
         print(measure(row, float(share)), flush=True)
