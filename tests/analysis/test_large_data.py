@@ -183,3 +183,10 @@ def test_an_empty_column_excuses_no_missing_row(tmp_path):
     read = f"{READ}X, y = X[[*'abcd']][:100], y[:100]\n"
     evidence = run_in(tmp_path, assignment, read + SPLIT, FIT, TEST)
     assert faults(judge_in(tmp_path, assignment)(evidence)) == {"split_disjoint fail"}
+
+
+def test_one_crowded_column_pairs_no_rows():
+    random = np.random.default_rng(0)
+    data = np.column_stack([1000 + random.random(3000), random.random(3000)]).astype(np.float32)
+    table = np.column_stack([data[:, 0] - 1000, random.random(3000)]).astype(np.float32)
+    assert long_tables.long_match(table, Origin.of_data_set(data), [], []) is None

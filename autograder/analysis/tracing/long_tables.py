@@ -24,6 +24,8 @@ MIN_ROWS = 100_000
 MAX_FINDERS = 8
 MAX_RIVALS = 400
 """How many of the data set's rows a row may have to be compared with, on average."""
+MAX_AMBIGUOUS = 0.2
+"""With a greater share of second matches, the classes would run into each other."""
 MANY_VALUES = 20
 TAIL_ROWS = 24
 ANCHORS = 3
@@ -45,7 +47,7 @@ def long_match(
     """None unless every row is found. `known` holds the positions of tables that this one may follow."""
     width, sample = table.shape[1], sample_rows(table, ALIGNED_ROWS)
     for guess in _guesses(table, origin, layouts, known):
-        if not guess or not (paired := _rows(sample, origin, guess)):
+        if len(guess) < 2 or not (paired := _rows(sample, origin, guess)):
             continue
         certain = np.flatnonzero(paired.sizes[paired.held] == 1)
         others = [at for at in range(width) if all(source.column != at for source in guess)]
@@ -172,6 +174,8 @@ class _Finder:
             pairs.append((mine[close], rival[close]))
         mine, rival = map(np.concatenate, zip(*pairs, strict=True))
         classes, size = self._classes, len(self._classes)
+        if len(mine) > (1 + MAX_AMBIGUOUS) * len(table):
+            return None
         if len(mine) > len(table):
             classes = connect(np.r_[classes, size + mine], np.r_[self._origin.rows, rival], size)
         held = np.empty(len(table), int)
