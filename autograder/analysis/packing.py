@@ -36,7 +36,7 @@ NEIGHBOURS = range(-3, 4)
 
 
 def is_large(evidence: Evidence) -> bool:
-    return sum(array.nbytes for array in evidence.arrays.values()) >= MIN_BYTES
+    return evidence.size >= MIN_BYTES
 
 
 def pack(flow: Flow, data: Array) -> None:

@@ -1,5 +1,6 @@
 """Scores one submission: invariants, graded checks and written answers, from evidence alone."""
 
+import gc
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -25,6 +26,8 @@ from autograder.model.evidence_file import EvidenceError
 from autograder.model.results import CheckResult, Finding, Result, TaskResult, charge
 
 MOST_KEPT = 8
+MOST_KEPT_BYTES = 2 << 30
+WORTH_FREEING = 100 << 20
 QUOTABLE_ARRAY = 60
 """The longest array whose numbers a written answer might quote."""
 
@@ -106,11 +109,14 @@ class Judge:
             raise EvidenceError("The evidence refers to other rows than the data set has now.")
         if self._data and not evidence.is_whole:
             evidence.unpack(self._data.values)
-        run = self._kept.pop(id(evidence), None) or RecordedRun(
-            self.assignment, evidence, self._data, self._handout
-        )
+        if (run := self._kept.pop(id(evidence), None)) is None:
+            if evidence.size > WORTH_FREEING:
+                # Fits and predictions refer to each other, so only this frees earlier runs in time.
+                gc.collect()
+            run = RecordedRun(self.assignment, evidence, self._data, self._handout)
         if keep:
-            for stale in list(self._kept)[:-MOST_KEPT]:
+            most = min(MOST_KEPT, MOST_KEPT_BYTES // (evidence.size + 1) + 1)
+            for stale in list(self._kept)[:-most]:
                 self._kept.pop(stale, None)
             self._kept[id(evidence)] = run
         return run

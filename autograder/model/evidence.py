@@ -80,6 +80,11 @@ class Evidence:
     def is_whole(self) -> bool:
         return self.recipes.keys() <= self.arrays.keys()
 
+    @property
+    def size(self) -> int:
+        """Of its arrays, in bytes."""
+        return sum(array.nbytes for array in self.arrays.values())
+
     def unpack(self, data: Array) -> None:
         for key, recipe in self.recipes.items():
             if key not in self.arrays:
