@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import Literal
 
 from autograder.course.config import Assignment
@@ -92,7 +93,7 @@ class _Share:
     entry: Entry
     weight: float
 
-    @property
+    @cached_property
     def earned(self) -> float:
         most = self.entry.assignment.max_score
         return self.weight * (self.entry.points or 0) / most if most else 0
