@@ -691,7 +691,7 @@ print(f"Test RMSE: forecast {forecast_rmse:.3f} K, persistence {persistence_rmse
 # <!-- BEGIN SOLUTION -->
 # The truth at 300 °C is 518 MPa, and all four families fall far short. The cubic gives 192 MPa, because far
 # from the data its highest power takes over, and that weight happens to be negative. The tree gives 88 MPa,
-# the mean of its last leaf, as it would at any higher temperature. The network levels off at 126 MPa because
+# the mean of its last leaf, as it would at any higher temperature. The network levels off below 130 MPa, as
 # each of its tanh units saturates. The GP gives 36 MPa: several length scales from any data it returns to its
 # prior mean, the average training pressure. The training error gave no warning, since the GP has the lowest,
 # 0.07 MPa, and the worst prediction. Only the GP's widening band signalled ignorance, and even that band
