@@ -233,3 +233,16 @@ def test_folds_in_time_order_pass(tmp_path):
 def test_an_exempt_task_spends_no_budget(tmp_path):
     work = "validation_curve(Ridge(), X_dev, y_dev, param_name='alpha', param_range=range(1, 9), cv=2)"
     assert faults(tmp_path, lab(search_budget={"limit": 4, "exempt": [2]}), work=work) == set()
+
+
+@pytest.mark.parametrize(
+    ("prepare", "expected"),
+    [
+        ("StandardScaler().fit_transform(X_dev)", set()),
+        ("((X_dev - X_dev.mean()) / X_dev.std()).values", set()),
+        ("SelectKBest(f_regression, k=2).fit_transform(X_dev, y_dev)", {"no_leakage fail 2"}),
+    ],
+)
+def test_one_validation_set_may_come_from_scaled_training_rows(tmp_path, prepare, expected):
+    tune = "[Ridge(a).fit(Z[:180], y_dev[:180]).score(Z[180:], y_dev[180:]) for a in (1, 2)]"
+    assert faults(tmp_path, work=f"Z = {prepare}\n{tune}") == expected

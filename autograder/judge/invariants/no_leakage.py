@@ -1,10 +1,13 @@
 """Held-out rows take no part in a fit that feeds a scored or selected model."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
+from itertools import pairwise
 
+from autograder.analysis.lineage import FILLING, PCA, SCALING
 from autograder.analysis.steps import Fit, FittedStep, Prediction, leaking_steps
 from autograder.analysis.tracing.noise import lies_near
 from autograder.analysis.tracing.rows import Rows
@@ -86,6 +89,7 @@ def _of_scored_rows(run: RecordedRun, scorings: list[Prediction]) -> Iterator[Fa
     """Steps that saw the rows on which the model after them was scored."""
     inferred, told = run.inferred, set()
     on_tests = {p for test in inferred.tests for p in test.predictions} if inferred else set()
+    validation = _on_own_validation_rows(run, scorings)
     for prediction in sorted(scorings, key=lambda prediction: prediction not in on_tests):
         held = inferred.scored_by.get(prediction) if inferred else None
         fit, rows = prediction.fit, held.rows if held else prediction.rows
@@ -98,6 +102,8 @@ def _of_scored_rows(run: RecordedRun, scorings: list[Prediction]) -> Iterator[Fa
                 continue
             if fit.may_look_back_at(step) if held else not prediction.held_out:
                 continue
+            if prediction in validation and _reads_no_labels(step) and fit.seen.within(step.rows):
+                continue
             told.add((step, held))
             count = len(rows) if rows.within(step.rows) else step.rows.shared_with(rows)
             spared = bool(inferred and held and inferred.has_rows_apart(held, step.rows))
@@ -106,6 +112,28 @@ def _of_scored_rows(run: RecordedRun, scorings: list[Prediction]) -> Iterator[Fa
                 fault.message += f" The columns given to {prediction.name} are the ones that it picked."
             fault.message += " Other rows were kept out of it, and can still give a fair test." * spared
             yield replace(fault, certain=not spared)
+
+
+def _on_own_validation_rows(run: RecordedRun, scorings: list[Prediction]) -> set[Prediction]:
+    """One hold-out from the declared training rows is no fold: to scale with those rows is what was asked."""
+    if run.split is None or "validation" in run.split.rows:
+        return set()
+    by_cell: dict[int, dict[Prediction, Rows]] = defaultdict(dict)
+    for p in scorings:
+        if p.fit and p.fit.seen and p.held_out and not run.test_rows_in(p.rows):
+            by_cell[p.cell][p] = p.fit.seen
+    return {
+        p
+        for trained in by_cell.values()
+        if all(one is other or one.same_as(other) for one, other in pairwise(trained.values()))
+        for p in trained
+    }
+
+
+def _reads_no_labels(step: FittedStep) -> bool:
+    if isinstance(step, Fit):
+        return step.role == "transformer" and step.target is None
+    return step.name in (SCALING, FILLING, PCA)
 
 
 def _saw(trained: Rows, held_out: Rows, step: FittedStep) -> bool:
