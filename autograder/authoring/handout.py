@@ -26,6 +26,7 @@ _START_HERE = """\
        {install}
 {on_macos}
 2. Work in `{id}.ipynb`. Replace each `...` marked TODO, and each answer placeholder.{in_files}
+   If a cell breaks a rule of method, a note appears under it. The note is advice, and is not graded.
 
 3. Save the notebook, then run it from the top as the grader will:
 
