@@ -41,9 +41,13 @@ verify: $(INSTALLED)
 image-test: $(INSTALLED)
 	tests/image/run
 
+# A benchmark exits with 1 where it misses a target, and the others should still run.
 bench: $(INSTALLED)
-	$(BIN)/python -m benchmarks.rescore
-	$(BIN)/python -m benchmarks.class_page
+	-$(BIN)/python -m benchmarks.rescore
+	-$(BIN)/python -m benchmarks.class_page
+	-$(BIN)/python -m benchmarks.term
+	-$(BIN)/python -m benchmarks.nbgrader
+	-$(BIN)/python -m benchmarks.coach
 	$(BIN)/python -m benchmarks
 
 $(INSTALLED): pyproject.toml constraints.txt
