@@ -16,7 +16,7 @@ from pathlib import Path
 from autograder.course.checks import Check
 from autograder.course.config import Assignment
 from autograder.course.loader import load_course
-from autograder.gradebook.attempts import Outcome
+from autograder.gradebook.attempts import GradedAttempt
 from autograder.gradebook.book import Gradebook, Setup
 from autograder.intake.identity import Identity
 from autograder.model.results import Answer, CellActivity, CheckResult, Finding, Result, TaskResult, charge
@@ -66,7 +66,9 @@ def store_class(folder: Path, assignment_id: str, students: int) -> None:
     with Gradebook.create(folder, assignment, Setup(source=folder / "no-course")) as book, book.transaction():
         for number, student in enumerate(book.students.enrol(people, on_roster=True)):
             attempt = book.attempts.add(student, "notebook.ipynb", b"{}")
-            book.attempts.record(attempt, Outcome(made_up_result(assignment, checks, dice)), score_key="")
+            book.attempts.record(
+                attempt, GradedAttempt(made_up_result(assignment, checks, dice)), score_key=""
+            )
             for item in book.rubric.items()[: number % 2]:
                 book.marks.set(student, item.task, items=[item.id], comment=SENTENCE, revision=0, who="ta-1")
 

@@ -23,7 +23,7 @@ from joblib import cpu_count
 from autograder.authoring.solution import solution_notebook
 from autograder.authoring.variants import apply, load_variants
 from autograder.course.loader import CONFIG_NAME, load_course
-from autograder.gradebook.attempts import Outcome, keep_evidence
+from autograder.gradebook.attempts import GradedAttempt, keep_evidence
 from autograder.gradebook.book import Gradebook, Setup
 from autograder.intake.identity import Identity
 from autograder.report.outputs import write_outputs
@@ -51,7 +51,7 @@ def store_class(root: Path, assignment_id: str, students: int, runs: int) -> Non
             notebook.cells[0].source += f"\n# {name}"
             evidence.log.cells[0].source = notebook.cells[0].source
             attempt = book.attempts.add(name, f"{name}.ipynb", nbformat.writes(notebook).encode())
-            outcome = Outcome(result, keep_evidence(book.folder, evidence), grader.run_key(evidence))
+            outcome = GradedAttempt(result, keep_evidence(book.folder, evidence), grader.run_key(evidence))
             book.attempts.record(attempt, outcome, grader.score_key)
         write_outputs(book)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 
 from autograder.course.loader import CONFIG_NAME, Course, load_course
-from autograder.gradebook.attempts import Outcome, keep_evidence
+from autograder.gradebook.attempts import GradedAttempt, keep_evidence
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.term import Term
 from autograder.intake.identity import Identity
@@ -105,7 +105,7 @@ def _fill(book: Gradebook, course: Course, evidence: dict[str, str], marked: boo
         for student in work:
             at = assignment.deadline.due + timedelta(days=dice.choices([-1, 1, 2], [90, 6, 4])[0])
             attempt = book.attempts.add(student, "notebook.ipynb", b"{}", at)
-            outcome = Outcome(made_up_result(assignment, checks, dice), evidence.get(student))
+            outcome = GradedAttempt(made_up_result(assignment, checks, dice), evidence.get(student))
             book.attempts.record(attempt, outcome, book.setting("score_key"))
             for task, item in {item.task: item.id for item in items}.items() if marked else ():
                 book.marks.set(student, task, items=[item], comment=SENTENCE, revision=0, who="ta-1")

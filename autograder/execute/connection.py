@@ -53,7 +53,7 @@ class Reply(BaseModel):
 
 
 @dataclass
-class Outcome:
+class Ending:
     reply: Reply = field(default_factory=Reply)
     seconds: float = 0
     timed_out: bool = False
@@ -122,14 +122,14 @@ class Connection:
         self._meter = Meter(reply.pid, self._folder, self._limits)
         return reply
 
-    def execute(self, source: str, number: int, seconds: float) -> Outcome:
+    def execute(self, source: str, number: int, seconds: float) -> Ending:
         cell = from_dict({"cell_type": "code", "source": source, "metadata": {}, "outputs": []})
         self._client.cell_number = number
         outcome = self._loop.run_until_complete(self._supervise(self._execute(cell), seconds))
         outcome.outputs = cell.outputs
         return outcome
 
-    def call(self, name: str, seconds: float, parts: int, **arguments: Any) -> Outcome:
+    def call(self, name: str, seconds: float, parts: int, **arguments: Any) -> Ending:
         """Runs a method of the kernel's `Requests`, which goes on to its next part when it is interrupted."""
         return self._loop.run_until_complete(self._supervise(self._call(name, arguments), seconds, parts))
 
@@ -180,8 +180,8 @@ class Connection:
         self._client.request(name, arguments)
         return Reply.model_validate((await self._client.shell_channel.get_msg())["content"])
 
-    async def _supervise(self, work: Coroutine[Any, Any, Reply], seconds: float, parts: int = 1) -> Outcome:
-        outcome = Outcome()
+    async def _supervise(self, work: Coroutine[Any, Any, Reply], seconds: float, parts: int = 1) -> Ending:
+        outcome = Ending()
         deadline = seconds
         oom_kills = machine_oom_kills()
         task = asyncio.ensure_future(work)
@@ -242,7 +242,7 @@ class Connection:
             )
         return _ending(code) if ended else "closed the grader's connection"
 
-    def _require_sound_machine(self, outcome: Outcome, memory_ran_out: bool) -> None:
+    def _require_sound_machine(self, outcome: Ending, memory_ran_out: bool) -> None:
         if memory_ran_out and (outcome.timed_out or outcome.reply.status == "error"):
             raise SandboxError("The machine ran out of memory. Run the notebook again, with fewer workers.")
         is_disk_error = "No space left on device" in outcome.reply.evalue

@@ -10,7 +10,7 @@ from typing import Any
 from autograder.course.tasks import split_into_parts
 from autograder.execute.asks import TaskAsks
 from autograder.execute.collector import Collector
-from autograder.execute.connection import Connection, Outcome
+from autograder.execute.connection import Connection, Ending
 from autograder.execute.fit_cache.server import FitCacheServer
 from autograder.execute.hints import hint_for
 from autograder.execute.job import Job
@@ -263,7 +263,7 @@ class NotebookRun:
                 self._note(f"Cell {cell.number} failed when it was run again after a restart.")
             self._drop_kernel()
 
-    def _charge(self, outcome: Outcome) -> None:
+    def _charge(self, outcome: Ending) -> None:
         """Replays and questions are not the student's time, but a notebook must not make them endless."""
         self._other_seconds += outcome.seconds
         self._log.met_limit |= outcome.timed_out or bool(outcome.death)
@@ -298,7 +298,7 @@ class NotebookRun:
         return kept
 
 
-def _error(outcome: Outcome, seconds: float) -> CellError | None:
+def _error(outcome: Ending, seconds: float) -> CellError | None:
     reply = outcome.reply
     name, message = plain(reply.ename[:100]), plain(reply.evalue[:2000])
     trace = plain("".join(reply.traceback)[:8000])

@@ -95,7 +95,7 @@ class Attempt(BaseModel):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class GradedAttempt:
     """What grading an attempt came to. The evidence is on disk by now."""
 
     result: Result
@@ -290,7 +290,7 @@ class Attempts:
         found = self._db.rows("SELECT result FROM results WHERE attempt = ?", attempt.id)
         return Result.model_validate_json(found[0][0]) if found else None
 
-    def record(self, attempt: Attempt, outcome: Outcome, score_key: str) -> None:
+    def record(self, attempt: Attempt, outcome: GradedAttempt, score_key: str) -> None:
         result = outcome.result
         with self._db.transaction():
             before = self.result(attempt)

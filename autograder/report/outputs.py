@@ -7,7 +7,7 @@ from filelock import FileLock
 from pydantic_core import to_json
 
 from autograder.course.config import Assignment
-from autograder.gradebook.attempts import Outcome
+from autograder.gradebook.attempts import GradedAttempt
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.database import STORE
 from autograder.gradebook.grade import StudentGrade
@@ -35,12 +35,12 @@ def write_outputs(book: Gradebook) -> None:
         _write(book.folder / SCORES, csv_bytes(rows))
 
 
-def write_student(book: Gradebook, student: str, latest: Outcome) -> None:
+def write_student(book: Gradebook, student: str, latest: GradedAttempt) -> None:
     with _writing(book):
         _write_student(book, book.grade(student), latest)
 
 
-def _write_student(book: Gradebook, grade: StudentGrade, latest: Outcome | None = None) -> None:
+def _write_student(book: Gradebook, grade: StudentGrade, latest: GradedAttempt | None = None) -> None:
     student, folder = grade.student, book.folder / str(grade.student.folder)
     if grade.result is None:
         # A new attempt awaits grading, so the last one's files would show a total that no longer counts.
@@ -82,7 +82,7 @@ def result_json(grade: StudentGrade) -> bytes:
     return to_json(dict(grade.result or {}) | total, indent=1)
 
 
-def feedback_page(book: Gradebook, grade: StudentGrade, latest: Outcome | None = None) -> bytes:
+def feedback_page(book: Gradebook, grade: StudentGrade, latest: GradedAttempt | None = None) -> bytes:
     fresh = latest and grade.attempt and latest.evidence == grade.attempt.evidence and latest.cells
     return render_feedback(grade, fresh or book.attempts.cells(grade.attempt)).encode(errors="replace")
 
@@ -92,7 +92,7 @@ def scores_csv(book: Gradebook) -> bytes:
     return csv_bytes([_score_header(book.assignment), *map(_score_row, book.grades())])
 
 
-def standing(grade: StudentGrade) -> list[str]:
+def grade_remarks(grade: StudentGrade) -> list[str]:
     """Remarks on the student that are not about their work."""
     return ["excused"] * grade.student.excused + ([f"in {grade.group.name}"] if grade.group else [])
 
@@ -117,7 +117,7 @@ def _score_row(grade: StudentGrade) -> list[object]:
     result, student, assignment = grade.result, grade.student, grade.settings.assignment
     scores = {task.id: task.score for task in result.tasks} if result else {}
     notes = [
-        *standing(grade),
+        *grade_remarks(grade),
         grade.first_cause,
         *grade.blockers,
         result.reason if result else "",

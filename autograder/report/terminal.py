@@ -9,7 +9,7 @@ from autograder.gradebook.cases import contestable
 from autograder.gradebook.grade import StudentGrade
 from autograder.gradebook.totals import some
 from autograder.model.counting import counted
-from autograder.report.outputs import standing
+from autograder.report.outputs import grade_remarks
 from autograder.report.printing import say, table
 from autograder.report.wording import points
 
@@ -57,7 +57,7 @@ def show_class(book: Gradebook) -> None:
 def _remark(grade: StudentGrade) -> str:
     if grade.result is None or grade.status != "graded":
         status = f"{grade.status}: {grade.result.reason}" if grade.result else grade.status
-        return ", ".join([status, *standing(grade)])
+        return ", ".join([status, *grade_remarks(grade)])
     findings = (f"{f.id}{'?' * (f.status == 'review')}" for f in grade.result.invariants if contestable(f))
     errors = [task.id for task in grade.result.tasks if task.error and not task.skipped]
     remarks = [
@@ -65,7 +65,7 @@ def _remark(grade: StudentGrade) -> str:
         f"error in {' '.join(errors)}" if errors else "",
         f"late (-{points(grade.late.penalty)})" if grade.late.penalty else "",
         counted(grade.late.slip_days, "slip day") if grade.late.slip_days else "",
-        *standing(grade),
+        *grade_remarks(grade),
     ]
     return f"{grade.first_cause} {', '.join(filter(None, remarks))}".strip()
 

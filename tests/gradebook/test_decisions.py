@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from autograder.gradebook.attempts import Outcome
+from autograder.gradebook.attempts import GradedAttempt
 from autograder.model.cells import Cell
 from autograder.model.errors import AutograderError
 from autograder.model.results import Finding
@@ -70,7 +70,7 @@ def test_each_form_on_the_page_decides_its_own_finding(book):
 def test_a_regrade_keeps_a_dismissal_only_for_the_same_finding(book, findings, expected):
     hand_in(book, "one", scored(findings=[SCALER]), mark=2)
     dismiss(book, "no_leakage:2", "one")
-    book.attempts.record(book.attempts.counted("one"), Outcome(scored(findings=findings)), "")
+    book.attempts.record(book.attempts.counted("one"), GradedAttempt(scored(findings=findings)), "")
     assert state(book) == expected
     if not expected[1]:
         assert "was dismissed" in cli("review", book.folder)
@@ -90,7 +90,7 @@ def test_a_later_attempt_keeps_a_dismissal_only_for_the_same_code(book, code, fi
     def attempt(code, finding):
         cells = [Cell(kind="code", number=n, source=source) for n, source in enumerate(code, 1)]
         added = book.attempts.add("one", "tiny.ipynb", repr(code).encode())
-        book.attempts.record(added, Outcome(scored(findings=[finding]), cells=cells), "")
+        book.attempts.record(added, GradedAttempt(scored(findings=[finding]), cells=cells), "")
 
     hand_in(book, "one", mark=2)
     attempt(["load", "scale", "plot"], SCALER)

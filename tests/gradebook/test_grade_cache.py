@@ -1,7 +1,7 @@
 import pytest
 
 from autograder.gradebook import grade_cache
-from autograder.gradebook.attempts import Outcome
+from autograder.gradebook.attempts import GradedAttempt
 from autograder.intake.identity import Identity
 from tests.support.classroom import DEADLINE, REVIEW, hand_in, new_book, scored, tiny
 from tests.support.course import CONFIG
@@ -18,7 +18,7 @@ def test_the_kept_grades_follow_every_kind_of_change(tmp_path, monkeypatch, wort
     hand_in(book, "student-02", scored("Second answer.", [REVIEW], fit=1))
     monkeypatch.setattr(grade_cache, "WORTH_READING_ALL", worth_reading_all)
     kept, by = grade_cache.GradeCache(book), {"who": "ta-1", "why": "A reason"}
-    unmoved = Outcome(scored("First answer.", [REVIEW]))
+    unmoved = GradedAttempt(scored("First answer.", [REVIEW]))
     for change in [
         lambda: book.marks.set("student-01", "4", items=[1], revision=0, **by),
         lambda: book.rubric.set_points(1, 0.5, **by),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.gradebook.attempts import Outcome
+from autograder.gradebook.attempts import GradedAttempt
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.database import Conflict
 from autograder.gradebook.rulings import TOTAL
@@ -107,7 +107,7 @@ def test_a_decision_does_not_carry_over_to_another_finding(book):
 
 def test_an_override_outlives_a_regrade_and_can_be_withdrawn(book):
     cli("override", book.folder, "ONE", "2", "3", "--why", "Partial credit.")
-    book.attempts.record(book.attempts.counted("one"), Outcome(scored(fit=0)), score_key="")
+    book.attempts.record(book.attempts.counted("one"), GradedAttempt(scored(fit=0)), score_key="")
     assert book.grade("one").total == 9
     cli("override", book.folder, "one", "2", "--withdraw", "--why", "A mistake.")
     assert book.grade("one").total == 6

@@ -13,7 +13,7 @@ import pytest
 
 from autograder.gradebook import migrations
 from autograder.gradebook.access import Access
-from autograder.gradebook.attempts import Outcome
+from autograder.gradebook.attempts import GradedAttempt
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.term import Term
 from autograder.judge.judge import Judge
@@ -115,7 +115,7 @@ def test_a_version_1_dismissal_follows_a_rewording_and_nothing_else(served, mess
         attempt = book.attempts.counted("two")
         result = book.attempts.result(attempt)
         next(finding for finding in result.invariants if finding.status == "fail").message = message
-        book.attempts.record(attempt, Outcome(result), attempt.score_key)
+        book.attempts.record(attempt, GradedAttempt(result), attempt.score_key)
         assert (book.grade("two").total, book.grade("two").final) == (total, final)
 
 

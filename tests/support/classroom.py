@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from autograder.authoring.solution import worked_notebook
 from autograder.cli import build_app
 from autograder.course.config import ANSWER_PLACEHOLDER, Config
-from autograder.gradebook.attempts import Attempt, Outcome
+from autograder.gradebook.attempts import Attempt, GradedAttempt
 from autograder.gradebook.book import Gradebook, Setup
 from autograder.gradebook.grade import ClassSettings, StudentGrade
 from autograder.gradebook.marks import Mark
@@ -103,7 +103,7 @@ def hand_in(book, person, result=None, *, at=None, filename="tiny.ipynb", mark=N
         [Identity(person, ids={"file": person}) if type(person) is str else person]
     )
     attempt = book.attempts.add(student, filename, result.model_dump_json().encode(), at, **details)
-    book.attempts.record(attempt, Outcome(result), score_key="")
+    book.attempts.record(attempt, GradedAttempt(result), score_key="")
     if mark is not None:
         book.marks.set(student, "4", adjustment=mark, revision=0, who="ta-1")
     return student

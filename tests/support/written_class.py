@@ -7,7 +7,7 @@ their own way, and words their own answer. Nothing here is ever run.
 import random
 import re
 
-from autograder.gradebook.attempts import Outcome, keep_evidence
+from autograder.gradebook.attempts import GradedAttempt, keep_evidence
 from autograder.intake.identity import Identity
 from autograder.model.cells import Cell
 from autograder.model.evidence import Evidence, Log
@@ -186,5 +186,5 @@ def hand_in_written(book, student, cells):
     (student,) = book.students.enrol([person])
     attempt = book.attempts.add(student, "lab.ipynb", repr(cells).encode())
     place = keep_evidence(book.folder, Evidence(Log(cells=cells)))
-    book.attempts.record(attempt, Outcome(Result(max_score=12), place, cells=cells), score_key="")
+    book.attempts.record(attempt, GradedAttempt(Result(max_score=12), place, cells=cells), score_key="")
     return student

@@ -4,7 +4,7 @@ import shutil
 from datetime import UTC, datetime, timedelta
 
 from autograder.course.loader import load_course
-from autograder.gradebook.attempts import Outcome
+from autograder.gradebook.attempts import GradedAttempt
 from autograder.gradebook.term import Term
 from autograder.intake.identity import Identity
 from autograder.web.site import Site
@@ -46,7 +46,7 @@ def write_course(root, term="{slip_days: 2}", **changes):
 def graded(book, student, result=None, at=None):
     result = result or scored()
     attempt = book.attempts.add(student, "tiny.ipynb", result.model_dump_json().encode(), at)
-    book.attempts.record(attempt, Outcome(result), book.setting("score_key"))
+    book.attempts.record(attempt, GradedAttempt(result), book.setting("score_key"))
 
 
 def make_term(folder):

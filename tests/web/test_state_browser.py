@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from autograder.authoring.solution import student_notebook
-from autograder.gradebook.attempts import Outcome
+from autograder.gradebook.attempts import GradedAttempt
 from autograder.intake.identity import Identity
 from autograder.model.results import CheckResult
 from autograder.report.outputs import write_outputs
@@ -145,7 +145,9 @@ def test_published_feedback_appears_by_itself_and_outlasts_a_new_upload(course, 
     page.goto("/me")
     upload(page, "tiny.ipynb", submission(course))
     expect(page.locator("h1")).to_have_text("Attempt 2")
-    book.attempts.record(book.attempts.counted("student-01"), Outcome(scored("New.", fit=1)), score_key="")
+    book.attempts.record(
+        book.attempts.counted("student-01"), GradedAttempt(scored("New.", fit=1)), score_key=""
+    )
     book.marks.set("student-01", "4", items=[1, 2], comment="Second comment", revision=1, who="ta-1")
     page.get_by_role("link", name="Read your feedback").click()
     expect(page.locator(".total")).to_have_text("11 / 12")
@@ -208,7 +210,9 @@ def test_the_receipt_has_the_lateness_and_the_checksum_of_package(tmp_path, cour
     expect(page.locator("#receipt")).to_contain_text("2 days late This costs 6 points")
     expect(page.locator(".checksum").first).to_have_text(checksum)
 
-    book.attempts.record(book.attempts.counted("student-01"), Outcome(scored()), book.setting("score_key"))
+    book.attempts.record(
+        book.attempts.counted("student-01"), GradedAttempt(scored()), book.setting("score_key")
+    )
     book.marks.set("student-01", "4", items=[1], revision=0, who="ta-1")
     write_outputs(book)
     page.goto((book.folder / "student-01/feedback.html").as_uri())
@@ -221,7 +225,7 @@ def test_the_export_names_an_upload_by_its_canvas_id_and_its_errors_name_no_opti
     student = visit("/me", "s3")
     upload(student, "work.zip", zipped({"tiny.ipynb": submission(course)}))
     expect(student.locator("#receipt")).to_be_visible()
-    book.attempts.record(book.attempts.counted("s3"), Outcome(scored()), score_key="")
+    book.attempts.record(book.attempts.counted("s3"), GradedAttempt(scored()), score_key="")
     sheet = b"Student,ID,SIS User ID,Section,Lab (7)\nPoints Possible,,,,12\nStudent Three,503,s3,A,\n"
 
     page = visit("/staff/publish")

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from autograder.gradebook.attempts import Outcome
+from autograder.gradebook.attempts import GradedAttempt
 from autograder.gradebook.book import Setup
 from autograder.model.results import CheckResult, Result
 from autograder.workflows import uploads
@@ -154,7 +154,7 @@ def test_publication_closes_uploads_and_does_not_cover_a_later_attempt(book, sta
     assert student.upload(NOTEBOOK).status_code == 403
     book.students.extend("student-01", None, waive=True, who="ta-1", why="A second chance")
     student.upload(NOTEBOOK)
-    book.attempts.record(book.attempts.counted("student-01"), Outcome(scored(fit=3.21)), score_key="")
+    book.attempts.record(book.attempts.counted("student-01"), GradedAttempt(scored(fit=3.21)), score_key="")
     assert "9.21" not in all_pages(student)
     assert "1 submission came in afterwards" in staff.read("/staff/publish")
     staff.post("/staff/publish")

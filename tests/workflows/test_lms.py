@@ -11,7 +11,7 @@ import nbformat
 import pytest
 
 from autograder.authoring.solution import student_notebook
-from autograder.gradebook.attempts import Outcome
+from autograder.gradebook.attempts import GradedAttempt
 from autograder.intake.identity import Identity
 from autograder.integrations.lms import open_layout, read_roster
 from autograder.model.errors import AutograderError
@@ -83,7 +83,7 @@ def download(course, book, tmp_path):
         with open_layout(write_files(tmp_path / "class", files), "tiny", "gradebook.sqlite") as layout:
             received = receive(book, grader, layout)
         for place, attempt in enumerate(map(book.attempts.get, book.attempts.outstanding())):
-            book.attempts.record(attempt, Outcome(scored(fit=4 - place)), score_key="")
+            book.attempts.record(attempt, GradedAttempt(scored(fit=4 - place)), score_key="")
             if attempt.number == 1:
                 book.marks.set(attempt.student, "4", adjustment=2, revision=0, who="ta-1")
         return received

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from autograder.gradebook.attempts import Outcome
+from autograder.gradebook.attempts import GradedAttempt
 from autograder.model.results import Cause
 from autograder.workflows.publication import publish
 from tests.support.classroom import DEADLINE, REVIEW, cli, hand_in, new_book, read_rows, scored
@@ -18,7 +18,7 @@ BY = {"who": "ta-1", "why": "A reason."}
 
 
 def record(book, result):
-    book.attempts.record(book.attempts.counted("one"), Outcome(result), "")
+    book.attempts.record(book.attempts.counted("one"), GradedAttempt(result), "")
 
 
 CHANGES = {

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from autograder.gradebook.attempts import Outcome
+from autograder.gradebook.attempts import GradedAttempt
 from autograder.workflows.publication import publish
 from autograder.workflows.regrade_requests import RequestRefused, answer, ask, subjects, window
 from tests.support.classroom import REVIEW, cli, hand_in, new_book, scored
@@ -67,7 +67,9 @@ def test_a_verdict_that_comes_later_can_be_answered(book, change):
     if change == "decision":
         book.rulings.decide("one", "no_leakage:2", upheld=True, who="ta-1", why="It leaks.")
     else:
-        book.attempts.record(book.attempts.counted("one"), Outcome(scored(findings=[FAILED], fit=2)), "")
+        book.attempts.record(
+            book.attempts.counted("one"), GradedAttempt(scored(findings=[FAILED], fit=2)), ""
+        )
     assert ask(book, "one", FINDING, "Why?", now()).open
 
 

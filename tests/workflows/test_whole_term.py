@@ -14,7 +14,7 @@ import pytest
 import yaml
 
 from autograder.course.loader import CONFIG_NAME
-from autograder.gradebook.attempts import Outcome
+from autograder.gradebook.attempts import GradedAttempt
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.rulings import TOTAL
 from autograder.gradebook.term import Term
@@ -119,7 +119,7 @@ def run_assignment(term, name, results, did, chance):
             attempt = book.attempts.add(
                 student, "work.ipynb", results[kind][0], DUE[name] + timedelta(hours=hours)
             )
-            book.attempts.record(attempt, Outcome(results[kind][1]), book.setting("score_key"))
+            book.attempts.record(attempt, GradedAttempt(results[kind][1]), book.setting("score_key"))
             book.marks.set(sid(chance.choice(members)), "4", adjustment=float(mark), revision=0, who="ta-1")
             leaky += [members] * (kind == "leaky")
             for number in members:

@@ -69,7 +69,7 @@ class TestCell:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CellResult:
     test: TestCell
     cell: Cell
     reports: list[Report]
@@ -141,7 +141,7 @@ def prelude(ignored_stderr: str) -> str:
     return f"from {_KERNEL} import Session\nSession{(_REPORT, ignored_stderr)!r}"
 
 
-def outcomes(tests: Collection[TestCell], evidence: Evidence) -> dict[str, Outcome]:
+def outcomes(tests: Collection[TestCell], evidence: Evidence) -> dict[str, CellResult]:
     """By task. Only what was reported from a test's own cell counts."""
     reports: dict[int, list[Report]] = {}
     for event in evidence.log.events:
@@ -150,7 +150,7 @@ def outcomes(tests: Collection[TestCell], evidence: Evidence) -> dict[str, Outco
                 reports.setdefault(event.cell, []).append(Report.model_validate(event.values[_REPORT]))
     cells = cells_of_tests(evidence)
     return {
-        test.task: Outcome(test, cell, reports.get(cell.number or 0, []))
+        test.task: CellResult(test, cell, reports.get(cell.number or 0, []))
         for test in tests
         if (cell := cells.get(test.task))
     }

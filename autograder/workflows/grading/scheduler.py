@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from joblib import cpu_count
 
-from autograder.gradebook.attempts import Attempt, Outcome, keep_evidence
+from autograder.gradebook.attempts import Attempt, GradedAttempt, keep_evidence
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.integrity import Damaged
 from autograder.model.errors import CannotRun
@@ -46,7 +46,7 @@ class _Job(NamedTuple):
 
 
 class _Done(NamedTuple):
-    outcome: Outcome | None
+    outcome: GradedAttempt | None
     """None leaves the stored result as it is."""
     ran: bool = False
     damage: str = ""
@@ -135,7 +135,7 @@ class _Assessor:
         except Damaged as damage:
             if job.before and job.before.status == "graded":
                 return _Done(None, damage=str(damage))
-            return _Done(Outcome(self._unscored("grader_error", str(damage))), damage=str(damage))
+            return _Done(GradedAttempt(self._unscored("grader_error", str(damage))), damage=str(damage))
         return _Done(outcome, outcome.evidence is not None, rescored.damage)
 
     def rescore(self, job: _Job) -> _Done:
@@ -151,26 +151,26 @@ class _Assessor:
             result = self.grader.rejudge(evidence, before, attempt.score_key)
         except Exception as error:
             result = self._fault(attempt, error)
-        return _Done(Outcome(result, attempt.evidence, attempt.run_key, evidence.log.cells))
+        return _Done(GradedAttempt(result, attempt.evidence, attempt.run_key, evidence.log.cells))
 
-    def _run(self, attempt: Attempt) -> Outcome:
+    def _run(self, attempt: Attempt) -> GradedAttempt:
         place, key = attempt.evidence, attempt.run_key
         try:
             submission = stored_submission(attempt, self.folder, self.grader.assignment, self.grader)
             notebook = submission.notebook()
             if not attempt.accepted and (rejection := self.grader.rejection(notebook)):
-                return Outcome(rejection)
+                return GradedAttempt(rejection)
             with self.running:
                 evidence = self.grader.run(notebook, attempt.student, submission.files)
             place, key = keep_evidence(self.folder, evidence), self.grader.run_key(evidence)
-            return Outcome(self.grader.judge(evidence), place, key, evidence.log.cells)
+            return GradedAttempt(self.grader.judge(evidence), place, key, evidence.log.cells)
         except Unreadable as error:
-            return Outcome(self._unscored("unreadable", str(error)))
+            return GradedAttempt(self._unscored("unreadable", str(error)))
         except (CannotRun, Damaged):
             raise
         except Exception as error:
             self._prepare(wait=True)  # The fault may be the solution's.
-            return Outcome(self._fault(attempt, error), place, key)
+            return GradedAttempt(self._fault(attempt, error), place, key)
 
     def _stands(self, attempt: Attempt, evidence: Evidence) -> bool:
         return self.grader.suffices(evidence) and attempt.run_key == self.grader.run_key(evidence)

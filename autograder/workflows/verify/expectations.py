@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 
 from autograder.authoring.variants import Mistake
 from autograder.model.results import TaskResult
-from autograder.workflows.verify.outcome import Outcome
+from autograder.workflows.verify.outcome import TrialResult
 
 _SLIPS = ("SyntaxError", "IndentationError", "NameError", "ImportError", "ModuleNotFoundError")
 
 
-def full_marks(outcome: Outcome) -> Iterator[str]:
+def full_marks(outcome: TrialResult) -> Iterator[str]:
     yield from _first_error(outcome)
     for task in outcome.short:
         yield _loss(task, outcome)
@@ -22,7 +22,7 @@ def full_marks(outcome: Outcome) -> Iterator[str]:
             yield f"{finding.id} gives `{finding.status}`: {finding.message}"
 
 
-def model_answer(outcome: Outcome) -> Iterator[str]:
+def model_answer(outcome: TrialResult) -> Iterator[str]:
     """Full marks, with every rule put to the test: one that the solution never reaches guards nothing."""
     yield from full_marks(outcome)
     findings = outcome.result.invariants
@@ -35,7 +35,7 @@ def model_answer(outcome: Outcome) -> Iterator[str]:
         yield f"{rule} is never reached: {message}"
 
 
-def zero(tasks: Collection[str], outcome: Outcome) -> Iterator[str]:
+def zero(tasks: Collection[str], outcome: TrialResult) -> Iterator[str]:
     for task in outcome.result.tasks:
         if task.id not in tasks or task.skipped:
             continue
@@ -47,19 +47,19 @@ def zero(tasks: Collection[str], outcome: Outcome) -> Iterator[str]:
             yield f"Task {task.id} is blank, yet it scores {task.score:g}."
 
 
-def blank_task(task_id: str, outcome: Outcome) -> Iterator[str]:
+def blank_task(task_id: str, outcome: TrialResult) -> Iterator[str]:
     yield from zero([task_id], outcome)
     yield from _earlier_losses(task_id, outcome)
 
 
-def blank_cells(task_id: str, outcome: Outcome) -> Iterator[str]:
+def blank_cells(task_id: str, outcome: TrialResult) -> Iterator[str]:
     for task in outcome.result.tasks:
         if task.id == task_id and task.max_score and not task.skipped and task not in outcome.short:
             yield f"The cells of task {task_id} are blank, yet it loses nothing."
     yield from _earlier_losses(task_id, outcome)
 
 
-def _earlier_losses(task_id: str, outcome: Outcome) -> Iterator[str]:
+def _earlier_losses(task_id: str, outcome: TrialResult) -> Iterator[str]:
     """Later tasks may depend on the blank one. Earlier ones cannot."""
     order = [task.id for task in outcome.result.tasks]
     for task in outcome.short:
@@ -67,7 +67,7 @@ def _earlier_losses(task_id: str, outcome: Outcome) -> Iterator[str]:
             yield f"{_loss(task, outcome)} Only task {task_id} is blank."
 
 
-def caught(mistake: Mistake, outcome: Outcome) -> Iterator[str]:
+def caught(mistake: Mistake, outcome: TrialResult) -> Iterator[str]:
     if outcome.stopped and (error := outcome.stopped[0].error) and error.name in _SLIPS:
         yield from (f"The edit does not run, so it proves nothing. {said}" for said in _first_error(outcome))
     missed = [name for name in mistake.caught_by if name not in outcome.failed]
@@ -83,13 +83,13 @@ def caught(mistake: Mistake, outcome: Outcome) -> Iterator[str]:
             yield f"{_loss(task, outcome)} That task is not under `costs`."
 
 
-def _first_error(outcome: Outcome) -> Iterator[str]:
+def _first_error(outcome: TrialResult) -> Iterator[str]:
     for cell in outcome.stopped[:1]:
         if cell.error:
             yield f"Cell {cell.number} stops with {cell.error.name}: {cell.error.message}"
 
 
-def _loss(task: TaskResult, outcome: Outcome) -> str:
+def _loss(task: TaskResult, outcome: TrialResult) -> str:
     causes = [
         f" {name} fails: {check.message}" for name, check in outcome.checks_of(task) if not check.passed
     ]

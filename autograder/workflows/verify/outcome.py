@@ -12,7 +12,7 @@ _ROUNDING = 0.005
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrialResult:
     result: Result
     stopped: Sequence[Cell]
     """The cells that ended in an error."""

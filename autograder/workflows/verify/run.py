@@ -8,14 +8,14 @@ from autograder.judge.checking import CheckError
 from autograder.model.evidence import Evidence
 from autograder.model.results import Result
 from autograder.workflows.grading.course_grader import CourseGrader
-from autograder.workflows.verify.outcome import Outcome
+from autograder.workflows.verify.outcome import TrialResult
 from autograder.workflows.verify.trials import SOLUTION, Trial
 
 
 @dataclass(frozen=True)
 class Verdict:
     trial: Trial
-    outcome: Outcome
+    outcome: TrialResult
     faults: list[str]
 
 
@@ -34,7 +34,7 @@ def run_trials(
             cause = f" The error was: {error.__cause__}" if error.__cause__ else ""
             result = Result(status="grader_error", reason=f"{error}{cause}", max_score=0)
             evidence = Evidence()
-        outcome = Outcome(result, [cell for cell in evidence.log.cells if cell.error], grader.checks)
+        outcome = TrialResult(result, [cell for cell in evidence.log.cells if cell.error], grader.checks)
         on_done()
         if result.status != "graded":
             return Verdict(trial, outcome, [f"It was not graded: {result.reason}"])

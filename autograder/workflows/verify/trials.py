@@ -13,7 +13,7 @@ from autograder.course.checks import Check
 from autograder.course.config import Assignment
 from autograder.course.loader import Course
 from autograder.workflows.verify import expectations
-from autograder.workflows.verify.outcome import Outcome
+from autograder.workflows.verify.outcome import TrialResult
 
 SOLUTION = "solution"
 
@@ -25,7 +25,7 @@ class Trial:
     """`solution`, `blank`, `task` or its `cells` (left blank), `mistake` or `alternative`."""
     notebook: NotebookNode
     files: Mapping[str, bytes]
-    faults: Callable[[Outcome], Iterator[str]]
+    faults: Callable[[TrialResult], Iterator[str]]
 
 
 def plan_trials(course: Course, assignment: Assignment) -> list[Trial]:
@@ -71,7 +71,7 @@ def quick_subset(trials: Sequence[Trial]) -> list[Trial]:
     return [first for kind in kinds for first in [trial for trial in trials if trial.kind == kind][:1]]
 
 
-def coverage_notes(checks: Sequence[Check], runs: Sequence[tuple[Trial, Outcome]]) -> Iterator[str]:
+def coverage_notes(checks: Sequence[Check], runs: Sequence[tuple[Trial, TrialResult]]) -> Iterator[str]:
     """What a whole run leaves unproven."""
     ever = {name for _, outcome in runs for name in outcome.failed}
     by_mistake = {name for trial, outcome in runs if trial.kind == "mistake" for name in outcome.failed}

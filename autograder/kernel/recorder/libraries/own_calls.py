@@ -82,7 +82,7 @@ def fit(model: Any, method: str, given: Mapping[str, Any], run: Callable[[], Any
     report = None
     with RECORDER.guarded():
         if tables := fit_tables(given, attributes(model)):
-            report = _Fit(model, method, tables)
+            report = _FitReport(model, method, tables)
     STATES.forget(model)
     if not report:
         return run()
@@ -92,7 +92,7 @@ def fit(model: Any, method: str, given: Mapping[str, Any], run: Callable[[], Any
     return result
 
 
-class _Fit:
+class _FitReport:
     def __init__(self, model: Any, method: str, tables: FitTables) -> None:
         self.model, self.method, self.tables = model, method, tables
         self.call = call_on(tables.data, tables.target)
