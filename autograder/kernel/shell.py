@@ -22,7 +22,8 @@ _COLAB_IMPORT = re.compile(r"^from google\.colab import ")
 _CELL_FILE = re.compile(r'File "<cell (\d+) \w+>"')
 _FOLDER = re.compile(r'(?<=File ")[^"]*[/\\](?:(?:site|dist)-packages|python3\.\d+|tmp\w{8}[/\\]work)[/\\]')
 """A library's, or the notebook's own."""
-_OUR_MODULES = ("autograder.", "IPython.", "ipykernel.", "importlib.", "wrapt.")
+_HIDDEN_MODULES = ("autograder.", "IPython.", "ipykernel.", "importlib.", "wrapt.", "sklearn.utils.parallel")
+"""A speed-up stands in for the last, and a traceback must read the same without it."""
 _MAX_TRACEBACK = 6000
 
 
@@ -136,7 +137,7 @@ def format_error(error: BaseException) -> str:
     frames = [
         (frame, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if not str(frame.f_globals.get("__name__")).startswith(_OUR_MODULES)
+        if not str(frame.f_globals.get("__name__")).startswith(_HIDDEN_MODULES)
     ]
     stack = traceback.StackSummary.extract(iter(frames)).format()
     text = "".join([*stack, *traceback.format_exception_only(error)])

@@ -97,6 +97,7 @@ def test_download_grade_kill_resume_mark_fix_regrade_export(tmp_path, start):
 @pytest.mark.slow
 def test_a_notebook_cannot_read_the_solution_the_class_or_the_gradebook(tmp_path, start):
     course = make_course(tmp_path / "course")
+    (tmp_path / "cache/autograder/solutions").mkdir(parents=True)  # The notebook may run before the solution.
     secrets = ["course/solutions/tiny/solution.py", "class/other.ipynb", "out/gradebook.sqlite"]
     probe = f"""model.coef_
 import os
