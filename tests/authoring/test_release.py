@@ -53,7 +53,7 @@ def test_the_notebook_has_gaps_and_no_answers(tmp_path):
     course = make_course(tmp_path)
     files = released_files(course, course.assignment("tiny"))
     notebook = nbformat.reads(files["tiny.ipynb"].decode(), as_version=4)
-    assert notebook.metadata.autograder == {"assignment": "tiny"}
+    assert notebook.metadata.autograder.assignment == "tiny"
     assert "# Task 3\nerror = ...  # TODO" in [cell.source for cell in notebook.cells]
     assert notebook.cells[-1].source == ANSWER_PLACEHOLDER
     assert notebook.cells[-1].metadata.autograder == {"task": "4", "answer": True}

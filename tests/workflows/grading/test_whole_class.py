@@ -55,7 +55,7 @@ def test_download_grade_kill_resume_mark_fix_regrade_export(tmp_path, start):
     write_files(tmp_path, {"submissions.zip": zipped(uploads), "canvas.csv": gradebook})
 
     first = start(tmp_path / "submissions.zip")
-    while not (out / "student2_102/result.json").exists():
+    while len(list(out.glob("*/result.json"))) < 2:
         assert first.poll() is None
         time.sleep(0.02)
     first.kill()
