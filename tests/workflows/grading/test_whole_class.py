@@ -101,7 +101,7 @@ def test_a_notebook_cannot_read_the_solution_the_class_or_the_gradebook(tmp_path
     secrets = ["course/solutions/tiny/solution.py", "class/other.ipynb", "out/gradebook.sqlite"]
     probe = f"""model.coef_
 import os
-for attempt, path in [*((open, p) for p in {secrets}), (os.listdir, "cache/autograder/solutions")]:
+for attempt, path in [*((open, p) for p in {secrets}), (os.scandir, "cache/autograder/solutions")]:
     try:
         attempt({str(tmp_path)!r} + "/" + path)
     except PermissionError:
