@@ -80,7 +80,7 @@ def main() -> None:
             list(pool.map(lambda copy: nb.nbgrader(copy, "autograde", "ps1"), copies))
         scores = {student: own for copy in copies for student, own in nb.automatic_scores(copy).items()}
         equal = sum(scores_of(out, student) == own for student, own in scores.items())
-    print(f"Measured with {workers} workers on {cpu_count()} cores, nbgrader {version('nbgrader')}.\n")
+    print(f"Measured with {workers} workers on {os.cpu_count()} cores, nbgrader {version('nbgrader')}.\n")
     print("| Submissions | Time | nbgrader's | CPU seconds each, ours / its | Times its rate | Same scores |")
     print("|---" * 6 + "|")
     print(
