@@ -14,9 +14,9 @@ from statistics import median
 import nbformat
 import psutil
 
-from autograder.authoring.folder import released_files
 from autograder.authoring.solution import worked_notebook
 from autograder.course.loader import load_course
+from tests.support.coached import write_released_folder
 from tests.support.live_notebook import LiveNotebook, running_kernel
 
 REPOSITORY = Path(__file__).resolve().parent.parent
@@ -56,11 +56,7 @@ def write_release(lab: str, folder: Path) -> Path:
     """The released folder, with the solution filled in and the coach's line taken out."""
     course = load_course(REPOSITORY)
     assignment = course.assignment(lab)
-    for name, content in released_files(course, assignment).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    for name, path in course.data_files(assignment).items():
-        shutil.copyfile(path, folder / "data" / name)
+    write_released_folder(course, lab, folder)
     notebook = worked_notebook(course, assignment, assignment.task_ids)
     for cell in notebook.cells:
         cell.source = cell.source.replace("%load_ext autograder", "pass")
