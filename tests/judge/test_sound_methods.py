@@ -240,6 +240,11 @@ def test_an_exempt_task_spends_no_budget(tmp_path):
     [
         ("StandardScaler().fit_transform(X_dev)", set()),
         ("((X_dev - X_dev.mean()) / X_dev.std()).values", set()),
+        ("make_pipeline(StandardScaler(), PCA(3)).fit_transform(X_dev, y_dev)", set()),
+        (
+            "make_pipeline(StandardScaler(), SelectKBest(f_regression, k=2)).fit_transform(X_dev, y_dev)",
+            {"no_leakage fail 2"},
+        ),
         ("SelectKBest(f_regression, k=2).fit_transform(X_dev, y_dev)", {"no_leakage fail 2"}),
     ],
 )

@@ -29,6 +29,12 @@ REFIT_ADVICE = "Fit the step on the training rows alone, and only `transform` th
 SCORE_ADVICE = "Hold out some rows with train_test_split, or use cross-validation, and report that score."
 COPY_ADVICE = "Split first, and oversample only the rows that a model trains on: in each fold, that fold's."
 MODEL = "model"
+UNSUPERVISED = (
+    *("StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler", "QuantileTransformer"),
+    *("PowerTransformer", "SimpleImputer", "KNNImputer", "IterativeImputer", "PCA", "TruncatedSVD"),
+    *("KernelPCA", "CountVectorizer", "TfidfTransformer"),
+)
+"""They ignore the labels, which a pipeline passes to every step."""
 SEEN_SHARE = 0.25
 """Of the held-out rows: a step that saw this many more of them than the model did has leaked."""
 
@@ -132,7 +138,7 @@ def _on_own_validation_rows(run: RecordedRun, scorings: list[Prediction]) -> set
 
 def _reads_no_labels(step: FittedStep) -> bool:
     if isinstance(step, Fit):
-        return step.role == "transformer" and step.target is None
+        return step.role == "transformer" and (step.target is None or step.model.is_a(*UNSUPERVISED))
     return step.name in (SCALING, FILLING, PCA)
 
 
