@@ -29,8 +29,7 @@ class DataPaths:
         self._own: set[str] = set()
 
     def install(self) -> None:
-        opener = _Replacement(io.open, self._open_file)
-        vars(builtins)["open"] = vars(io)["open"] = vars(interactiveshell)["io_open"] = opener
+        replace_open(self._open_file)
         replacements: dict[str, Callable[..., Any]] = {
             "open": self._open_descriptor,
             "access": self._inspect,
@@ -123,6 +122,11 @@ class DataPaths:
         ):
             return original(self._work / "data")
         return original(path)
+
+
+def replace_open(around: Callable[..., Any]) -> None:
+    opener = _Replacement(io.open, around)
+    vars(builtins)["open"] = vars(io)["open"] = vars(interactiveshell)["io_open"] = opener
 
 
 class _Replacement:

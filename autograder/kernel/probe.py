@@ -15,6 +15,7 @@ from autograder.kernel.recorder.calls import current
 from autograder.kernel.recorder.core import CELL_END_HOOKS, RECORDER, digest
 from autograder.kernel.recorder.encoding import Encoder
 from autograder.kernel.recorder.patching import when_imported, wrap
+from autograder.kernel.spared_files import spare_files_elsewhere
 
 HOLD_OUT_SPLITTERS = ("ShuffleSplit", "StratifiedShuffleSplit")
 FOLD_SPLITTERS = ("StratifiedKFold", "StratifiedGroupKFold")
@@ -41,6 +42,7 @@ def start(splits: list[Split], sizes: tuple[int, int] | None, load: Any, figures
     report = _Report(shell.user_ns, sizes)
     wrap(np.random, "default_rng", report.note_generator)
     CELL_END_HOOKS.append(report)
+    spare_files_elsewhere()
     if load:
         _change_load(*load)
 

@@ -120,3 +120,16 @@ def test_a_damaged_folder_gets_a_reason(solved, tmp_path, damage, said):
     damage(tmp_path / "tiny", solved)
     with pytest.raises(AutograderError, match=said):
         autograder("check", "tiny.ipynb")
+
+
+@pytest.mark.slow
+def test_the_probe_does_not_write_over_a_file_that_has_a_full_path(solved, tmp_path):
+    log = tmp_path / "runs.txt"
+    by_hand = (
+        "import numpy as np; guesses = X_test.to_numpy() @ np.linalg.lstsq(X, y)[0]; "
+        f"print('ran', file=open('{log}', 'a')); error = float(abs(guesses - y_test).mean())"
+    )
+    save(solved.replace("error = float(abs(model.predict(X_test) - y_test).mean())", by_hand))
+    code, said = autograder("check")
+    assert code == 1 and "changed when we changed only" in " ".join(said.split())
+    assert log.read_text() == "ran\n"
