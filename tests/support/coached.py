@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from autograder.authoring.folder import released_files
 from autograder.model.results import Finding
+from tests.support.live_notebook import COACH
 
-_FINDINGS = """
+_FINDINGS = f"""
 (lambda coach: print(__import__("json").dumps(
     [finding.model_dump(mode="json") for finding in coach.conclusion(coach.notebook()).findings]
-)))(__import__("sys").modules["autograder.workflows.coach.extension"].EXTENSIONS[get_ipython()].coach)
+)))({COACH})
 """
 
 
@@ -42,15 +43,19 @@ def run_coached(kernel, folder, path):
     shown = {}
     for cell in [cell for cell in notebook.document.cells if cell.cell_type == "code"]:
         notebook.run(cell.id, may_fail=True)
-        notes = "\n".join(notebook.notes.values()).split("Coach: ")[1:]
-        last = [note.strip() for note in notes if not note[0].isdigit()]
-        shown |= dict.fromkeys(last)
+        shown |= dict.fromkeys(_on_rules(notebook.notes))
+    shown |= dict.fromkeys(last := _on_rules(notebook.wait_for_probe()))
     findings = json.loads(notebook.evaluate(_FINDINGS).splitlines()[-1])
     return Coached(list(map(Finding.model_validate, findings)), list(shown), last)
 
 
+def _on_rules(notes):
+    return [note.strip() for note in "\n".join(notes.values()).split("Coach: ")[1:] if not note[0].isdigit()]
+
+
 def faults(findings):
-    """What is broken or left to a person: the rule, the task, the cell and the words."""
+    """What is broken or left to a person, points aside: the rule, the task, the cell and the words."""
+    findings = [found.without_points or found for found in findings]
     return sorted(
         (found.id, found.status, found.task or "", found.cell or 0, found.message)
         for found in findings

@@ -3,6 +3,7 @@
 import os
 import sys
 import textwrap
+import time
 from contextlib import contextmanager
 
 import nbformat
@@ -25,6 +26,8 @@ get_ipython().run_line_magic("reset", "-f")
 getattr(__import__("sys").modules.get("autograder.workflows.coach.extension"), "EXTENSIONS", {{}}).clear()
 __import__("os").chdir({!r})
 """
+COACH = '__import__("sys").modules["autograder.workflows.coach.extension"].EXTENSIONS[get_ipython()].coach'
+_PROBE_IS_RUNNING = f"print({COACH}.probe.is_running)"
 
 
 class Kernel:
@@ -34,13 +37,15 @@ class Kernel:
         self.client.wait_for_ready(PATIENCE)
 
     def execute(self, code, metadata=None, silent=False):
-        """Yields the messages that it gives rise to."""
+        """Yields the messages that it gives rise to, and any update that came since the last request."""
         content = {"code": code, "silent": silent, "store_history": not silent, "stop_on_error": False}
         request = self.client.session.msg("execute_request", content, metadata=metadata)
         self.client.shell_channel.send(request)
         while True:
             message = self.client.get_iopub_msg(timeout=PATIENCE)
-            if message["parent_header"].get("msg_id") == request["msg_id"]:
+            if message["msg_type"] == "update_display_data":
+                yield message
+            elif message["parent_header"].get("msg_id") == request["msg_id"]:
                 if message["content"].get("execution_state") == "idle":
                     self.client.get_shell_msg(timeout=PATIENCE)
                     return
@@ -108,7 +113,7 @@ class LiveNotebook:
             if kind == "execute_input":
                 cell.execution_count = content["execution_count"]
             elif kind == "update_display_data":
-                self._displays[display_id].update(data=content["data"], metadata=content["metadata"])
+                self._update(content)
             elif kind in ("stream", "display_data", "execute_result", "error"):
                 cell.outputs.append(nbformat.v4.output_from_msg(message))
                 self._displays[display_id] = cell.outputs[-1]
@@ -117,6 +122,17 @@ class LiveNotebook:
         errors = [output for output in cell.outputs if output.output_type == "error"]
         assert may_fail or not errors, "\n".join(errors[0].traceback)
         return self.notes.get(name, "")
+
+    def _update(self, content):
+        if output := self._displays.get(content["transient"]["display_id"]):
+            output.update(data=content["data"], metadata=content["metadata"])
+
+    def wait_for_probe(self):
+        """As a student who does nothing meanwhile. Returns the notes."""
+        while self.evaluate(_PROBE_IS_RUNNING).strip() == "True":
+            time.sleep(0.1)
+        self.evaluate("")
+        return self.notes
 
     def run_all(self, may_fail=False):
         for cell in [cell for cell in self.document.cells if cell.cell_type == "code"]:
@@ -147,4 +163,6 @@ class LiveNotebook:
         """What `code` prints, out of the coach's sight."""
         messages = list(self.kernel.execute(code, silent=True))
         assert not [message for message in messages if message["msg_type"] == "error"], messages
+        for message in (message for message in messages if message["msg_type"] == "update_display_data"):
+            self._update(message["content"])
         return "".join(message["content"]["text"] for message in messages if message["msg_type"] == "stream")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from autograder.analysis.probe.comparison import are_equal
 from autograder.analysis.probe.explained import Columns, Explainer
 from autograder.analysis.probe.verdict import Watched
 from autograder.judge.holdouts.printed import was_printed
@@ -44,7 +45,7 @@ class Expected:
         for name in (*held.data.declared.predictions, *(partitions.predictions if partitions else ())):
             # The first, since a later task may use the name for something else.
             found |= dict(list(held.vectors([(task, name) for task in tasks]).items())[:1])
-        return found
+        return found if self.scores is not None else found | _labels_shown_as_predictions(held)
 
     def is_explained(self, held: HeldOut) -> bool:
         """Whether the record alone can show that the test rows were held out."""
@@ -63,6 +64,20 @@ class Expected:
         # A sound model elsewhere in the notebook explains nothing: the checked scores must be its own.
         found = held.scores_in(self.scores)
         return bool(found) and all(count >= self.scores[place] for place, count in found.items())
+
+
+def _labels_shown_as_predictions(held: HeldOut) -> dict[Place, Watched]:
+    """With no solution to say so, a panel does: what is drawn against the test labels must not be them."""
+    partitions, figures = held.run.assignment.partitions, held.run.assignment.invariants.figure_panels
+    labels = partitions.variables.get("test", [])[1:] if partitions else []
+    places = [
+        (panel.task, other)
+        for panel in (figures.panels if figures else ())
+        for shown in panel.shows
+        for one, other in ((shown.values, shown.against), (shown.against, shown.values))
+        if other and one in labels
+    ]
+    return {at: w for at, w in held.vectors(places).items() if are_equal(w.values[:, 0], held.truth)}
 
 
 def _explainer(held: HeldOut, given: Collection[Columns]) -> Explainer:

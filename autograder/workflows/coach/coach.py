@@ -3,7 +3,7 @@
 import math
 import time
 import warnings
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -17,6 +17,7 @@ from autograder.workflows.coach import front_end, notes
 from autograder.workflows.coach.display import NoteDisplay
 from autograder.workflows.coach.history import CellRun, History
 from autograder.workflows.coach.layout import cell_without_id, lay_out, saved_cells
+from autograder.workflows.coach.probing import BackgroundProbe
 from autograder.workflows.coach.recording import Recording
 from autograder.workflows.coach.rules import AssignmentRules, AuditRules, Judgement
 from autograder.workflows.coach.saved import NotebookFinder, SavedNotebook
@@ -36,11 +37,16 @@ TOO_LARGE = Note(
     "This notebook is now too large to judge after every cell, so the coach shows no notes. "
     "`%autograder status` still gives its findings.",
 )
+NOT_PROBED = (
+    "The coach could not follow how the test rows were predicted, so a leak there would not show here. "
+    "`%autograder check` looks for one."
+)
 
 
 class Coach:
-    def __init__(self, shell: Any) -> None:
-        self._shell = shell
+    def __init__(self, shell: Any, on_probed: Callable[[], None]) -> None:
+        """`on_probed` is called in another thread, and is to bring about a call of `after_probe`."""
+        self._shell, self.probe = shell, BackgroundProbe(on_probed)
         self.display, self.history = NoteDisplay(shell), History()
         self.saved: SavedNotebook | None = None
         self._recording = Recording(shell.user_ns, shell.transform_cell)
@@ -86,6 +92,17 @@ class Coach:
             if notebook.numbers.get(run) in budget.cells:
                 self.display.say(notes.budget_note(budget))
         self._advise(judgement)
+        self._start_probe(notebook, judgement)
+        if self.probe.is_running:
+            self.display.reserve(run.cell)
+        else:
+            self.display.release()
+
+    def after_probe(self) -> None:
+        notebook = self.notebook()
+        judgement = self._judgement(notebook)
+        self.display.show_late(notes.noted_findings(judgement, notebook, self.rules.assignment))
+        self._start_probe(notebook, judgement)  # Cells may have been added meanwhile.
 
     def notebook(self) -> WorkingNotebook:
         cells = saved_cells(self.saved, self.history.current.values()) if self.saved else []
@@ -106,8 +123,13 @@ class Coach:
         return document
 
     def conclusion(self, notebook: WorkingNotebook) -> Judgement:
-        """What the rules find if the notebook ends here."""
-        return self._judge(self._evidence(notebook, finished=True), finished=True)
+        """What the rules find if the notebook ends here. It waits for the probe."""
+        while True:
+            self.probe.wait()
+            judgement = self._judge(self._evidence(notebook, finished=True), finished=True)
+            self._start_probe(notebook, judgement)
+            if not self.probe.is_running:
+                return judgement
 
     def status(self) -> Bundle:
         self.ask_for_notebook()
@@ -121,6 +143,8 @@ class Coach:
             remarks.append(f"Left out until run again, since what they used has changed: {cells}.")
         if notebook.selection.leftovers:
             remarks.append("Some values come from code that has since changed. Run the cells from the top.")
+        if judgement.needs_probe and self.probe.result(notebook) is None:
+            remarks.append(NOT_PROBED)
         if isinstance(rules, AssignmentRules) and rules.missing_data:
             remarks.append(f"The rules cannot be applied without `{rules.missing_data[0]}`.")
         counts = {number: run.count for number, run in notebook.runs.items()}
@@ -158,7 +182,13 @@ class Coach:
         return self._judged[1]
 
     def _evidence(self, notebook: WorkingNotebook, finished: bool) -> Evidence:
-        return notebook.evidence(self._recording.store, self.rules.questions, finished)
+        evidence = notebook.evidence(self._recording.store, self.rules.questions, finished)
+        evidence.log.probe = self.probe.result(notebook)
+        return evidence
+
+    def _start_probe(self, notebook: WorkingNotebook, judgement: Judgement) -> None:
+        if judgement.needs_probe and isinstance(self.rules, AssignmentRules):
+            self.probe.start(notebook, self.rules.folder)
 
     def _judge(self, evidence: Evidence, finished: bool) -> Judgement:
         with warnings.catch_warnings(action="ignore"):
@@ -183,4 +213,5 @@ def _what_rules_read(log: Log) -> object:
         {(cell.task, cell.status) for cell in log.cells if cell.kind == "code"},
         [cell.outputs for cell in log.cells if cell.outputs and cell.number in may_print_a_score],
         [(event, event.cell, event.task) for event in log.events],
+        log.probe,
     )

@@ -9,6 +9,8 @@ from autograder.model.notebook import COACH_OUTPUT
 from autograder.report.coach import Bundle, Note, note_bundle
 from autograder.workflows.coach.notes import NotedFinding
 
+_EMPTY = {"text/html": "", "text/plain": ""}
+
 
 @dataclass
 class _Shown:
@@ -21,6 +23,8 @@ class NoteDisplay:
     def __init__(self, shell: Any) -> None:
         self._shell = shell
         self._shown: dict[Hashable, _Shown] = {}
+        self._reserved: tuple[str, str] | None = None
+        """The display id and the cell of an empty output."""
 
     def publish(self, bundle: Bundle, display_id: str | None = None, update: bool = False) -> None:
         transient = {"display_id": display_id} if display_id else None
@@ -31,6 +35,8 @@ class NoteDisplay:
 
     def show(self, findings: dict[Hashable, NotedFinding], cell: str, cells: Collection[str]) -> None:
         """`cell` has just run. A note stays where it is, unless that cell has a new part in it."""
+        if self._reserved and (self._reserved[1] == cell or self._reserved[1] not in cells):
+            self._reserved = None  # The output went with the cell's last run.
         for key in self._shown.keys() - findings.keys():
             self._clear(key)
         for key, noted in findings.items():
@@ -47,5 +53,21 @@ class NoteDisplay:
             self._shown[key] = shown = _Shown(uuid4().hex, cell, noted.note(cell))
             self.publish(note_bundle(shown.note), shown.display_id)
 
+    def reserve(self, cell: str) -> None:
+        """Once a cell has ended, only an output that it made can be relied on to show a note."""
+        if self._reserved is None:
+            self._reserved = uuid4().hex, cell
+            self.publish(_EMPTY, self._reserved[0])
+
+    def release(self) -> None:
+        self._reserved = None
+
+    def show_late(self, findings: dict[Hashable, NotedFinding]) -> None:
+        """Fills the reserved output with a finding that came between cells."""
+        if self._reserved and (key := next((key for key in findings if key not in self._shown), None)):
+            (display_id, cell), self._reserved = self._reserved, None
+            self._shown[key] = shown = _Shown(display_id, cell, findings[key].note(cell))
+            self.publish(note_bundle(shown.note), display_id, update=True)
+
     def _clear(self, key: Hashable) -> None:
-        self.publish({"text/html": "", "text/plain": ""}, self._shown.pop(key).display_id, update=True)
+        self.publish(_EMPTY, self._shown.pop(key).display_id, update=True)

@@ -1,5 +1,6 @@
 """Joins the coach to IPython. Whatever goes wrong in it, the student's cell is not to suffer."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from io import StringIO
@@ -23,24 +24,28 @@ USAGE = (
 
 class Extension:
     def __init__(self, shell: Any) -> None:
-        self._shell, self.coach = shell, Coach(shell)
+        self._shell, self.coach = shell, Coach(shell, self._probed)
+        self._loop: asyncio.AbstractEventLoop | None = None
         self._running: object = None
         """IPython's description of the student's cell. `%%capture` runs another cell within it."""
         self._patches, self._printed = ExitStack(), StringIO()
         self._told: set[str] = set()
+        self._is_attached = False
 
     def attach(self) -> None:
         self._shell.events.register("pre_run_cell", self._before)
         self._shell.events.register("post_run_cell", self._after)
         self._shell.register_magic_function(self.autograder)
+        self._is_attached = True
         self._before(None)  # The rest of the cell that loads the coach counts too.
 
     def detach(self) -> None:
         self._shell.events.unregister("pre_run_cell", self._before)
         self._shell.events.unregister("post_run_cell", self._after)
-        self._running = None
+        self._running, self._is_attached = None, False
         self._patches.close()
         self.coach.stop()
+        self.coach.probe.stop()
 
     def autograder(self, line: str) -> None:
         """`%autograder status` shows the findings so far. `%autograder check` checks the saved notebook."""
@@ -66,6 +71,10 @@ class Extension:
         if result is not None and self._running is not None and result.info is not self._running:
             return
         self._running = None
+        with suppress(
+            RuntimeError
+        ):  # IPython in a terminal has no loop, and shows the note after the next cell.
+            self._loop = asyncio.get_running_loop()
         with suppress(KeyboardInterrupt), self._guarded():
             self._patches.close()
             printed, self._printed = self._printed.getvalue(), StringIO()
@@ -80,6 +89,17 @@ class Extension:
                 kind = type(result.error_before_exec or result.error_in_exec)
                 run.error = CellError(name=kind.__name__, message="")
             self.coach.after_cell(run)
+
+    def _probed(self) -> None:
+        """The kernel's own thread takes the result, so that it is never judged beside a running cell."""
+        if self._loop:
+            with suppress(RuntimeError):  # The kernel is shutting down.
+                self._loop.call_soon_threadsafe(self._between_cells)
+
+    def _between_cells(self) -> None:
+        if self._running is None and self._is_attached:
+            with self._guarded():
+                self.coach.after_probe()
 
     @contextmanager
     def _guarded(self, always: bool = False) -> Iterator[None]:

@@ -20,6 +20,7 @@ class CellRun:
     """The number in brackets beside the cell."""
     error: CellError | None = None
     printed: str = ""
+    seconds: float = 0
     ended: float = 0
     """By the clock that dates files."""
     events: list[Event] = field(default_factory=list)

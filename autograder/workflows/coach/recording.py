@@ -22,10 +22,11 @@ class Recording:
         self._namespace, self._to_python = namespace, to_python
         self._frames: list[bytes] = []
         self._before: dict[str, int] = {}
+        self._started = 0.0
         live.attach(namespace)
 
     def start(self) -> None:
-        self._frames = []
+        self._frames, self._started = [], time.monotonic()
         self._before = {name: id(value) for name, value in list(self._namespace.items())}
         live.start_cell(self._frames.append, self.store.log.configs)
 
@@ -34,6 +35,7 @@ class Recording:
 
     def finish(self, run: CellRun, writers: dict[str, CellRun], asked: Collection[str]) -> set[str]:
         """Fills in what `run` did. Returns the names of the tables that it read."""
+        run.seconds = time.monotonic() - self._started
         variables = {name: value for name, value in list(self._namespace.items()) if is_tracked(name, value)}
         read, bound = (
             names & variables.keys() for names in names_used(run.source, self._to_python, variables)

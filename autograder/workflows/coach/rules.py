@@ -12,12 +12,14 @@ from autograder.judge.audit.audit import audit, inferred_runs
 from autograder.judge.holdouts.scorings import is_baseline
 from autograder.judge.judge import Judge
 from autograder.judge.pending_leaks import pending_leaks
+from autograder.judge.probe.expected import Expected
 from autograder.judge.recorded_run import RecordedRun
 from autograder.judge.timeline import timeline
 from autograder.model.configurations import settings_tried
 from autograder.model.evidence import Evidence
 from autograder.model.questions import Questions
 from autograder.model.results import CellActivity, Finding
+from autograder.workflows.probe.assignment import unexplained
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Judgement:
     """The configurations of its models."""
     tested: set[Hashable] = field(default_factory=set)
     """Those that predicted test rows."""
+    needs_probe: bool = False
+    """Whether the record leaves the test predictions unexplained."""
 
     def add(self, run: RecordedRun) -> None:
         self.pending += pending_leaks(run)
@@ -87,9 +91,13 @@ class AssignmentRules:
     def judge(self, evidence: Evidence, finished: bool) -> Judgement:
         if self.missing_data:
             return Judgement()
+        needs_probe = self._needs_probe(evidence)
+        if not needs_probe:
+            evidence.log.probe = None
         run = self._judge.recorded(evidence, keep=True)
         tries = [fit for fits in run.tries.values() for fit in fits]
         judgement = Judgement(self._judge.findings(evidence), timeline=timeline(run, tries))
+        judgement.needs_probe = needs_probe
         judgement.add(run)
         if rule := self.assignment.invariants.search_budget:
             for task, fits in run.tries.items():
@@ -97,3 +105,9 @@ class AssignmentRules:
                 cells = frozenset(fit.cell for fit in fits)
                 judgement.budgets.append(Budget(task, spent, rule.limit if limit is None else limit, cells))
         return judgement
+
+    def _needs_probe(self, evidence: Evidence) -> bool:
+        """Not before the task that opens the test rows, where there is one."""
+        testing = self._judge.scope.testing
+        done = {cell.task for cell in evidence.log.cells if cell.kind == "code" and cell.status == "ok"}
+        return testing <= done and unexplained(self._judge, Expected, evidence) is not None

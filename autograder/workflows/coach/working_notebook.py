@@ -1,5 +1,6 @@
 """The evidence of a notebook in progress: what its cells last did, as if they had run from the top."""
 
+import json
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -81,6 +82,18 @@ class WorkingNotebook:
         cells = [logged for cell in self.cells for logged in self._logged(cell)]
         log = store.log.model_copy(update={"cells": cells, "events": events, "questions": questions})
         return Evidence(log, store.arrays)
+
+    def document(self) -> str:
+        """An .ipynb of the cells that count. The others are blank, so that the numbers agree."""
+        cells = []
+        for cell in self.cells:
+            # The set-up may have run before the coach was loaded.
+            is_kept = not cell.is_code or cell.run in self.selection.counted or not (cell.run or cell.task)
+            metadata = cell.node.metadata if cell.is_saved else {"autograder": {"task": cell.task}}
+            cells.append(
+                {"cell_type": cell.node.cell_type, "source": cell.source * is_kept, "metadata": metadata}
+            )
+        return json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells})
 
     def _logged(self, cell: PlacedCell) -> list[Cell]:
         """A cell that has not run marks its task's place, and no more."""

@@ -31,6 +31,8 @@ NO_FILE = (
     "data set that has a `file` and a `target`."
 )
 SOLUTION_MOVES = "So do the solution's, so the cause may lie in the code that was handed out."
+MOST_TRAINING_ROWS = 5_000
+"""For reporting their variables, which take room that the predictions need."""
 
 
 class Prober:
@@ -68,27 +70,7 @@ class Prober:
         return evidence is solved or bool(solved.log.probe and SOLUTION_MOVES in solved.log.probe.message)
 
     def _unexplained(self, evidence: Evidence) -> HeldOut | None:
-        rules = self._judge.assignment.invariants
-        if not (rules.no_leakage or rules.test_once):
-            return None
-        run = self._judge.recorded(evidence, keep=True)
-        if run.split is None or not self._may_have_tested(run):
-            return None
-        if self._expected.is_explained(held := HeldOut(run)):
-            return None
-        # A leak that the record shows would move the predictions too, and be charged twice.
-        return None if _shows_a_leak(run) else held
-
-    def _may_have_tested(self, run: RecordedRun) -> bool:
-        """Unfinished work on recorded models has no prediction to watch."""
-        assert run.split
-        tasks, testing = run.assignment.task_ids, self._judge.scope.testing
-        splits = -1 if run.split.from_files else tasks.index(run.task_of(run.split.at) or tasks[0])
-        later = tasks[splits + 1 :]
-        if not any(run.attempted(run.task_holding(task)) for task in {*later, *testing}):
-            return False
-        has_models = any(fit.role == "model" and fit.rows for fit in run.flow.fits)
-        return not (has_models and testing) or any(run.attempted(run.task_holding(task)) for task in testing)
+        return unexplained(self._judge, lambda: self._expected, evidence)
 
     def _experiment(self, job: Job, held: HeldOut) -> Probe:
         if held.data.declared.file is None or held.data.target is None:
@@ -99,6 +81,9 @@ class Prober:
             return Probe(outcome="undecided", message=NO_FILE, cell=last.cell if last else None, task=task)
         runs = _Runs(self._run, job, held)
         named, fixed = self._expected.named(held), self._calibration[1]
+        # With no solution to name them, values for each training row show in which cell a change begins.
+        training = len(held.split.rows["train"])
+        locates = not self._solution and held.size != training <= MOST_TRAINING_ROWS
 
         def trial(reports: Reports, now: HeldOut | None) -> Trial:
             found = reports.trial()
@@ -108,15 +93,18 @@ class Prober:
                     _recorded(now) | dict(now.vectors(named).items()) | reports.vectors(held.size)
                 )
                 found.fixed = now.training_tables() | dict(now.checked(fixed).items())
+                found.fixed |= reports.vectors(training) if locates else {}
             return found
 
         first = trial(Reports(held.run.evidence), held)
         first.predictions = _recorded(held) | dict(named.items())
-        if not named or all(_are_classes(watched, held) for watched in named.values()):
-            runs.reports_variables = True
+        if locates or not named or all(_are_classes(watched, held) for watched in named.values()):
+            sizes = held.size, training if locates else held.size
+            runs.reported_sizes = min(sizes), max(sizes)
             reports, again = runs(None)
             if again and again.has_the_split_of(held):
                 first.predictions |= _unnamed(reports, held, named)
+                first.fixed |= reports.vectors(training) if locates else {}
         if not first.predictions and not first.fixed.keys() & fixed:
             return Probe(outcome="recorded", runs=runs.count)
         result = Experiment(held.table, held.truth, first, lambda change: trial(*runs(change))).result()
@@ -191,13 +179,13 @@ class _Runs:
 
     def __init__(self, run: Callable[[Job], Evidence], job: Job, first: HeldOut) -> None:
         self._run, self._job, self._first = run, job, first
-        self.reports_variables = False
+        self.reported_sizes: tuple[int, int] | None = None
+        """The least and the most rows of a variable that the runs report."""
         self.count = 0
 
     def __call__(self, change: Change | None) -> tuple[Reports, HeldOut | None]:
         """None in place of the test rows if they cannot be traced."""
-        first, data = self._first, self._first.data
-        sizes = (first.size, first.size) if self.reports_variables else None
+        first, data, sizes = self._first, self._first.data, self.reported_sizes
         with tempfile.TemporaryDirectory(prefix="autograder-probe-") as folder:
             moves, texts = ((change.rows, change.sources), change.texts) if change else (None, None)
             # Even with no change, so that a difference between the file and its copy cannot pass for a leak.
@@ -212,6 +200,32 @@ class _Runs:
         changed = data.changed(change.applied_to(data.frame)) if change else data
         run = RecordedRun(first.run.assignment, reports.evidence, changed, first.run.handout)
         return reports, HeldOut(run) if run.split else None
+
+
+def unexplained(judge: Judge, expected: Callable[[], Expected], evidence: Evidence) -> HeldOut | None:
+    """The run's test rows, if only the probe can show that they were held out."""
+    rules = judge.assignment.invariants
+    if not (rules.no_leakage or rules.test_once):
+        return None
+    run = judge.recorded(evidence, keep=True)
+    if run.split is None or not _may_have_tested(run, judge.scope.testing):
+        return None
+    if expected().is_explained(held := HeldOut(run)):
+        return None
+    # A leak that the record shows would move the predictions too, and be charged twice.
+    return None if _shows_a_leak(run) else held
+
+
+def _may_have_tested(run: RecordedRun, testing: set[str]) -> bool:
+    """Unfinished work on recorded models has no prediction to watch."""
+    assert run.split
+    tasks = run.assignment.task_ids
+    splits = -1 if run.split.from_files else tasks.index(run.task_of(run.split.at) or tasks[0])
+    later = tasks[splits + 1 :]
+    if not any(run.attempted(run.task_holding(task)) for task in {*later, *testing}):
+        return False
+    has_models = any(fit.role == "model" and fit.rows for fit in run.flow.fits)
+    return not (has_models and testing) or any(run.attempted(run.task_holding(task)) for task in testing)
 
 
 def _shows_a_leak(run: RecordedRun) -> bool:
