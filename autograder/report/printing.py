@@ -1,6 +1,8 @@
 """Prints students' text plain, with no markup or control characters. It is quick to import."""
 
+import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 _UNLIMITED = 1_000_000
 
@@ -12,6 +14,13 @@ def plain(text: object) -> str:
 def say(*lines: object) -> None:
     for line in lines:
         print(plain(line), flush=True)
+
+
+def warn(*lines: object) -> None:
+    """On standard error, for what cannot wait. A closed pipe must not stop the grading."""
+    with suppress(OSError):
+        for line in lines:
+            print(plain(line), file=sys.stderr)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], numbers: range = range(0)) -> None:

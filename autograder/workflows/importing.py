@@ -2,18 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from joblib import cpu_count
 
 from autograder.authoring.folder import released_files
-from autograder.authoring.handout import extra_packages
 from autograder.authoring.scaffold import add_course
-from autograder.authoring.solution import solution_code
-from autograder.course.loader import CONFIG_NAME, Course, load_course
-from autograder.execute import Runner, libraries_used
+from autograder.course.loader import CONFIG_NAME, load_course
 from autograder.gradebook.book import Setup
 from autograder.integrations.external.source import assignment_id as id_of
 from autograder.integrations.importing.conversion import Conversion, Section, SourceTest
@@ -27,7 +23,7 @@ from autograder.judge.judge import Judge
 from autograder.model.errors import AutograderError, CourseError
 from autograder.model.results import CheckResult, Result
 from autograder.workflows.grading.course_grader import CourseGrader
-from autograder.workflows.grading.opening import make_executor
+from autograder.workflows.grading.opening import course_executor
 from autograder.workflows.verify.run import Verdict, run_trials
 from autograder.workflows.verify.trials import plan_trials
 
@@ -91,13 +87,10 @@ def _settle(
 ) -> tuple[Written, list[str]]:
     """Each round moves a test one step towards a person, so the rounds end."""
     course = load_course(root)
-    assignment = course.assignment(conversion.id)
-    preload = libraries_used([solution_code(course, assignment)])
-    with make_executor(
-        setup, preload, [root, source], partial(extra_packages, course, assignment)
-    ) as executor:
+    with course_executor(setup, course, course.assignment(conversion.id), [root, source]) as executor:
         while True:
-            grader = _grader(course := load_course(root), conversion, executor)
+            course = load_course(root)
+            grader = CourseGrader(course, course.assignment(conversion.id), executor, reuse=False)
             if any(cell.error for cell in grader.solution.log.cells):
                 grader.prepare()  # It names the cell.
             solved = Judge(grader.assignment, {}, grader.checks, grader.solution)(grader.solution)
@@ -111,10 +104,6 @@ def _settle(
                     released_files(course, grader.assignment)
                     return written, [f"{v.trial.name}: {fault}" for v in verdicts for fault in v.faults]
             written = write_course(conversion, root)
-
-
-def _grader(course: Course, conversion: Conversion, executor: Runner) -> CourseGrader:
-    return CourseGrader(course, course.assignment(conversion.id), executor, reuse=False)
 
 
 def _outcomes(conversion: Conversion, result: Result) -> list[tuple[Section, SourceTest, CheckResult]]:

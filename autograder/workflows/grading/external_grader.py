@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from autograder.judge.invariants import record_intact
 from autograder.model import digests
 from autograder.model.evidence import Evidence
 from autograder.model.results import INTEGRITY, Finding, Result, Status, TaskResult, charge
+from autograder.report.printing import warn
 from autograder.workflows.grading.external import External
 from autograder.workflows.grading.external_rules import Rules
 from autograder.workflows.grading.grader import Grader
@@ -29,11 +30,9 @@ _log = logging.getLogger(__name__)
 
 
 class ExternalGrader:
-    def __init__(
-        self, external: External, setup: Setup, executor: Runner, scratch: Path, remark: Callable[[str], None]
-    ) -> None:
+    def __init__(self, external: External, setup: Setup, executor: Runner, scratch: Path) -> None:
         self._source = source = external.source
-        self._setup, self._remark = setup, remark
+        self._setup = setup
         self.file_rules, self.platforms = source.file_rules, source.platforms
         limits, self._is_limit_chosen = external.limits(setup.cell_seconds)
         data = external.data_files()
@@ -57,8 +56,7 @@ class ExternalGrader:
         with self._preparing:
             if not self._is_prepared:
                 self._rules.prepare()
-                for remark in self._source.prepare(self._sandbox):
-                    self._remark(remark)
+                warn(*self._source.prepare(self._sandbox))
                 self._is_prepared = True
 
     def suitability(self, notebook: NotebookNode) -> Suitability:

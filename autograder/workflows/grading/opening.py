@@ -9,12 +9,14 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from nbformat import NotebookNode
+
 from autograder import __version__
 from autograder.authoring.handout import extra_packages
 from autograder.authoring.solution import solution_code
 from autograder.course.config import Assignment
 from autograder.course.data import DataUnavailable
-from autograder.course.loader import load_course
+from autograder.course.loader import Course, load_course
 from autograder.execute import Executor, Job, Runner, libraries_used
 from autograder.execute.container.executor import ContainerExecutor
 from autograder.gradebook.book import Gradebook, Setup
@@ -23,9 +25,9 @@ from autograder.integrations.otter.archive import is_otter_zip
 from autograder.model import digests
 from autograder.model.errors import AutograderError, CannotRun, CourseError
 from autograder.model.evidence import Evidence
+from autograder.report.printing import warn
 from autograder.workflows.grading.course_grader import CourseGrader
 from autograder.workflows.grading.external import External, is_source, listing_of, read_external
-from autograder.workflows.grading.external import external_files as external_files
 from autograder.workflows.grading.external_grader import ExternalGrader
 from autograder.workflows.grading.grader import Grader
 from autograder.workflows.grading.recognition import Recogniser, Recognises
@@ -70,25 +72,31 @@ def make_executor(
 ) -> AbstractContextManager[Runner]:
     """`packages` gives what a container's image needs beyond the grader's own libraries."""
     if setup.scheduler:
+        try:
+            from autograder.execute.cluster.runner import ClusterRunner
+        except ImportError as error:
+            raise AutograderError(
+                "--scheduler needs Dask, which is in the `cluster` extra of autograder."
+            ) from error
         local = setup.model_copy(update={"scheduler": None})
-        return _cluster(
-            setup.scheduler, partial(make_executor, local, preload, hidden, partial(list, packages()))
-        )
+        make = partial(make_executor, local, preload, hidden, partial(list, packages()))
+        return ClusterRunner(setup.scheduler, partial(OnDemand, partial(_on_worker, _versions(), make)))
     if sandbox_of(setup) == "container":
         return ContainerExecutor(preload, packages())
     return Executor(sandbox=sandbox_of(setup), preload=preload, hidden=hidden)
 
 
-def _cluster(
-    address: str, make: Callable[[], AbstractContextManager[Runner]]
+def course_executor(
+    setup: Setup,
+    course: Course,
+    assignment: Assignment,
+    hidden: Sequence[Path] = (),
+    notebooks: Sequence[NotebookNode] = (),
 ) -> AbstractContextManager[Runner]:
-    try:
-        from autograder.execute.cluster.runner import ClusterRunner
-    except ImportError as error:
-        raise AutograderError(
-            "--scheduler needs Dask, which is in the `cluster` extra of autograder."
-        ) from error
-    return ClusterRunner(address, partial(OnDemand, partial(_on_worker, _versions(), make)))
+    """It preloads what the solution and `notebooks` import."""
+    preload = libraries_used([solution_code(course, assignment), *notebooks])
+    packages = partial(extra_packages, course, assignment)
+    return make_executor(setup, preload, [course.root / "solutions", *hidden], packages)
 
 
 def _on_worker(
@@ -125,13 +133,7 @@ def open_course_grader(
 ) -> Iterator[CourseGrader]:
     course = load_course(setup.source)
     assignment = course.assignment(assignment_id)
-
-    def start() -> AbstractContextManager[Runner]:
-        preload = libraries_used([solution_code(course, assignment)])
-        packages = partial(extra_packages, course, assignment)
-        return make_executor(setup, preload, [course.root / "solutions", *hidden], packages)
-
-    with closing(OnDemand(start)) as executor:
+    with closing(OnDemand(partial(course_executor, setup, course, assignment, hidden))) as executor:
         if warm and sandbox_of(setup) == "landlock" and not setup.scheduler:
             with suppress(CannotRun):  # The first job says it again.
                 executor.start()
@@ -143,17 +145,11 @@ def _open_external_grader(external: External, setup: Setup, hidden: Sequence[Pat
     source = external.source
 
     def start() -> AbstractContextManager[Runner]:
-        for remark in source.check_packages(sandbox_of(setup) == "container"):
-            _remark(remark)
+        warn(*source.check_packages(sandbox_of(setup) == "container"))
         return make_executor(setup, source.preload, [source.path, *hidden], source.packages)
 
     with closing(OnDemand(start)) as executor, TemporaryDirectory(prefix="autograder-external-") as scratch:
-        yield ExternalGrader(external, setup, executor, Path(scratch), _remark)
-
-
-def _remark(text: str) -> None:
-    with suppress(OSError):  # A closed pipe must not stop the grading.
-        print(text, file=sys.stderr)
+        yield ExternalGrader(external, setup, executor, Path(scratch))
 
 
 def find_assignment(name: str, course: Path | None) -> tuple[Path, str]:

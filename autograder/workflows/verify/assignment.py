@@ -1,23 +1,19 @@
 """Verifies one assignment, and reports as it goes."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from joblib import cpu_count
 from rich.console import Console
 from rich.progress import Progress
 
 from autograder.authoring.folder import released_files
-from autograder.authoring.handout import extra_packages
-from autograder.authoring.solution import solution_code
 from autograder.course.config import Assignment
 from autograder.course.loader import Course
 from autograder.course.yaml_file import choices
-from autograder.execute import libraries_used
 from autograder.gradebook.book import Setup
 from autograder.model.errors import CourseError
 from autograder.workflows.grading.course_grader import CourseGrader
-from autograder.workflows.grading.opening import make_executor
+from autograder.workflows.grading.opening import course_executor
 from autograder.workflows.verify.run import run_trials
 from autograder.workflows.verify.table import show_verdicts
 from autograder.workflows.verify.trials import coverage_notes, plan_trials, quick_subset
@@ -44,11 +40,9 @@ def verify_assignment(
         quick_subset(planned) if quick else planned
     )
 
-    setup = Setup(source=course.root, sandbox=sandbox)
-    preload = libraries_used([solution_code(course, assignment), *(trial.notebook for trial in trials)])
-    packages = partial(extra_packages, course, assignment)
+    setup, notebooks = Setup(source=course.root, sandbox=sandbox), [trial.notebook for trial in trials]
     with (
-        make_executor(setup, preload, [course.root / "solutions"], packages) as executor,
+        course_executor(setup, course, assignment, notebooks=notebooks) as executor,
         Progress(console=console, transient=True, disable=not console.is_terminal) as progress,
     ):
         bar = progress.add_task("Grading", total=len(trials))
