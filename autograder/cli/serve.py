@@ -10,7 +10,6 @@ import typer
 
 from autograder.cli._staff import Who, opened_term, signature
 from autograder.cli.ta import Scheduler, Workers
-from autograder.execute.cluster import NOTEBOOKS_AT_ONCE
 from autograder.model.errors import AutograderError
 
 commands = typer.Typer()
@@ -67,7 +66,7 @@ def serve(
 
     from autograder.workflows.grading.queue import WorkerPool
 
-    pool = WorkerPool(sandbox, workers or (NOTEBOOKS_AT_ONCE if scheduler else None), scheduler)
+    pool = WorkerPool(sandbox, workers, scheduler)
     options = server.Options(host, port, url and _site_url(url), pool, signature(who) if link else None)
     with opened_term(folder, follow=False) as term:
         server.serve(term, options)

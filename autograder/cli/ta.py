@@ -91,7 +91,6 @@ def grade(
     from autograder.cli._progress import progress_bar
     from autograder.gradebook.book import Setup
     from autograder.gradebook.term import has_term_file
-    from autograder.gradebook.upkeep import delete_unused_evidence
     from autograder.intake.times import time_zone
     from autograder.integrations.lms import read_roster, read_times
     from autograder.report import terminal
@@ -114,15 +113,14 @@ def grade(
         audit=audit,
         cell_seconds=cell_seconds,
         scheduler=scheduler,
+        workers=workers,
     )
-    workers = workers or (NOTEBOOKS_AT_ONCE if scheduler else None)
     files = ClassFiles(
         path, read_roster(roster) if roster else (), read_times(times, time_zone(timezone)) if times else ()
     )
-    with storage_faults(), progress_bar() as watcher:
-        summary = grade_class(setup, assignment, files, out, workers, signature(who), watcher)
+    with storage_faults(), progress_bar() as on_progress:
+        summary = grade_class(setup, assignment, files, out, signature(who), on_progress)
     with opened(out) as book:
-        delete_unused_evidence(book)
         say(*summary.notes, "")
         if summary.before:
             terminal.show_moves(summary.before, terminal.scores_now(book))
@@ -154,7 +152,6 @@ def regrade(
 ) -> None:
     """Score again from stored evidence, after a change to points or checks, and show whose score moved."""
     from autograder.cli._progress import progress_bar
-    from autograder.gradebook.upkeep import delete_unused_evidence
     from autograder.report import terminal
     from autograder.workflows.grading.session import regrade_class
     from autograder.workflows.term import term_in_step
@@ -162,13 +159,11 @@ def regrade(
     with opened(folder) as book:
         given = {"source": course, "sandbox": sandbox}
         setup = book.setup.model_copy(update={name: value for name, value in given.items() if value})
-        setup.reuse, setup.scheduler = reuse, scheduler
-        workers = workers or (NOTEBOOKS_AT_ONCE if scheduler else None)
-        with term_in_step(book), progress_bar() as watcher:
+        setup.reuse, setup.scheduler, setup.workers = reuse, scheduler, workers
+        with term_in_step(book), progress_bar() as on_progress:
             summary = regrade_class(
-                book, setup, students or [], workers, watcher, rerun=rerun, accept=accept, who=signature(who)
+                book, setup, students or [], on_progress, rerun=rerun, accept=accept, who=signature(who)
             )
-        delete_unused_evidence(book)
         say(*summary.notes, "")
         terminal.show_moves(summary.before, terminal.scores_now(book))
         terminal.show_second_looks(book)
@@ -287,11 +282,11 @@ def times(
     """Record when students handed in, for late penalties."""
     from autograder.intake.times import time_zone
     from autograder.integrations.lms import read_times
-    from autograder.workflows.grading.session import date_attempts
+    from autograder.workflows.grading.receive import set_times
 
     moments = read_times(sheet, time_zone(timezone))
     with changing(folder) as book:
-        notes = date_attempts(book, moments, signature(who))
+        notes = set_times(book, moments, who=signature(who))
         dated = [bool(s.attempt.submitted_at) for s in book.grades() if s.attempt]
     say(*notes, f"{sum(dated)} of {len(dated)} submissions have a time.")
 

@@ -45,6 +45,8 @@ class Setup(BaseModel):
     """Whether students get the solution's fits. It holds for one command, and is not kept."""
     scheduler: str | None = Field(default=None, exclude=True)
     """The address of a Dask cluster to run notebooks on. It is not kept either."""
+    workers: int | None = Field(default=None, exclude=True)
+    """Notebooks to run at once, for one command. None leaves it to `worker_count`."""
 
 
 def holds_gradebook(folder: Path) -> bool:

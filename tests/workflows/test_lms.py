@@ -81,12 +81,12 @@ def download(course, book, tmp_path):
     def take(files):
         shutil.rmtree(tmp_path / "class", ignore_errors=True)
         with open_layout(write_files(tmp_path / "class", files), "tiny", "gradebook.sqlite") as layout:
-            received = receive(book, grader, layout)
+            notes = receive(book, grader, layout)
         for place, attempt in enumerate(map(book.attempts.get, book.attempts.outstanding())):
             book.attempts.record(attempt, GradedAttempt(scored(fit=4 - place)), score_key="")
             if attempt.number == 1:
                 book.marks.set(attempt.student, "4", adjustment=2, revision=0, who="ta-1")
-        return received
+        return notes
 
     return take
 
@@ -232,7 +232,7 @@ class TestCanvasFeedback:
 
     def test_it_goes_to_the_last_file_even_if_that_is_the_same_notebook(self, book, download, work):
         download({"one_101_9001_tiny.ipynb": work})
-        assert download({"one_101_9007_tiny.zip": zipped({"tiny.ipynb": work})}).unchanged == 1
+        assert "1 as before" in download({"one_101_9007_tiny.zip": zipped({"tiny.ipynb": work})})[0]
         cli("export", book.folder)
         assert list(feedback(book)) == ["one_101_9007_feedback.zip"]
 
@@ -253,7 +253,7 @@ class TestCanvasFeedback:
         with pytest.raises(AutograderError, match="was anonymous.*download the submissions again") as error:
             cli("export", book.folder, sheet(book, CANVAS))
         assert "roster" not in str(error.value)
-        assert download({"twostudent_LATE_102_9001_tiny.ipynb": work}).unchanged == 1
+        assert "1 as before" in download({"twostudent_LATE_102_9001_tiny.ipynb": work})[0]
         cli("export", book.folder, sheet(book, CANVAS))
         assert [row["tiny (12)"] for row in read_rows(book.folder / "upload-canvas.csv")[1:]] == ["", "12.00"]
 
@@ -304,15 +304,15 @@ class TestALaterFile:
     def test_it_does_not_displace_work(self, book, download, work, wrong, kind):
         download({"one.ipynb": work})
         for _ in range(2):
-            (said,) = download(wrong[kind]).refused
+            _, said = download(wrong[kind])
             assert "attempt 1 still counts" in said
             assert ("does not look like" if kind == "other" else "handout") in said
-        assert download({"one.ipynb": work}).unchanged == 1
+        assert "1 as before" in download({"one.ipynb": work})[0]
         assert (book.attempts.counted("one").number, len(book.attempts.of("one"))) == (1, 2)
 
     def test_it_is_taken_when_there_is_no_work_to_lose(self, book, download, work, wrong):
         for number, files in enumerate([wrong["other"], wrong["handout"], {"one.ipynb": work}], 1):
-            assert not download(files).refused and book.attempts.counted("one").number == number
+            assert not download(files)[1:] and book.attempts.counted("one").number == number
 
     def test_the_order_of_the_downloads_does_not_matter(self, book, download, work, wrong):
         download({"one_101_9005_tiny.ipynb": wrong["handout"]["one.ipynb"]})

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from joblib import cpu_count
 from nbformat import NotebookNode
 
 from autograder.course.config import Limits
@@ -15,7 +14,7 @@ from autograder.model.evidence import Evidence
 from autograder.model.notebook import Unreadable, read_notebook
 from autograder.workflows.audit.files import files_in, supply
 from autograder.workflows.grading.opening import make_executor
-from autograder.workflows.grading.workers import in_threads
+from autograder.workflows.grading.workers import in_threads, worker_count
 from autograder.workflows.probe.audit import first_run, probe
 
 
@@ -60,7 +59,7 @@ def audit_notebooks(
                 note = f"The audit itself failed, through no fault of the notebook: {error!r:.200}"
                 return Audit(notebook=name, status="grader_error", complete=False, notes=[note]), evidence
 
-        yield from (done for _, done in in_threads(run, iter(notebooks), workers or cpu_count()))
+        yield from (done for _, done in in_threads(run, iter(notebooks), worker_count(workers)))
 
 
 def _read(file: Path, limits: Limits) -> NotebookNode | str:

@@ -8,8 +8,6 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from joblib import cpu_count
-
 from autograder.gradebook.book import Gradebook, Setup
 from autograder.model.errors import AutograderError
 from autograder.workflows.course_watcher import CourseWatcher
@@ -17,6 +15,7 @@ from autograder.workflows.grading.grader import Grader
 from autograder.workflows.grading.opening import open_grader
 from autograder.workflows.grading.receive import undo_empty_upload
 from autograder.workflows.grading.scheduler import grade_attempts
+from autograder.workflows.grading.workers import worker_count
 
 RETRY_SECONDS = 60
 _log = logging.getLogger(__name__)
@@ -129,7 +128,7 @@ class GradingQueue:
             allowed = may_go_on(time.monotonic() - start)
             return allowed and self.course.version == version and not self._regrade_asked.is_set()
 
-        self._work(grader, workers.count or cpu_count(), goes_on)
+        self._work(grader, worker_count(workers.count, workers.scheduler), goes_on)
         self.problem, self.used_at = "", time.monotonic()
         if workers.scheduler:  # An idle cluster may shrink, or go.
             self.close_grader()

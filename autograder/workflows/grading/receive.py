@@ -2,18 +2,19 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.database import GRADER
 from autograder.gradebook.integrity import Damaged
+from autograder.gradebook.totals import some
 from autograder.intake.choice import Choice, choose
 from autograder.intake.identity import Identity
 from autograder.intake.layout import Layout
 from autograder.intake.platform import Delivery
 from autograder.integrations.canvas.download import CanvasName, remember_upload, reveal_anonymous, upload_by
+from autograder.model.counting import counted
 from autograder.model.notebook import Unreadable
 from autograder.workflows.grading.grader import Grader
 from autograder.workflows.grading.recognition import objection
@@ -22,18 +23,9 @@ from autograder.workflows.grading.stored import stored_submission
 _REFUSED = "Refused"
 
 
-@dataclass
-class Received:
-    new: int = 0
-    unchanged: int = 0
-    ignored: list[str] = field(default_factory=list)
-    refused: list[str] = field(default_factory=list)
-    """A line for each file that was not allowed to replace earlier work."""
-
-
-def receive(book: Gradebook, grader: Grader, layout: Layout) -> Received:
-    """Holds one student's file in memory at a time."""
-    received = Received(ignored=layout.ignored)
+def receive(book: Gradebook, grader: Grader, layout: Layout) -> list[str]:
+    """Holds one student's file in memory at a time. Returns notes for the user."""
+    new, unchanged, refused = 0, 0, []
     reveal_anonymous(book, layout.deliveries)
     students = book.students.enrol([delivery.person for delivery in layout.deliveries])
     for student, delivery in zip(students, layout.deliveries, strict=True):
@@ -46,17 +38,19 @@ def receive(book: Gradebook, grader: Grader, layout: Layout) -> Received:
         if is_new:
             added = _store(book, student, delivery, choice, upload, refusal)
             # The download with the work in it may be the older one, and be graded second.
-            counted = book.attempts.counted(student) or added
-            if counted != added and _is_work(book, grader, added) and not _is_work(book, grader, counted):
-                why = f"Attempt {counted.number} holds no work on this assignment."
+            present = book.attempts.counted(student) or added
+            if present != added and _is_work(book, grader, added) and not _is_work(book, grader, present):
+                why = f"Attempt {present.number} holds no work on this assignment."
                 book.attempts.choose(student, added.number, who=GRADER, why=why)
         if refusal:
-            received.refused.append(f"{student}: {refusal}")
+            refused.append(f"{student}: {refusal}")
         elif is_new:
-            received.new += 1
+            new += 1
         else:
-            received.unchanged += 1
-    return received
+            unchanged += 1
+    ignored = [f"Not taken as submissions: {some(layout.ignored)}."] if layout.ignored else []
+    tally = f"{counted(new, 'submission')} new or changed, {unchanged} as before."
+    return [tally, *ignored, *layout.notes, *refused]
 
 
 def undo_empty_upload(book: Gradebook, grader: Grader, attempt: Attempt) -> None:
@@ -145,7 +139,7 @@ def _store(
 
 
 def set_times(book: Gradebook, times: Sequence[tuple[Identity, datetime]], *, who: str) -> list[str]:
-    """Date the attempts that count; of several times for one student, the last. Returns who was not found."""
+    """Date the attempts that count; of several times for one student, the last. Returns notes for the user."""
     latest: dict[str, datetime] = {}
     strangers = []
     with book.transaction():
@@ -162,4 +156,4 @@ def set_times(book: Gradebook, times: Sequence[tuple[Identity, datetime]], *, wh
             last = book.attempts.of(student)[-1]
             if not (attempt.submitted_at and last.id != attempt.id and last.note.startswith(_REFUSED)):
                 book.attempts.set_time(attempt, moment, attempt.late, who=who)
-    return strangers
+    return [f"Times for nobody in the gradebook: {some(strangers)}."] if strangers else []

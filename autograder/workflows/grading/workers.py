@@ -18,12 +18,20 @@ from concurrent.futures import (
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+from joblib import cpu_count
+
+from autograder.execute.cluster import NOTEBOOKS_AT_ONCE
+
 POLL_SECONDS = 0.5
 Item = TypeVar("Item")
 Done = TypeVar("Done")
 
 _inherited: list[Callable[[Any], Any]] = []
 """In a forked worker, its work. Graded checks cannot be pickled, so they come through the fork."""
+
+
+def worker_count(asked: int | None, scheduler: str | None = None) -> int:
+    return asked or (NOTEBOOKS_AT_ONCE if scheduler else int(cpu_count()))
 
 
 def in_threads(
