@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from joblib import cpu_count
-
 from autograder.authoring.folder import released_files
 from autograder.authoring.scaffold import add_course
 from autograder.course.loader import CONFIG_NAME, load_course
@@ -96,7 +94,7 @@ def _settle(
             solved = Judge(grader.assignment, {}, grader.checks, grader.solution)(grader.solution)
             if not _revise_failing(conversion, written, solved):
                 trials = plan_trials(course, grader.assignment)
-                verdicts = run_trials(grader, trials, cpu_count(), lambda: None)
+                verdicts = run_trials(grader, trials)
                 if not (
                     _revise_failing(conversion, written, verdicts[1].outcome.result)
                     or _revise_idle(conversion, verdicts)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from joblib import cpu_count
 from rich.console import Console
 from rich.progress import Progress
 
@@ -47,7 +46,7 @@ def verify_assignment(
     ):
         bar = progress.add_task("Grading", total=len(trials))
         grader = CourseGrader(course, assignment, executor)
-        verdicts = run_trials(grader, trials, workers or cpu_count(), lambda: progress.advance(bar))
+        verdicts = run_trials(grader, trials, workers, lambda: progress.advance(bar))
 
     whole = len(trials) == len(planned)
     runs = [(verdict.trial, verdict.outcome) for verdict in verdicts]

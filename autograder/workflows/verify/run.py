@@ -1,13 +1,13 @@
 """Grades an assignment's trials, several at a time."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from autograder.judge.checking import CheckError
 from autograder.model.evidence import Evidence
 from autograder.model.results import Result
 from autograder.workflows.grading.course_grader import CourseGrader
+from autograder.workflows.grading.workers import in_threads, worker_count
 from autograder.workflows.verify.outcome import TrialResult
 from autograder.workflows.verify.trials import SOLUTION, Trial
 
@@ -20,7 +20,10 @@ class Verdict:
 
 
 def run_trials(
-    grader: CourseGrader, trials: Sequence[Trial], jobs: int, on_done: Callable[[], None]
+    grader: CourseGrader,
+    trials: Sequence[Trial],
+    workers: int | None = None,
+    on_done: Callable[[], None] = lambda: None,
 ) -> list[Verdict]:
     """Raises `CourseError` if the solution itself is unsound, as nothing else can then be judged."""
 
@@ -41,8 +44,7 @@ def run_trials(
         return Verdict(trial, outcome, list(trial.faults(outcome)))
 
     grader.prepare()
-    pool = ThreadPoolExecutor(jobs)
-    try:
-        return list(pool.map(run, trials))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    verdicts = {
+        trial.name: verdict for trial, verdict in in_threads(run, iter(trials), worker_count(workers))
+    }
+    return [verdicts[trial.name] for trial in trials]
