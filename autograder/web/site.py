@@ -11,7 +11,6 @@ from autograder.web.rate_limit import RateLimit
 from autograder.web.sessions import Session
 from autograder.workflows.grading.background import BackgroundGrader
 from autograder.workflows.grading.queue import GradingQueue
-from autograder.workflows.handout import Handout
 from autograder.workflows.similarity.background import Similarity
 
 ASSIGNMENT_PREFIX = "/a/{assignment_id}"
@@ -24,7 +23,6 @@ class ServedAssignment:
     queue: GradingQueue
     base: str
     """What its addresses start with."""
-    handout: Handout = field(default_factory=Handout)
     presence: Presence = field(default_factory=Presence)
     similarity: Similarity = field(default_factory=Similarity)
 

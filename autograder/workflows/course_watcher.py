@@ -5,6 +5,8 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+from autograder.authoring.folder import released_files
+from autograder.authoring.handout import write_handout
 from autograder.course.loader import CONFIG_NAME, load_course
 from autograder.gradebook.book import Gradebook
 from autograder.model.digests import digest
@@ -28,6 +30,9 @@ class CourseWatcher:
         self._named: list[Path] = []
         self._find_named_files()
         self._recogniser: Recognises | None = None
+        self._building = threading.Lock()
+        self._handout: bytes | None = None
+        self._handout_version = ""
         self.version = self._version_on_disk()
         """Of the files as they were last read."""
         self.problem = ""
@@ -66,6 +71,19 @@ class CourseWatcher:
         if self._recogniser is None and not self.problem:
             self._renew_recogniser()
         return self._recogniser
+
+    def handout(self) -> bytes | None:
+        """The zip as `release` builds it, with the same scan for leaks: the last that could be built."""
+        with self._building:
+            if (version := self.version) != self._handout_version:
+                try:
+                    course = load_course(self._book.setup.source)
+                    assignment = course.assignment(self._book.assignment.id)
+                    path = write_handout(course, assignment, released_files(course, assignment))
+                    self._handout, self._handout_version = path.read_bytes(), version
+                except (AutograderError, OSError) as error:  # It can quote the solution.
+                    _log.error("The assignment cannot be handed out: %s", error)
+            return self._handout
 
     def _renew_recogniser(self) -> None:
         with suppress(AutograderError, OSError):

@@ -55,7 +55,7 @@ def _home_page(request: PageRequest, code: int = HTTPStatus.OK, refusal: str = "
 
 @router.get("/assignment.zip")
 def assignment(request: SignedIn) -> Response:
-    if (content := request.served.handout.zip(request.book, request.served.queue.course.version)) is None:
+    if (content := request.served.queue.course.handout()) is None:
         raise HTTPException(
             HTTPStatus.SERVICE_UNAVAILABLE, "The download is not ready. Tell the course staff."
         )
