@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
+from nbformat import NotebookNode
 from packaging.requirements import Requirement
 
 from autograder.authoring.marked_files import files_to_hand_in
@@ -57,7 +58,7 @@ _distributions = cache(importlib.metadata.packages_distributions)
 def write_handout(course: Course, assignment: Assignment, files: Mapping[str, bytes]) -> Path:
     wheel_name, wheel = build_wheel()
     install = " ".join(["python -m pip install", wheel_name, *extra_packages(course, assignment)])
-    imported = _imported(course, assignment)
+    imported = imported_modules(solution_code(course, assignment))
     on_macos = "".join(
         _ON_MACOS.format(library=name) for module, name in _NEED_LIBOMP.items() if module in imported
     )
@@ -77,21 +78,25 @@ def write_handout(course: Course, assignment: Assignment, files: Mapping[str, by
     return path
 
 
-def _imported(course: Course, assignment: Assignment) -> set[str]:
-    cells = solution_code(course, assignment).cells
-    code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
-    return set(re.findall(r"(?m)^\s*(?:import|from(?= [\w.]+ import ))\s+(\w+)", code))
+def imported_modules(notebook: NotebookNode) -> set[str]:
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    return set(re.findall(r"(?m)^\s*(?:import|from(?= +[\w.]+ +import\b))\s+(\w+)", code))
+
+
+def packages_of(modules: set[str]) -> set[str]:
+    """A build for one platform, such as a CPU-only one, would not install for every student."""
+    return {library(_distributions()[module][0]) for module in modules & _distributions().keys()}
 
 
 def extra_packages(course: Course, assignment: Assignment) -> list[str]:
     """What the solution imports that the grader does not bring, less the packages of optional tasks."""
-    imported = _imported(course, assignment) - {name for task in assignment.tasks for name in task.requires}
+    imported = imported_modules(solution_code(course, assignment))
+    imported -= {name for task in assignment.tasks for name in task.requires}
     imported -= {Path(name).parts[0].removesuffix(".py") for name in assignment.release}
     imported -= {"autograder", "IPython", "mpl_toolkits", *sys.stdlib_module_names}
     ours = map(Requirement, importlib.metadata.requires("autograder") or [])
     brought = {library(requirement.name) for requirement in ours if "extra" not in str(requirement.marker)}
-    # A build for one platform, such as a CPU-only one, would not install for every student.
-    packages = {library(_distributions()[module][0]) for module in imported & _distributions().keys()}
+    packages = packages_of(imported)
     if any(name.lower().endswith((".parquet", ".pq")) for name in assignment.data):
         packages.add("pyarrow")  # pandas imports it.
     return sorted(packages - brought)

@@ -41,11 +41,11 @@ class Source(Protocol):
     title: str
     digest: str
     """Of all that decides how a notebook runs and what its tests are."""
-    cell_seconds: float | None
+    cell_seconds: float | None = None
     """The time for a cell, if the other grader has a limit."""
     preload: list[str]
     file_rules: FileRules
-    platforms: Sequence[Platform]
+    platforms: Sequence[Platform] = ()
     handout: list[str]
     """The text of the released cells, as far as it is known."""
     blanks: set[str]
@@ -58,9 +58,11 @@ class Source(Protocol):
 
     def check_packages(self, are_installed_for_it: bool) -> list[str]:
         """Raises `CourseError` if one that it asks for is absent. Returns remarks for the staff."""
+        return []
 
     def absent_package(self, evidence: Evidence) -> str | None:
         """One that the course promised and the run lacked, which is not the student's fault."""
+        return None
 
     def files(self, scratch: Path) -> dict[str, Path]:
         """What a notebook finds beside it. What must be unpacked goes into `scratch`."""
@@ -69,6 +71,7 @@ class Source(Protocol):
 
     def prepare(self, sandbox: Sandbox) -> list[str]:
         """Raises `CourseError` if no notebook could be graded. Returns remarks for the staff."""
+        return []
 
     def objection(self, notebook: NotebookNode) -> str:
         """Why it is another assignment's notebook. Empty if it is not."""
@@ -78,7 +81,8 @@ class Source(Protocol):
     def scripts(self, notebook: NotebookNode, files: Mapping[str, bytes]) -> list[Script]: ...
 
     def conceal(self, evidence: Evidence) -> None:
-        """Take out of a run what a student must not read."""
+        """Take out of a run what a student must not read, unless the kernel has left it out."""
+        return
 
     def score(self, evidence: Evidence) -> Tested: ...
 

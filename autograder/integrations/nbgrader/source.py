@@ -5,20 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
-from importlib import metadata
 from pathlib import Path
 
 from nbformat import NotebookNode, from_dict
 from pydantic import TypeAdapter
 
+from autograder.authoring.handout import imported_modules, packages_of
 from autograder.course.config import Task
 from autograder.execute import libraries_used
-from autograder.execute.requirements import library
 from autograder.intake.other_files import FileRules
-from autograder.intake.platform import Platform
 from autograder.integrations.external.handout import Alignment, HandoutCell, Role, Text, fenced
 from autograder.integrations.external.script import Sandbox, Script, ScriptCell
-from autograder.integrations.external.source import Tested, cached, manual_task
+from autograder.integrations.external.source import Source, Tested, cached, manual_task
 from autograder.integrations.nbgrader.folder import SourceCell, SourceFolder, SourceNotebook
 from autograder.integrations.nbgrader.submitted import TIMESTAMP, Submitted
 from autograder.integrations.nbgrader.tests import TestCell, conceal, outcomes, prelude
@@ -31,7 +29,6 @@ from autograder.model.results import CheckResult, Finding, TaskResult
 UNSOUND_TEST = "test_fails_solution"
 _RESEMBLES = 0.25
 _DEFINITION = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.M)
-_IMPORT = re.compile(r"^[ \t]*(?:import|from)[ \t]+(\w+)", re.M)
 _VERDICTS = ("AssertionError", "NotImplementedError")
 _Faults = TypeAdapter(dict[str, str])
 
@@ -81,7 +78,7 @@ class _Rules(FileRules):
         return [path for path in super().missing(files) if path not in found]
 
 
-class NbgraderSource:
+class NbgraderSource(Source):
     def __init__(self, folder: SourceFolder) -> None:
         self._folder, settings = folder, folder.settings
         self.path, self.id, self.title = folder.path, folder.id, folder.path.name
@@ -113,14 +110,14 @@ class NbgraderSource:
         self._solution = from_dict({"cells": code})
         self.preload = libraries_used([self._solution])
         others = [path.name for path in folder.path.parent.iterdir() if path.is_dir() and path != folder.path]
-        self.platforms: Sequence[Platform] = [Submitted(folder.path.name, others)]
+        self.platforms = [Submitted(folder.path.name, others)]
 
         excluded = map(Path.as_posix, map(Path, settings.students_files.get(folder.path.name, ())))
         self._students_files = {
             name: folder.files[name].read_bytes() for name in excluded if name in folder.files
         }
         notebooks = {n.file: b"" for n in folder.notebooks if len(folder.notebooks) > 1 and _is_graded(n)}
-        self.file_rules: FileRules = _Rules(notebooks | self._students_files, self._takes, self._handouts)
+        self.file_rules = _Rules(notebooks | self._students_files, self._takes, self._handouts)
 
     def _takes(self, path: str) -> bool:
         ignored = any(
@@ -129,19 +126,8 @@ class NbgraderSource:
         return not (ignored or path == TIMESTAMP or path in self._folder.files)
 
     def packages(self) -> list[str]:
-        """nbgrader lists none, so these are the ones that the source imports."""
-        text = "\n".join(cell.source for cell in self._solution.cells)
-        modules, installed = set(_IMPORT.findall(text)), metadata.packages_distributions()
-        return sorted(
-            {library(installed[module][0]) for module in modules & installed.keys()} - {"autograder"}
-        )
-
-    def check_packages(self, are_installed_for_it: bool) -> list[str]:
-        """The solution's own run shows what is absent."""
-        return []
-
-    def absent_package(self, evidence: Evidence) -> str | None:
-        return None
+        """nbgrader lists none, so these are what the source imports. Its own run shows what is absent."""
+        return sorted(packages_of(imported_modules(self._solution)) - {"autograder"})
 
     def files(self, scratch: Path) -> dict[str, Path]:
         return {name: path for name, path in self._folder.files.items() if name not in self._students_files}

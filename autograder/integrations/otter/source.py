@@ -12,10 +12,9 @@ from autograder.course.config import Task
 from autograder.execute.libraries import PRELOADABLE
 from autograder.execute.requirements import library
 from autograder.intake.other_files import FileRules
-from autograder.intake.platform import Platform
 from autograder.integrations.external.handout import Alignment
 from autograder.integrations.external.script import Sandbox, Script, ScriptCell
-from autograder.integrations.external.source import Tested, cached
+from autograder.integrations.external.source import Source, Tested, cached
 from autograder.integrations.otter.archive import OtterZip
 from autograder.integrations.otter.manual import ANSWER_TAG, CHECK_CALL, ManualQuestions
 from autograder.integrations.otter.reports import Report, latest_reports
@@ -33,10 +32,7 @@ _NO_MODULE = re.compile(r"No module named '(\w+)'")
 _OTTERS_OWN = re.compile(r"tests/.*|__zip_filename__|.*\.otter", re.I)
 
 
-class OtterSource:
-    cell_seconds: float | None = None
-    platforms: Sequence[Platform] = ()
-
+class OtterSource(Source):
     def __init__(self, archive: OtterZip, manual: ManualQuestions) -> None:
         self._archive, self._manual = archive, manual
         self.path, self.id = archive.path, archive.assignment_id
@@ -106,9 +102,6 @@ class OtterSource:
                 raise CourseError(f"{self.path}: Otter cannot load {file}: {cause}")
         return [reports[file] for file in asks]
 
-    def prepare(self, sandbox: Sandbox) -> list[str]:
-        return []
-
     def objection(self, notebook: NotebookNode) -> str:
         wanted = self._archive.config.assignment_name
         declared = notebook.metadata.get("otter", {}).get("assignment_name")
@@ -157,9 +150,6 @@ class OtterSource:
     def _prelude(self, checks: Mapping[int, list[str]]) -> str:
         config = self._archive.config
         return f"from {_KERNEL} import Session\nSession{(config.seed, config.seed_variable, checks)!r}"
-
-    def conceal(self, evidence: Evidence) -> None:
-        """The kernel shows only the public cases."""
 
     def score(self, evidence: Evidence) -> Tested:
         return self._scorer(evidence)

@@ -5,6 +5,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from nbformat import NotebookNode
 
+from autograder.authoring.handout import imported_modules
 from autograder.model.errors import AutograderError
 
 DATA_SUFFIXES = {
@@ -13,7 +14,6 @@ DATA_SUFFIXES = {
 }
 MAX_DATA_MB = 2048
 QUOTED_PATH = re.compile(r"""(?<=['"])[^'"\n{}]{1,240}\.\w{1,8}(?=['"])""")
-IMPORTED = re.compile(r"^\s*(?:from|import)\s+(\w+)", re.MULTILINE)
 
 
 def supply(notebook: NotebookNode, beside: Path, given: dict[str, Path]) -> tuple[dict[str, Path], list[str]]:
@@ -24,7 +24,7 @@ def supply(notebook: NotebookNode, beside: Path, given: dict[str, Path]) -> tupl
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     code = "\n".join(cell.source for cell in cells)
     files = {f"data/{name}": file for name, file in given.items()}
-    modules = [f"{name}.py" for name in IMPORTED.findall(code)]
+    modules = [f"{name}.py" for name in sorted(imported_modules(notebook))]
     moved = {}
     for written in dict.fromkeys([*QUOTED_PATH.findall(code), *modules]):
         path = PureWindowsPath(written)  # takes either kind of slash

@@ -80,7 +80,7 @@ def is_source(path: Path) -> bool:
 def read_external(place: Path, assignment_id: str | None = None) -> External | None:
     """`place` is a source, or a course that may list one under this id. None for a native assignment."""
     if is_source(place):
-        source = _read_source(place, None)
+        source = _read_source(place, ManualQuestions())
         if assignment_id not in (None, source.id):
             kind = "zip" if is_otter_zip(place) else "source"
             raise AutograderError(f"{place} is the {kind} of {source.id}, not of {assignment_id}.")
@@ -91,15 +91,15 @@ def read_external(place: Path, assignment_id: str | None = None) -> External | N
     path = listed_path(course, listed)
     if listed.notebook and not is_otter_zip(path):
         raise CourseError(f"{CONFIG_NAME}: assignments[{listed.id}].notebook: is only for an Otter zip.")
-    manual = (
-        read_manual_questions(course.root / listed.notebook, listed.questions) if listed.notebook else None
-    )
+    manual = ManualQuestions()
+    if listed.notebook:
+        manual = read_manual_questions(course.root / listed.notebook, listed.questions)
     return External(_read_source(path, manual), listed, course)
 
 
-def _read_source(path: Path, manual: ManualQuestions | None) -> Source:
+def _read_source(path: Path, manual: ManualQuestions) -> Source:
     if is_otter_zip(path):
-        return OtterSource(read_otter_zip(path), manual or ManualQuestions())
+        return OtterSource(read_otter_zip(path), manual)
     return NbgraderSource(read_folder(path))
 
 
