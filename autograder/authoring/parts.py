@@ -1,6 +1,5 @@
 """A solution as a list of parts: cells that know their task, and both of their versions."""
 
-import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from autograder.course.config import ANSWER_PLACEHOLDER, Assignment
 from autograder.course.loader import Course
 from autograder.course.yaml_file import choices
 from autograder.model.errors import CourseError
+from autograder.model.python_source import statements_in
 
 _HEADING = re.compile(r"(?P<level>#{1,6})[\s*_]*Task\s+(?P<id>[a-z0-9]+)\b", re.I)
 _CELL_MARKER = re.compile(r"\s*#\s*((BEGIN|END) (QUESTION|TESTS)|ASSIGNMENT CONFIG)\s*$", re.I)
@@ -107,11 +107,7 @@ def without_magics(source: str) -> str:
 
 
 def parses(source: str) -> bool:
-    try:
-        ast.parse(without_magics(source))
-    except (SyntaxError, ValueError):
-        return False
-    return True
+    return statements_in(without_magics(source)) is not None
 
 
 def _text_parts(cell: SourceCell, assignment: Assignment, headed: list[str]) -> Iterator[SolutionCell]:

@@ -3,7 +3,6 @@
 No answer scores 0 with nobody looking, so any text that may be an answer goes to the marker.
 """
 
-import ast
 import io
 import re
 import tokenize
@@ -18,6 +17,7 @@ from autograder.judge.answer_notes import image_notes, length_note, number_notes
 from autograder.judge.quoted_numbers import numbers_in
 from autograder.model.cells import Cell
 from autograder.model.pasted_images import IMAGE
+from autograder.model.python_source import statements_in
 from autograder.model.results import Answer
 
 PROMPT_WORDS = 4
@@ -124,9 +124,7 @@ def find_answer(
 def _prose_in_code(cell: Cell, given: _Handout) -> str:
     """The student's comments and strings, or all of their lines if the cell is not Python."""
     lines = given.student_code(cell)
-    try:
-        ast.parse(cell.source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    if statements_in(cell.source) is None:
         return "\n".join(line for line in lines.values() if not line.startswith(("%", "!")))
     found = []
     with suppress(tokenize.TokenError, SyntaxError):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from autograder.judge.recorded_run import RecordedRun
 from autograder.model.cells import Cell
 from autograder.model.events import FigureEvent
+from autograder.model.python_source import statements_in
 
 _MISSING_LIBRARY = re.compile(
     r"No module named '(altair|bokeh|bqplot|holoviews|hvplot|lets_plot|plotly|plotnine|pygal|seaborn)\b"
@@ -43,7 +44,5 @@ def _used_names(cell: Cell) -> set[str]:
 
 
 def _nodes(cell: Cell) -> list[ast.AST]:
-    try:
-        return list(ast.walk(ast.parse(re.sub(r"(?m)^[%!].*", "", cell.source))))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
+    statements = statements_in(re.sub(r"(?m)^[%!].*", "", cell.source)) or []
+    return [node for statement in statements for node in ast.walk(statement)]

@@ -5,14 +5,15 @@ import re
 import symtable
 from functools import lru_cache
 
+from autograder.model.python_source import UNPARSABLE, statements_in
+
 _MAGIC = re.compile(r"^[ \t]*[%!].*", re.M)
 _COACH_MAGIC = re.compile(r"^%(?:(?:re|un)?load_ext +)?autograder\b.*", re.M)
-_UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 def does_something(source: str) -> bool:
     """Whether a cell holds more than comments, placeholders and calls to the public checks or the coach."""
-    statements = _statements(source := _COACH_MAGIC.sub("", source))
+    statements = statements_in(source := _COACH_MAGIC.sub("", source))
     return statements is None or any(
         not isinstance(getattr(statement, "value", None), ast.Constant)
         and not isinstance(statement, ast.Pass)
@@ -27,7 +28,7 @@ def reads_as_code(text: str) -> bool:
         isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef | ast.For)
         or (isinstance(node, ast.Assign) and not isinstance(node.value, ast.Constant | ast.Name))
         or (isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute))
-        for statement in _statements(_MAGIC.sub("", text).strip()) or ()
+        for statement in statements_in(_MAGIC.sub("", text).strip()) or ()
         for node in ast.walk(statement)
     )
 
@@ -37,13 +38,6 @@ def assigned_names(source: str) -> set[str]:
     """The notebook's variables that a cell binds."""
     try:
         symbols = symtable.symtable(_MAGIC.sub("", source), "cell", "exec").get_symbols()
-    except _UNPARSABLE:
+    except UNPARSABLE:
         return set()
     return {symbol.get_name() for symbol in symbols if symbol.is_assigned()}
-
-
-def _statements(source: str) -> list[ast.stmt] | None:
-    try:
-        return ast.parse(source).body
-    except _UNPARSABLE:
-        return None

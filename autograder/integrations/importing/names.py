@@ -4,11 +4,11 @@ import ast
 import builtins
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 
 from autograder.authoring.markers import apply_markers, numbered_lines
 from autograder.authoring.parts import without_magics
 from autograder.integrations.importing.conversion import NativeCell
+from autograder.model.python_source import statements_in
 
 _FOR_THE_JUDGE = re.compile(r"(?:import|from) (?:numpy|pandas|math|unittest)\b")
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
@@ -72,10 +72,7 @@ class Uses:
 
 def parsed(code: str) -> list[ast.stmt]:
     """Empty if it is not Python, its magics aside."""
-    for text in (code, without_magics(code)):
-        with suppress(SyntaxError, ValueError):
-            return ast.parse(text).body
-    return []
+    return statements_in(code) or statements_in(without_magics(code)) or []
 
 
 class Names:

@@ -13,6 +13,7 @@ from autograder.integrations.nbgrader.folder import SourceCell
 from autograder.model.cells import Cell
 from autograder.model.events import Snapshot
 from autograder.model.evidence import Evidence
+from autograder.model.python_source import statements_in
 from autograder.model.results import CheckResult, TaskResult
 
 _KERNEL = "autograder.kernel.nbgrader_tests"
@@ -48,10 +49,7 @@ class TestCell:
         cut = next((at for at, line in enumerate(lines) if line.region and line.text.strip()), None)
         if cut is None:
             return cls(cell.task, cell.points, "\n".join(texts), "")
-        try:
-            statements = ast.parse("\n".join(texts)).body
-        except (SyntaxError, ValueError):  # It has magics.
-            statements = []
+        statements = statements_in("\n".join(texts)) or []
         starts = [
             min(node.lineno for node in (one, *getattr(one, "decorator_list", ()))) - 1
             for one in statements
