@@ -46,12 +46,18 @@ def refuse_unfinished(waiting: Mapping[str, list[str]]) -> None:
         raise AutograderError(
             "Nothing was exported, as some totals are not final."
             + "".join(f"\n  {blocker}: {some(students)}" for blocker, students in waiting.items())
-            + "\nFinish those, leave them out with --skip-unfinished, or send them anyway with --force."
+            + "\nFinish those, or choose what the export does with them "
+            "(--skip-unfinished leaves them out, and --force sends them anyway)."
         )
 
 
 def some(names: list[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def listed(names: Mapping[str, list[str]]) -> list[str]:
+    """A sentence for each label that applies to anyone."""
+    return [f"{label}: {some(found)}." for label, found in names.items() if found]
 
 
 def totals_csv(totals: dict[str, Total], max_score: float) -> bytes:

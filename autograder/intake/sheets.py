@@ -56,6 +56,12 @@ class Sheet:
     def at(self, row: Row) -> str:
         return f"{self.name}, line {row.line}"
 
+    def as_csv(self) -> bytes:
+        for row in self.rows:
+            if row.faults:  # The cell would go back empty.
+                raise AutograderError(min(row.faults.values()))
+        return csv_bytes([self.header, *(row.cells for row in self.rows)], self.delimiter)
+
 
 HeaderRating = Callable[[set[str]], int]
 """How much a row looks like the header, by its `heading`s. Zero if not at all."""

@@ -3,14 +3,13 @@
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.grade import StudentGrade
-from autograder.gradebook.totals import Total, some
+from autograder.gradebook.totals import Total, listed
 from autograder.intake.identity import Identity
-from autograder.intake.sheets import Row, Sheet, csv_bytes, heading, parse_number
+from autograder.intake.sheets import Row, Sheet, heading, parse_number
 from autograder.model.errors import AutograderError
 
 
@@ -80,59 +79,48 @@ class LmsSheet(ABC):
         return most
 
 
-@dataclass
-class Filled:
-    lms: str
-    column: str
-    data: bytes = b""
-    people: dict[str, Identity] = field(default_factory=dict)
-    """Whom the sheet holds, by student."""
-    count: int = 0
-    notes: list[str] = field(default_factory=list)
-
-
-def fill_sheet(book: Gradebook, lms: LmsSheet, totals: dict[str, Total]) -> Filled:
-    sheet, rows = lms.sheet, lms.people
-    filled = Filled(lms.name, sheet.header[lms.grade])
-    students = book.students.aliases.match([person for _, person in rows])
-    require_one_row_each(sheet, [(p, s) for (_, p), s in zip(rows, students, strict=True)])
+def fill_sheet(
+    book: Gradebook, lms: LmsSheet, totals: dict[str, Total]
+) -> tuple[dict[str, Identity], list[str]]:
+    """Returns whom the sheet holds, by student, and notes for the instructor."""
+    sheet, found, count = lms.sheet, {}, 0
+    students = book.students.aliases.match([person for _, person in lms.people])
     remarks: dict[str, list[str]] = defaultdict(list)
-    for (row, person), student in zip(rows, students, strict=True):
-        if row.faults:  # The cell would go back empty.
-            raise AutograderError(min(row.faults.values()))
-        if student not in totals or student is None:
-            continue
-        filled.people[student] = person
-        grade = totals[student].grade
-        written, said = lms.enter(
-            row, totals[student].points, book.assignment.max_score, grade.student.excused
-        )
-        if written:
-            lms.comment(row, grade)
-        filled.count += written
-        for remark in said:
-            remarks[remark].append(student)
+    for row, person, student in matched_rows(sheet, lms.people, students):
+        if total := totals.get(student):
+            found[student] = person
+            written, said = lms.enter(
+                row, total.points, book.assignment.max_score, total.grade.student.excused
+            )
+            if written:
+                lms.comment(row, total.grade)
+            count += written
+            for remark in said:
+                remarks[remark].append(student)
     absent = [
         student
         for student, total in totals.items()
-        if total.points is not None and student not in filled.people and not total.grade.student.is_group
+        if total.points is not None and student not in found and not total.grade.student.is_group
     ]
-    if absent and not filled.people:
+    if absent and not found:
         raise AutograderError(
             f"No row of {sheet.name} matches a student here, such as {absent[0]}. {lms.remedy(absent[0])}"
         )
-    if absent:
-        remarks[f"Not found in {sheet.name}, so their totals must be entered by hand"] = absent
-    filled.notes = [f"{remark}: {some(students)}." for remark, students in remarks.items()] + [*lms.notes]
-    filled.data = csv_bytes([sheet.header, *(row.cells for row in sheet.rows)], sheet.delimiter)
-    return filled
+    remarks[f"Not found in {sheet.name}, so their totals must be entered by hand"] = absent
+    tally = f"Filled in {count} grades under {sheet.header[lms.grade]!r}."
+    return found, [tally, *listed(remarks), *lms.notes]
 
 
-def require_one_row_each(sheet: Sheet, matches: list[tuple[Identity, str | None]]) -> None:
-    distinct = {(student, frozenset(person.aliases)) for person, student in matches}
+def matched_rows(
+    sheet: Sheet, people: list[tuple[Row, Identity]], students: list[str | None]
+) -> list[tuple[Row, Identity, str]]:
+    """`students` has each row's match, if any. Nobody may be the match of two different rows."""
+    matches = [(*row, student) for row, student in zip(people, students, strict=True) if student]
+    distinct = {(student, frozenset(person.aliases)) for _, person, student in matches}
     for student, count in Counter(student for student, _ in distinct).items():
-        if student and count > 1:
+        if count > 1:
             raise AutograderError(f"{count} different rows of {sheet.name} match {student}. Check their ids.")
+    return matches
 
 
 def named_column(sheet: Sheet, name: str, loosely: Callable[[str], str] = heading) -> int:

@@ -8,19 +8,14 @@ from fastapi import Response
 
 from autograder.gradebook.totals import Unfinished
 from autograder.model.archive import zip_bytes
-from autograder.model.errors import AutograderError
 from autograder.web.request import PageRequest
 from autograder.workflows.export import Exported
 
 _UNFINISHED: dict[str, Unfinished] = {"skip": "skip", "include": "include"}
 
 
-def export_zip(request: PageRequest, name: str, export: Callable[..., Exported], *, final: bool) -> Response:
+def export_zip(request: PageRequest, name: str, export: Callable[..., Exported]) -> Response:
     unfinished = _UNFINISHED.get(request.text("unfinished"), "refuse")
-    if unfinished == "refuse" and not final:
-        raise AutograderError(
-            "Some totals are not final. Finish them, or choose what the export does with them."
-        )
     with request.saved_sheet("sheet") as sheet, tempfile.TemporaryDirectory() as out:
         exported = export(Path(out), sheet, unfinished=unfinished, who=request.who)
         files = {path.name: path.read_bytes() for path in exported.files}

@@ -2,24 +2,24 @@
 
 import tempfile
 import zipfile
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.grade import StudentGrade
-from autograder.gradebook.totals import Total, Unfinished, class_totals, some, totals_csv
+from autograder.gradebook.totals import Total, Unfinished, class_totals, listed, totals_csv
+from autograder.intake.identity import Identity
 from autograder.integrations.lms import feedback_file, read_lms_sheet
-from autograder.integrations.lms_sheet import Filled, fill_sheet
+from autograder.integrations.lms_sheet import fill_sheet
 from autograder.model.errors import AutograderError
 from autograder.model.files import write_whole, writing_to
 from autograder.report.outputs import feedback_page, write_outputs
 
 
-@dataclass
-class Exported:
-    files: list[Path] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+class Exported(NamedTuple):
+    files: list[Path]
+    notes: list[str]
 
 
 def export_class(
@@ -35,16 +35,12 @@ def export_class(
     lms_sheet = read_lms_sheet(sheet, book, column) if sheet else None
     write_outputs(book)
     totals = class_totals(book, unfinished)
-    filled = fill_sheet(book, lms_sheet, totals) if lms_sheet else None
-    sheets = {out / f"upload-{filled.lms}.csv": filled.data} if filled else {}
-    sheets[out / "totals.csv"] = totals_csv(totals, book.assignment.max_score)
-    exported = Exported([*sheets, out / "feedback.zip"])
-    if filled:
-        exported.notes += [f"Filled in {filled.count} grades under {filled.column!r}.", *filled.notes]
-    require_apart(sheet, exported.files)
-    write_export(out, sheets)
+    people, notes = fill_sheet(book, lms_sheet, totals) if lms_sheet else ({}, [])
+    files = {out / f"upload-{lms_sheet.name}.csv": lms_sheet.sheet.as_csv()} if lms_sheet else {}
+    files[out / "totals.csv"] = totals_csv(totals, book.assignment.max_score)
+    write_export(out, files, sheet)
     with writing_to(out):
-        unmatched = _write_feedback_zip(book, out / "feedback.zip", totals, filled)
+        unmatched = _write_feedback_zip(book, out / "feedback.zip", totals, people)
     groups = {
         **unmatched,
         "Exported although unfinished": [
@@ -58,21 +54,16 @@ def export_class(
             f"{s} (-{t.grade.late.penalty:g})" for s, t in totals.items() if t.grade.late.penalty
         ],
     }
-    exported.notes += [f"{label}: {some(students)}." for label, students in groups.items() if students]
+    notes += listed(groups)
     book.log(
-        who,
-        f"Exported {sum(t.points is not None for t in totals.values())} totals",
-        why=" ".join(exported.notes),
+        who, f"Exported {sum(t.points is not None for t in totals.values())} totals", why=" ".join(notes)
     )
-    return exported
+    return Exported([*files, out / "feedback.zip"], notes)
 
 
-def require_apart(sheet: Path | None, files: Iterable[Path]) -> None:
+def write_export(out: Path, files: Mapping[Path, bytes], sheet: Path | None) -> None:
     if sheet and any(path.exists() and path.samefile(sheet) for path in files):
         raise AutograderError(f"The export would overwrite {sheet}. Give the sheet as the LMS exported it.")
-
-
-def write_export(out: Path, files: Mapping[Path, bytes]) -> None:
     with writing_to(out):
         for path, data in files.items():
             write_whole(path, data)
@@ -83,7 +74,7 @@ def _says_the_same(one: StudentGrade, other: StudentGrade) -> bool:
 
 
 def _write_feedback_zip(
-    book: Gradebook, path: Path, totals: dict[str, Total], filled: Filled | None
+    book: Gradebook, path: Path, totals: dict[str, Total], people: Mapping[str, Identity]
 ) -> dict[str, list[str]]:
     """Returns the students whose files the LMS will not match, by the reason."""
     unmatched: dict[str, list[str]] = {}
@@ -94,8 +85,9 @@ def _write_feedback_zip(
                 team = totals.get(grade.student.shares_with or "")
                 if team and team.grade.student.is_group and _says_the_same(team.grade, grade):
                     continue  # The LMS gives the team's page to its members.
-                listed = filled.people.get(grade.student.id) if filled else None
-                file = feedback_file(book, grade.student, listed, feedback_page(book, grade))
+                file = feedback_file(
+                    book, grade.student, people.get(grade.student.id), feedback_page(book, grade)
+                )
                 archive.writestr(file.name, file.data)
                 if file.remark:
                     unmatched.setdefault(file.remark, []).append(grade.student.id)

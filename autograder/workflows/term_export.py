@@ -7,12 +7,12 @@ from pathlib import Path
 
 from autograder.gradebook.term import Term
 from autograder.gradebook.term_total import Entry, TermTotal
-from autograder.gradebook.totals import EXCUSED, Unfinished, refuse_unfinished, some
+from autograder.gradebook.totals import EXCUSED, Unfinished, listed, refuse_unfinished
 from autograder.intake.sheets import csv_bytes
 from autograder.integrations.canvas.term_sheet import fill_term_sheet
 from autograder.model.errors import AutograderError
 from autograder.report.outputs import write_outputs
-from autograder.workflows.export import Exported, require_apart, write_export
+from autograder.workflows.export import Exported, write_export
 from autograder.workflows.term_totals import class_table
 
 
@@ -45,8 +45,7 @@ def export_term(
     if sheet:
         data, notes = fill_term_sheet(term, sheet, _named_columns(term, columns), table, withheld)
         files = {out / "upload-canvas.csv": data, **files}
-    require_apart(sheet, files)
-    write_export(out, files)
+    write_export(out, files, sheet)
     notes += [*_notes(table, withheld), *term.notices()]
     term.database.log(who, f"Exported the term's totals of {len(table)}", why=" ".join(notes))
     return Exported(list(files), notes)
@@ -90,15 +89,12 @@ def _notes(table: Sequence[TermTotal], withheld: bool) -> list[str]:
             and e.assignment.deadline.due < now < (e.due or now)
         ),
     }
-    notes = [
-        f"{label}: {some(found)}."
-        for label, applies in kinds.items()
-        if (
-            found := [
-                f"{total.person.id} ({name})" for total, name, entry in _entries(table) if applies(entry)
-            ]
-        )
-    ]
+    notes = listed(
+        {
+            label: [f"{total.person.id} ({name})" for total, name, entry in _entries(table) if applies(entry)]
+            for label, applies in kinds.items()
+        }
+    )
     for name in table[0].entries if table else ():
         assignment = table[0].entries[name].assignment
         if not any(total.entries[name].counts for total in table):

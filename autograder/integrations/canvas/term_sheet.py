@@ -7,10 +7,10 @@ from pathlib import Path
 from autograder.gradebook.enrolments import match_people
 from autograder.gradebook.term import Term
 from autograder.gradebook.term_total import TermTotal
-from autograder.gradebook.totals import some
-from autograder.intake.sheets import Sheet, csv_bytes, read_sheet
+from autograder.gradebook.totals import listed
+from autograder.intake.sheets import Sheet, read_sheet
 from autograder.integrations.canvas.sheet import HEADINGS, CanvasSheet, NoColumn, canvas_people
-from autograder.integrations.lms_sheet import require_one_row_each
+from autograder.integrations.lms_sheet import matched_rows
 from autograder.model.errors import AutograderError
 
 _NEEDS = "Canvas's `Student`, `ID` and `Section`. A Moodle worksheet is one assignment's: export its folder"
@@ -26,29 +26,25 @@ def fill_term_sheet(
         raise AutograderError(f"{path.name} needs a header row with {_NEEDS}.")
     found, totals = _columns(term, sheet, columns, table), {total.person.id: total for total in table}
     people = match_people(term.database, [person for _, person in rows])
-    require_one_row_each(sheet, [(row[1], person) for row, person in zip(rows, people, strict=True)])
     if totals and not totals.keys() & people:
         raise AutograderError(f"No row of {sheet.name} matches anyone here. A roster can join them.")
     remarks, count = defaultdict(list), 0
-    for (row, _), person in zip(rows, people, strict=True):
-        if row.faults:  # The cell would go back empty.
-            raise AutograderError(min(row.faults.values()))
+    for row, _, person in matched_rows(sheet, rows, people):
         for name, column in found.items() if person in totals else ():
-            entry = totals[str(person)].entries[name]
+            entry = totals[person].entries[name]
             points = None if withheld and entry.blockers else entry.points
             if column.refusal(row) and entry.counts:
-                remarks[f"{name}: {_EXCUSED_THERE}"].append(str(person))
+                remarks[f"{name}: {_EXCUSED_THERE}"].append(person)
                 continue
             written, said = column.enter(row, points, entry.assignment.max_score, entry.state == "excused")
             count += written
             for remark in said:
-                remarks[f"{name}: {remark}"].append(str(person))
+                remarks[f"{name}: {remark}"].append(person)
     scored = [one.person.id for one in table if any(e.points is not None for e in one.entries.values())]
-    if absent := [person for person in scored if person not in people]:
-        remarks[f"Not found in {sheet.name}, so their scores must be entered by hand"] = absent
+    absent = [person for person in scored if person not in people]
+    remarks[f"Not found in {sheet.name}, so their scores must be entered by hand"] = absent
     headings = ", ".join(f"{name} under {sheet.header[column.grade]!r}" for name, column in found.items())
-    notes = [f"Filled in {count} grades: {headings}.", *(f"{r}: {some(who)}." for r, who in remarks.items())]
-    return csv_bytes([sheet.header, *(row.cells for row in sheet.rows)], sheet.delimiter), notes
+    return sheet.as_csv(), [f"Filled in {count} grades: {headings}.", *listed(remarks)]
 
 
 def _columns(

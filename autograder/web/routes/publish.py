@@ -59,5 +59,4 @@ def marks(request: SignedIn) -> Response:
 @router.post("/export")
 def export(request: SignedIn) -> Response:
     book, column = request.book, request.text("column").strip() or None
-    final = not any(grade.blockers for grade in book.grades())
-    return export_zip(request, book.assignment.id, partial(export_class, book, column=column), final=final)
+    return export_zip(request, book.assignment.id, partial(export_class, book, column=column))

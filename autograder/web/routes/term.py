@@ -91,7 +91,6 @@ def _points(column: str, total: TermTotal) -> float | None:
 
 @router.post("/staff/totals/export", dependencies=INSTRUCTORS_ONLY)
 def export(request: SignedIn) -> Response:
-    final = all(total.final for total in class_table(request.term, datetime.now(UTC)))
     columns = list(filter(None, map(str.strip, request.text("columns").splitlines())))
     export = partial(export_term, request.term, columns=columns)
-    return export_zip(request, request.term.folder.name, export, final=final)
+    return export_zip(request, request.term.folder.name, export)

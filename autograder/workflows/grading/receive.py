@@ -139,7 +139,7 @@ def _store(
 
 
 def set_times(book: Gradebook, times: Sequence[tuple[Identity, datetime]], *, who: str) -> list[str]:
-    """Date the attempts that count; of several times for one student, the last. Returns notes for the user."""
+    """Date the attempts that count, by the last of each student's times. Returns notes for the user."""
     latest: dict[str, datetime] = {}
     strangers = []
     with book.transaction():
