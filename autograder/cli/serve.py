@@ -2,13 +2,12 @@
 
 import sys
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
 
 import typer
 
-from autograder.cli._staff import Who, opened_term, signature
+from autograder.cli._staff import FolderOrTerm, Who, opened_term, signature
 from autograder.cli.ta import Scheduler, Workers
 from autograder.model.errors import AutograderError
 
@@ -16,7 +15,6 @@ commands = typer.Typer()
 
 PORT = 8000
 _PANEL = "In the browser"
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A term's folder, or one assignment's.")]
 Url = Annotated[
     str | None,
     typer.Option(help="The address that people reach the pages at, such as https://lab.example.org."),
@@ -42,7 +40,7 @@ def _site_url(url: str) -> str:
 
 @commands.command(rich_help_panel=_PANEL)
 def serve(
-    folder: Folder,
+    folder: FolderOrTerm,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = PORT,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     url: Url = None,
@@ -66,15 +64,14 @@ def serve(
 
     from autograder.workflows.grading.queue import WorkerPool
 
-    pool = WorkerPool(sandbox, workers, scheduler)
-    options = server.Options(host, port, url and _site_url(url), pool, signature(who) if link else None)
+    pool, url = WorkerPool(sandbox, workers, scheduler), url and _site_url(url)
     with opened_term(folder, follow=False) as term:
-        server.serve(term, options)
+        server.serve(term, host, port, url, pool, signature(who) if link else None)
 
 
 @commands.command(rich_help_panel=_PANEL)
 def links(
-    folder: Folder,
+    folder: FolderOrTerm,
     staff: Annotated[
         str | None, typer.Option(metavar="NAME", help="A link for this member of staff.")
     ] = None,

@@ -67,6 +67,11 @@ class Attempt(BaseModel):
     code_digests: Json[dict[int, str]]
     """By code cell, of the code up to its end."""
 
+    @property
+    def is_spent(self) -> bool:
+        """Whether it counts towards the limit on attempts."""
+        return self.origin == "upload" and self.status != "grader_error" and not self.given_back
+
     def code_digest(self, cell: int | None) -> str:
         """With no cell, of all the code. Empty if it is not known."""
         return self.code_digests.get(cell or max(self.code_digests, default=0), "")

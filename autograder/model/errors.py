@@ -27,3 +27,7 @@ class WrongAnswer(AssertionError):
 
 class CannotRun(AutograderError):
     """No notebook can run here, so going on to the next is no use."""
+
+
+class Refused(Exception):
+    """What a student asked for was not done. The message is written for them."""

@@ -5,12 +5,11 @@ from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from autograder.gradebook.database import Conflict
-from autograder.model.errors import AutograderError
+from autograder.model.errors import AutograderError, Refused
 from autograder.web.middleware import HEADERS, AccessMiddleware, closed, notice
 from autograder.web.request import PageRequest
 from autograder.web.routes import (
@@ -30,7 +29,6 @@ from autograder.web.routes import (
     term,
 )
 from autograder.web.site import ASSIGNMENT_PREFIX, Site
-from autograder.workflows.regrade_requests import RequestRefused
 
 _OF_AN_ASSIGNMENT = (
     student,
@@ -59,7 +57,7 @@ def create_app(site: Site) -> FastAPI:
     if prefix:
         app.include_router(term.router)
         app.include_router(session.router, prefix=prefix)
-    for kind in (AutograderError, RequestRefused, HTTPException, RequestValidationError, ClientDisconnect):
+    for kind in (AutograderError, Refused, HTTPException, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _problem_page)
     app.add_exception_handler(Exception, _fault_page)
     return app
@@ -72,8 +70,8 @@ def _problem_page(request: Request, error: Exception) -> Response:
     code, text = int(HTTPStatus.NOT_FOUND), "There is no such page."
     if isinstance(error, HTTPException):
         code, text = error.status_code, text if error.detail == "Not Found" else error.detail
-    elif isinstance(error, AutograderError | RequestRefused):
-        if user.role == "student" and not isinstance(error, Conflict | RequestRefused):
+    elif isinstance(error, AutograderError | Refused):
+        if user.role == "student" and not isinstance(error, Conflict | Refused):
             # These messages are written for staff, and can name a path or quote the solution.
             _log.error("A student's request failed: %s", error)
             return _fault_page(request, error)
@@ -81,7 +79,7 @@ def _problem_page(request: Request, error: Exception) -> Response:
             HTTPStatus.CONFLICT if isinstance(error, Conflict) else HTTPStatus.BAD_REQUEST,
             str(error),
         )
-    sent = PageRequest(request, getattr(request.state, "form", FormData()))
+    sent = PageRequest(request)
     return sent.page(
         "problem.html",
         code,

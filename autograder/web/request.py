@@ -7,7 +7,6 @@ import secrets
 import tempfile
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from http import HTTPStatus
 from pathlib import Path, PureWindowsPath
@@ -21,7 +20,6 @@ from starlette.datastructures import FormData, UploadFile
 from autograder.gradebook.access import User
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.grade import StudentGrade
-from autograder.gradebook.term import Term
 from autograder.intake.sheets import parse_number
 from autograder.model.errors import AutograderError
 from autograder.web.messages import for_page
@@ -36,35 +34,18 @@ MOST_FIELDS = {"staff": 20_000, "student": 10}
 """A review can tick every student of a large class."""
 
 
-@dataclass(frozen=True)
 class PageRequest:
-    http: Request
-    form: FormData
-
-    @property
-    def site(self) -> Site:
-        site: Site = self.http.app.state.site
-        return site
-
-    @property
-    def user(self) -> User:
-        user: User = self.http.state.user
-        return user
-
-    @property
-    def term(self) -> Term:
-        return self.site.term
-
-    @property
-    def served(self) -> ServedAssignment:
-        """The assignment that the address names. The term's own pages have none."""
-        served: ServedAssignment = self.http.state.served
-        return served
-
-    @property
-    def base(self) -> str:
+    def __init__(self, http: Request) -> None:
+        self.http = http
+        self.form: FormData = getattr(http.state, "form", FormData())
+        self.site: Site = http.app.state.site
+        self.term = self.site.term
+        self.user: User = http.state.user
+        self.who = self.user.person
+        self.served: ServedAssignment = http.state.served
+        """The assignment that the address names. On the term's own pages it is None."""
+        self.base = self.served.base if self.served else ""
         """What routes and templates put before an address, to stay within the assignment."""
-        return self.served.base if self.http.state.served else ""
 
     @property
     def book(self) -> Gradebook:
@@ -89,10 +70,6 @@ class PageRequest:
         section = self.section
         grades = self.term.grades(book or self.book)
         return [grade for grade in grades if grade.student.section == section] if section else grades
-
-    @property
-    def who(self) -> str:
-        return self.user.person
 
     @property
     def site_url(self) -> str:
@@ -153,7 +130,7 @@ class PageRequest:
             yield path
 
     def page(self, template: str, code: int = HTTPStatus.OK, /, **values: Any) -> Response:
-        served, is_staff = self.http.state.served, self.user.role == "staff"
+        served, is_staff = self.served, self.user.role == "staff"
         books = [served.book] if served else self.term.books.values()
         roots = {self.term.folder, *(root for book in books for root in (book.folder, book.setup.source))}
         html = templates.get_template(template).render(
@@ -195,17 +172,16 @@ def download(name: str, content: bytes) -> Response:
 
 async def _read(http: Request) -> AsyncIterator[PageRequest]:
     if http.method != "POST":
-        yield PageRequest(http, FormData())
+        yield PageRequest(http)
         return
     async with http.form(max_files=MOST_FILES, max_fields=MOST_FIELDS[http.state.user.role]) as form:
-        request = PageRequest(http, form)
-        if not hmac.compare_digest(request.text("token").encode(), request.user.form_token.encode()):
+        if not hmac.compare_digest(str(form.get("token")).encode(), http.state.user.form_token.encode()):
             raise HTTPException(
                 HTTPStatus.FORBIDDEN,
                 "This form is from an earlier sign-in or another site. Load its page again.",
             )
         http.state.form = form
-        yield request
+        yield PageRequest(http)
 
 
 SignedIn = Annotated[PageRequest, Depends(_read)]

@@ -1,11 +1,9 @@
 """Runs the web server and the background grading together."""
 
-import gc
 import logging
 import signal
 import socket
 from contextlib import suppress
-from dataclasses import dataclass
 from ipaddress import ip_address
 
 import uvicorn
@@ -19,39 +17,30 @@ from autograder.workflows.grading.background import BackgroundGrader
 from autograder.workflows.grading.queue import WorkerPool
 
 SHUTDOWN_SECONDS = 10
-OBJECTS_BETWEEN_COLLECTIONS = 50_000
-"""At Python's default, collecting garbage takes half the time of reading a large class."""
 
 
-@dataclass(frozen=True)
-class Options:
-    host: str
-    port: int
-    url: str | None
-    workers: WorkerPool
-    link_for: str | None
-    """Who gets the staff link that is printed, if one is."""
-
-
-def serve(term: Term, options: Options) -> None:
+def serve(
+    term: Term, host: str, port: int, url: str | None, workers: WorkerPool, link_for: str | None
+) -> None:
+    """`link_for` gets the staff link that is printed, if one is."""
     logging.basicConfig(format="%(asctime)s %(message)s")
-    with _listen(options.host, options.port) as listener:
-        grader = BackgroundGrader(term, options.workers)
+    with _listen(host, port) as listener:
+        grader = BackgroundGrader(term, workers)
         grader.read_course()
-        site = Site(term, grader, options.url)
+        site = Site(term, grader, url)
         host, port = listener.getsockname()[:2]
         address = ip_address(host)
         reachable = "localhost" if address.is_unspecified else f"[{host}]" if address.version == 6 else host
-        url = options.url or f"http://{reachable}:{port}"
+        url = url or f"http://{reachable}:{port}"
         lines = [f"Serving {', '.join(term.books) or term.title} at {url}. Ctrl-C stops it."]
         if not address.is_loopback and not url.startswith("https:"):
             lines.append(
                 "Other machines can connect, and links would cross the network unencrypted. Add TLS."
             )
-        if options.workers.sandbox == "none":
+        if workers.sandbox == "none":
             lines.append("The sandbox is off: whatever a student uploads runs with your own rights.")
-        if options.link_for:
-            name = staff_name(options.link_for)
+        if link_for:
+            name = staff_name(link_for)
             secret = site.access.issue("staff", name, who=name, sign_out=False)
             lines.append(f"Staff link for {name} (keep it to yourself):\n\n  {link_address(url, secret)}\n")
         print(*lines, sep="\n", flush=True)
@@ -67,7 +56,6 @@ def serve(term: Term, options: Options) -> None:
         )
         # uvicorn raises the signal again once it has stopped, and the kernels must still be closed then.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         grader.start()
         try:
             with suppress(KeyboardInterrupt):

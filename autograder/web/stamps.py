@@ -1,17 +1,17 @@
 """A form carries a stamp of what it showed, so that nobody overwrites a change that they have not seen."""
 
-import hashlib
 from collections.abc import Iterable
 
 from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 
 from autograder.gradebook.database import Conflict
 from autograder.gradebook.requests import Thread
+from autograder.model.digests import digest
 
 
 def stamp(*shown: BaseModel | str | None) -> str:
-    parts = [part.model_dump_json() if isinstance(part, BaseModel) else part for part in shown]
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+    return digest(to_jsonable_python(shown))
 
 
 def students_messages(threads: Iterable[Thread]) -> str:

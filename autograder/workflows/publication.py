@@ -19,10 +19,6 @@ def publish(book: Gradebook, *, who: str) -> None:
     book.publications.add(book.attempts.latest_id(), who=who)
 
 
-def withdraw(book: Gradebook, *, who: str) -> None:
-    book.publications.withdraw(who=who)
-
-
 def is_published(book: Gradebook, attempt: int | None = None) -> bool:
     """With no attempt, whether anything is."""
     return book.publications.first_with(attempt) is not None

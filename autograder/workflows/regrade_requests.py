@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.requests import Thread
-from autograder.model.errors import AutograderError
+from autograder.model.errors import AutograderError, Refused
 from autograder.report.wording import rule
 from autograder.workflows.publication import published_grade
 
@@ -14,10 +14,6 @@ MOST_UNANSWERED = 5
 """Messages that a student may add to one request before staff have replied."""
 WHOLE = "the total"
 """The subject that takes in lateness, and a file that could not be graded. No task's id has a space."""
-
-
-class RequestRefused(Exception):
-    """Its message is written for the student."""
 
 
 @dataclass(frozen=True)
@@ -63,21 +59,21 @@ def ask(book: Gradebook, student: str, subject: str, text: str, now: datetime) -
     """Start a request, or add to the one on this subject. The same words twice in a row count once."""
     text = _cleaned(text)
     if not 0 < len(text) <= LONGEST_TEXT:
-        raise RequestRefused(f"Say what should be looked at again, in up to {LONGEST_TEXT:,} characters.")
+        raise Refused(f"Say what should be looked at again, in up to {LONGEST_TEXT:,} characters.")
     with book.transaction():
         thread = next((one for one in book.requests.of(student) if one.subject == subject), None)
         if reason := window(book, student, now, thread).closed_because:
-            raise RequestRefused(reason)
+            raise Refused(reason)
         if thread is None:
             if (label := subjects(book, student).get(subject)) is None:
-                raise RequestRefused("Choose one of the tasks or findings in your feedback.")
+                raise Refused("Choose one of the tasks or findings in your feedback.")
             request = book.requests.start(student, subject, label)
         else:
             request, recent = thread.id, thread.messages[-MOST_UNANSWERED:]
             if not recent[-1].by_staff and recent[-1].text == text:
                 return thread
             if sum(not message.by_staff for message in recent) == MOST_UNANSWERED:
-                raise RequestRefused("Wait for the course staff to reply before you add more.")
+                raise Refused("Wait for the course staff to reply before you add more.")
         return book.requests.add_message(request, text, who=student, by_staff=False, leave_open=True)
 
 

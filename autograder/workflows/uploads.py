@@ -13,6 +13,7 @@ from autograder.gradebook.students import Student
 from autograder.intake.choice import Choice, Suitability, choose_in
 from autograder.intake.other_files import NOTEBOOK_ALONE
 from autograder.model.archive import zip_bytes
+from autograder.model.errors import Refused
 from autograder.model.notebook import Unreadable
 from autograder.workflows.grading.recognition import Recognises, objection
 from autograder.workflows.publication import is_published
@@ -21,10 +22,6 @@ TRANSFER = timedelta(minutes=1)
 """An upload is dated from its start, by up to this much, so that a busy server makes nobody late."""
 MOST_WAITING = 10
 """One student's uploads that may await grading, so that nobody fills the queue."""
-
-
-class Refused(Exception):
-    """An upload that was not taken. Its message is written for the student."""
 
 
 class UploadsClosed(Refused):
@@ -47,15 +44,11 @@ class UploadWindow:
     """Why they cannot, if so."""
 
 
-def uses_an_attempt(attempt: Attempt) -> bool:
-    return attempt.origin == "upload" and attempt.status != "grader_error" and not attempt.given_back
-
-
 def upload_window(book: Gradebook, student_id: str, now: datetime) -> UploadWindow:
     student, assignment = book.students.get(student_id), book.assignment
     due, closes = deadlines.due(assignment.deadline, student), deadlines.closes(assignment.deadline, student)
     attempts = book.attempts.of(student_id)
-    used = sum(map(uses_an_attempt, attempts))
+    used = sum(attempt.is_spent for attempt in attempts)
     left = None if assignment.limits.attempts is None else max(assignment.limits.attempts - used, 0)
     extended = student.lateness_waived or bool(student.extended_to and now <= student.extended_to)
     marked = any(attempt.status == "graded" and is_published(book, attempt.id) for attempt in attempts)

@@ -5,8 +5,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from autograder.gradebook.attempts import GradedAttempt
+from autograder.model.errors import Refused
 from autograder.workflows.publication import publish
-from autograder.workflows.regrade_requests import RequestRefused, answer, ask, subjects, window
+from autograder.workflows.regrade_requests import answer, ask, subjects, window
 from tests.support.classroom import REVIEW, cli, hand_in, new_book, scored
 from tests.support.course import CONFIG
 
@@ -48,7 +49,7 @@ def test_a_thread_goes_through_the_queue_and_into_the_history(book):
 def test_nothing_can_be_asked_or_learnt_before_publication(book):
     hand_in(book, "two", scored(findings=[FAILED]))
     assert subjects(book, "two") == {}
-    with pytest.raises(RequestRefused, match="published"):
+    with pytest.raises(Refused, match="published"):
         ask(book, "two", "1", "Why?", now())
 
 
@@ -62,7 +63,7 @@ def test_publishing_for_a_latecomer_opens_only_their_window(book):
 @pytest.mark.parametrize("change", ["decision", "regrade"])
 def test_a_verdict_that_comes_later_can_be_answered(book, change):
     age(book, 8)
-    with pytest.raises(RequestRefused, match="has passed"):
+    with pytest.raises(Refused, match="has passed"):
         ask(book, "one", FINDING, "Why?", now())
     if change == "decision":
         book.rulings.decide("one", "no_leakage:2", upheld=True, who="ta-1", why="It leaks.")
@@ -78,13 +79,13 @@ def test_a_late_answer_can_be_replied_to_but_opens_no_other_subject(book):
     age(book, 30)
     answer(book, thread.id, "See the rubric.", who="ta-1")
     assert ask(book, "one", "4", "Which item?", now()).open
-    with pytest.raises(RequestRefused):
+    with pytest.raises(Refused):
         ask(book, "one", "1", "And this?", now())
 
 
 @pytest.mark.parametrize(("subject", "text"), [("9", "Why?"), ("1", " \n"), ("1", "x" * 4001)], ids=range(3))
 def test_a_request_needs_a_subject_and_a_text_of_fair_length(book, subject, text):
-    with pytest.raises(RequestRefused):
+    with pytest.raises(Refused):
         ask(book, "one", subject, text, now())
     assert not book.requests.all()
 
@@ -92,7 +93,7 @@ def test_a_request_needs_a_subject_and_a_text_of_fair_length(book, subject, text
 def test_one_student_cannot_flood_the_queue(book):
     for number in range(5):
         ask(book, "one", "1", f"Point {number}.", now())
-    with pytest.raises(RequestRefused, match="Wait"):
+    with pytest.raises(Refused, match="Wait"):
         ask(book, "one", "1", "One more.", now())
 
 
@@ -100,5 +101,5 @@ def test_an_assignment_can_take_none(tmp_path):
     with new_book(tmp_path, CONFIG + "    regrade_days: 0\n") as book:
         hand_in(book, "one")
         publish(book, who="ta-1")
-        with pytest.raises(RequestRefused, match="takes no"):
+        with pytest.raises(Refused, match="takes no"):
             ask(book, "one", "1", "Why?", now())

@@ -8,7 +8,7 @@ from autograder.gradebook.book import Gradebook
 from autograder.gradebook.rulings import TOTAL
 from autograder.model.errors import AutograderError
 from autograder.model.results import Result
-from autograder.workflows.publication import publish, withdraw
+from autograder.workflows.publication import publish
 from autograder.workflows.term import add_roster, start_term
 from autograder.workflows.term_totals import class_table, person_total, shown_total
 from tests.support.classroom import cli, hand_in, read_rows, write_files
@@ -115,7 +115,7 @@ def test_the_student_sees_only_what_is_open_and_published(term):
     publish(term.books["lab2"], who="ta-1")
     assert [shown(one.person.id)[0] for one in class_table(term, NOW)] == [8, 12, 4]
     assert [one.total for one in class_table(term, NOW)] == [8, 12, 4]
-    withdraw(term.books["lab1"], who="ta-1")
+    term.books["lab1"].publications.withdraw(who="ta-1")
     assert shown("501")[0] == 7
 
 

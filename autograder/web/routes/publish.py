@@ -39,7 +39,7 @@ def publish(request: SignedIn) -> Response:
 
 @router.post("/withdraw")
 def withdraw(request: SignedIn) -> Response:
-    publication.withdraw(request.book, who=request.who)
+    request.book.publications.withdraw(who=request.who)
     return request.done(
         "/staff/publish",
         "Withdrawn. Students no longer see scores. Uploads stay closed for those who saw theirs.",

@@ -7,6 +7,7 @@ from fastapi import HTTPException, Response
 
 from autograder.gradebook import deadlines
 from autograder.model.digests import digest
+from autograder.model.errors import Refused
 from autograder.report.feedback import with_rubric
 from autograder.web.records import group_members, notebook_download, numbered_attempt
 from autograder.web.request import PageRequest, SignedIn, download
@@ -15,7 +16,6 @@ from autograder.web.stamps import students_messages
 from autograder.workflows import regrade_requests
 from autograder.workflows.publication import is_published, preview, show_grade
 from autograder.workflows.uploads import (
-    Refused,
     TooLarge,
     UploadsClosed,
     as_one_file,

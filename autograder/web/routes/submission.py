@@ -16,7 +16,6 @@ from autograder.web.rendering import student_url
 from autograder.web.request import SignedIn
 from autograder.web.review import entries_of
 from autograder.web.routing import PageRouter
-from autograder.workflows.uploads import uses_an_attempt
 
 router = PageRouter(prefix="/staff/student")
 
@@ -42,7 +41,6 @@ def submission(student: StudentId, request: SignedIn, attempt: int | None = None
         threads=book.requests.of(student),
         due=deadlines.due(book.assignment.deadline, grade.student),
         changes=book.history(student),
-        uses_an_attempt=uses_an_attempt,
         stamps=stamps,
     )
 

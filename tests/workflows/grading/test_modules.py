@@ -8,8 +8,9 @@ import pytest
 
 from autograder.authoring.solution import student_notebook
 from autograder.gradebook.book import Gradebook
+from autograder.model.errors import Refused
 from autograder.workflows.grading.opening import read_recogniser
-from autograder.workflows.uploads import Refused, hand_in
+from autograder.workflows.uploads import hand_in
 from tests.support.classroom import cli, read_rows, submission, write_files, zipped
 from tests.support.module_course import RELEASED, RIGHT, WRONG, make_module_course
 
