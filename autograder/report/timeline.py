@@ -19,10 +19,9 @@ class Row:
     """Whether it is the first row in which the test rows may be used."""
 
     @property
-    def work(self) -> list[str]:
-        """What the cell did, model fits first."""
+    def other_work(self) -> list[str]:
+        """What the cell did beside fitting models."""
         counts = {
-            "model fit": self.moment.model_fits,
             "split": self.moment.splits,
             "new configuration": self.moment.new_configurations,
             "preprocessing fit": self.moment.transformer_fits,

@@ -18,7 +18,6 @@ from autograder.workflows.regrade_requests import LONGEST_TEXT
 _static = files("autograder.web") / "static"
 STATIC = {
     "site.css": (STYLESHEET + (_static / "site.css").read_text("utf-8"), "text/css"),
-    "similarity.css": ((_static / "similarity.css").read_text("utf-8"), "text/css"),
     "site.js": ((_static / "site.js").read_text("utf-8"), "text/javascript"),
     "forms.js": ((_static / "forms.js").read_text("utf-8"), "text/javascript"),
     "marking.js": ((_static / "marking.js").read_text("utf-8"), "text/javascript"),
