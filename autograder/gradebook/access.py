@@ -135,7 +135,7 @@ class Access:
         """Ends each of their links, and every session that one started."""
         with self._db.transaction():
             self._adopt(self._link_of(role, person))
-            self._db.rows("UPDATE web_links SET digest = NULL WHERE role = ? AND person = ?", role, person)
+            self._db.update("web_links", {"role": role, "person": person}, digest=None)
             self._end_access([person], role)
             self._log(who, "Revoked", role, person)
 
@@ -144,8 +144,7 @@ class Access:
         with self._db.transaction():
             if (link := self._link_of("staff", person)).instructor != instructor:
                 self._adopt(link)
-                query = "UPDATE web_links SET instructor = ? WHERE role = 'staff' AND person = ?"
-                self._db.rows(query, instructor, person)
+                self._db.update("web_links", {"role": "staff", "person": person}, instructor=instructor)
                 self._db.log(who, f"Made {person} {'an instructor' if instructor else 'a TA'}")
 
     def find(self, secret: str) -> Link | None:
@@ -167,8 +166,7 @@ class Access:
             self._db.put(
                 "web_sessions", digest=_digest(session), role=link.role, person=link.person, ends_at=ends_at
             )
-            query = "UPDATE web_links SET opened_at = ? WHERE role = ? AND person = ?"
-            self._db.rows(query, now(), link.role, link.person)
+            self._db.update("web_links", {"role": link.role, "person": link.person}, opened_at=now())
             return link.role, session
 
     def user(self, role: Role, session: str) -> User | None:
@@ -188,12 +186,10 @@ class Access:
         self._db.rows("DELETE FROM web_sessions WHERE digest = ?", user.session)
 
     def hide_names(self, user: User, hidden: bool) -> None:
-        query = "UPDATE web_links SET hide_names = ? WHERE role = ? AND person = ?"
-        self._db.rows(query, hidden, user.role, user.person)
+        self._db.update("web_links", {"role": user.role, "person": user.person}, hide_names=hidden)
 
     def choose_section(self, user: User, section: str) -> None:
-        query = "UPDATE web_links SET section = ? WHERE role = ? AND person = ?"
-        self._db.rows(query, section, user.role, user.person)
+        self._db.update("web_links", {"role": user.role, "person": user.person}, section=section)
 
     def _folders(self) -> list[Gradebook]:
         return [] if self._term.alone else list(self._term.books.values())
@@ -244,9 +240,7 @@ class Access:
             self._db.rows(sessions, role, person, except_session)
         for folder, known_as, link in self._stored(self._folders(), "role = ? AND digest NOT NULL", role):
             if link.person in people:
-                folder.rows(
-                    "UPDATE web_links SET digest = NULL WHERE role = ? AND person = ?", role, known_as
-                )
+                folder.update("web_links", {"role": role, "person": known_as}, digest=None)
                 folder.rows(sessions, role, known_as, "")
 
     def _log(self, who: str, verb: str, role: Role, person: str) -> None:

@@ -75,10 +75,7 @@ class Gradebook(Database):
     def open(cls, folder: Path, *, to_read: bool = False) -> Self:
         """A folder that cannot be written, such as an archive, opens only `to_read`."""
         if holds_gradebook(folder):
-            read_only = cls.is_read_only(folder)
-            if read_only and not to_read:
-                raise AutograderError(f"{folder} is read-only. To change anything, work on a copy of it.")
-            book = cls(folder.resolve(), read_only=read_only)
+            book = cls(folder.resolve(), read_only=cls.is_read_only(folder, allowed=to_read))
             if book.setting("assignment"):
                 return book
             book.close()

@@ -6,7 +6,7 @@ import shutil
 import sqlite3
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -74,10 +74,13 @@ class Database:
             self._opened = opened.pop_all()
 
     @classmethod
-    def is_read_only(cls, folder: Path) -> bool:
-        """The mode counts even for root, who could write regardless."""
+    def is_read_only(cls, folder: Path, *, allowed: bool = True) -> bool:
+        """The mode counts even for root, who could write regardless. Unless it is `allowed`, it raises."""
         paths = (path for path in (folder, folder / cls.file_name, folder / cls.store_name) if path.exists())
-        return not all(os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in paths)
+        read_only = not all(os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in paths)
+        if read_only and not allowed:
+            raise AutograderError(f"{folder} is read-only. To change anything, work on a copy of it.")
+        return read_only
 
     def copy_to(self, path: Path) -> None:
         """The file as it is at one moment, whoever is writing to it."""
@@ -111,9 +114,12 @@ class Database:
     def column(self, query: str, *values: Any) -> list[Any]:
         return [row[0] for row in self.rows(query, *values)]
 
-    def update(self, table: str, row_id: int | str, **columns: Any) -> None:
+    def update(self, table: str, key: int | str | Mapping[str, object], **columns: Any) -> None:
+        """`key` is the row's id, or the columns that pick it out."""
+        key = key if isinstance(key, Mapping) else {"id": key}
         changes = ", ".join(f"{name} = ?" for name in columns)
-        self.rows(f"UPDATE {table} SET {changes} WHERE id = ?", *columns.values(), row_id)
+        where = " AND ".join(f"{name} = ?" for name in key)
+        self.rows(f"UPDATE {table} SET {changes} WHERE {where}", *columns.values(), *key.values())
 
     def put(self, table: str, **columns: Any) -> int:
         """Insert a row, in place of any with the same key. Returns its row id."""

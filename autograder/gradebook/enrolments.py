@@ -118,8 +118,7 @@ class Enrolments:
                         "If this should count in its place, override their total."
                     )
                 book.log(who, f"Is {person} in the term", student=student)
-            query = "UPDATE enrolments SET by_staff = 1 WHERE book = ? AND student = ?"
-            self._db.rows(query, _key(book), student)
+            self._db.update("enrolments", {"book": _key(book), "student": student}, by_staff=True)
             self._people.describe(person, known, on_roster=False)
             self._db.log(who, f"Handed in {book.assignment.id} as {student}", student=person)
             self._note_who_takes_part(books, {before: {person}})

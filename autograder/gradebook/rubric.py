@@ -71,11 +71,9 @@ class Rubric:
             old, marks = self.get(item), self._marks_with(item)
             self._flag(marks, f'"{old.text}" was removed')
             for mark in marks:
-                self._db.rows(
-                    """UPDATE marks SET items = ?, adjustment = coalesce(adjustment, 0),
-                        revision = revision + 1 WHERE student = ? AND task = ?""",
-                    json.dumps([held for held in json.loads(mark["items"]) if held != item]),
-                    *(mark["student"], mark["task"]),
+                items = json.dumps([held for held in json.loads(mark["items"]) if held != item])
+                self._change(
+                    mark, items=items, adjustment=mark["adjustment"] or 0, revision=mark["revision"] + 1
                 )
                 what = f"Task {old.task}'s mark lost a removed item, worth {old.points:g}: {old.text}"
                 self._db.log(who, what, student=mark["student"])
@@ -144,9 +142,11 @@ class Rubric:
         return self._db.rows("SELECT marks.* FROM marks, json_each(marks.items) WHERE value = ?", item)
 
     def _flag(self, marks: Sequence[sqlite3.Row], change: str) -> None:
-        query = "UPDATE marks SET rubric_change = ? WHERE student = ? AND task = ?"
         for mark in marks:
-            self._db.rows(query, change, mark["student"], mark["task"])
+            self._change(mark, rubric_change=change)
+
+    def _change(self, mark: sqlite3.Row, **columns: object) -> None:
+        self._db.update("marks", {"student": mark["student"], "task": mark["task"]}, **columns)
 
     def _require_new_text(self, task: str, text: str) -> None:
         if not text.strip():

@@ -272,11 +272,10 @@ class Students:
         old = self.get(student)
         first, second = (person, old) if on_roster else (old, person)
         name = first.name or second.name
-        self._db.rows(
-            """UPDATE students SET name = ?1, email = ?2, section = ?3, on_roster = on_roster OR ?4,
-                is_group = is_group AND NOT ?4 WHERE id = ?5""",
-            *(name, first.email or second.email, first.section or second.section, on_roster, student),
-        )
+        email, section = first.email or second.email, first.section or second.section
+        self._db.update("students", student, name=name, email=email, section=section)
+        if on_roster:
+            self._db.update("students", student, on_roster=True, is_group=False)
         self.aliases.add(student, person)
         if name != old.name:
             self._db.touch(student)

@@ -206,9 +206,7 @@ class Term:
 
     def _open_book(self, folder: Path) -> Gradebook | None:
         """None for one that `grade` is only now making."""
-        read_only = self.database.read_only or Gradebook.is_read_only(folder)
-        if read_only and not self._to_read:
-            return Gradebook.open(folder)  # It says why not.
+        read_only = self.database.read_only or Gradebook.is_read_only(folder, allowed=self._to_read)
         book = Gradebook(folder.resolve(), read_only=read_only)
         if book.setting("assignment"):
             return book
@@ -232,9 +230,7 @@ def _chosen(assignment: str, folders: Sequence[Path]) -> Path:
 
 
 def _open_database(folder: Path, to_read: bool) -> TermDatabase:
-    read_only = TermDatabase.is_read_only(folder)
-    if read_only and not to_read:
-        raise AutograderError(f"{folder} is read-only. To change anything, work on a copy of it.")
+    read_only = TermDatabase.is_read_only(folder, allowed=to_read)
     folder.mkdir(parents=True, exist_ok=True)
     database = TermDatabase(folder.resolve(), read_only=read_only)
     # With it, a term whose file is lost is refused, and never starts anew without its links.
