@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from autograder.course.config import DataFile
+from autograder.model.digests import file_sha256
 from autograder.model.errors import CourseError
 
 MIRROR_VARIABLE = "AUTOGRADER_DATA"
@@ -53,8 +54,7 @@ def _checksum(path: Path) -> str:
     if path.is_dir():
         lines = (f"{_checksum(file)}  {name}\n" for name, file in _folder_files(path).items())
         return hashlib.sha256("".join(lines).encode()).hexdigest()
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_sha256(path)
 
 
 def verified(path: Path, file: DataFile) -> Path:

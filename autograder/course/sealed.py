@@ -11,7 +11,7 @@ from autograder.model.digests import files_digest
 from autograder.model.errors import CheckMisuse
 from autograder.model.files import visible_files
 
-_SOURCES = ("solution.py", "solution.ipynb", "checks.py", "public_checks.py", "variants.yml")
+SOURCES = ("solution.py", "solution.ipynb", "checks.py", "public_checks.py", "variants.yml")
 
 
 def sealed_digest(folder: Path, assignment: Assignment) -> str:
@@ -33,7 +33,7 @@ def find_sealed(config_path: Path, config: Config, folder: Path, name: str) -> P
 
 
 def _files(folder: Path) -> dict[str, Path]:
-    return {name: path for name, path in visible_files(folder).items() if name not in _SOURCES}
+    return {name: path for name, path in visible_files(folder).items() if name not in SOURCES}
 
 
 def _releases(root: Path, sealed: list[Path], config: Config) -> Iterator[Problem]:

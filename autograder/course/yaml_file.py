@@ -28,6 +28,20 @@ _PLAIN_WORDS = {
 class _Loader(yaml.SafeLoader):
     """Leaves dates as text, so that the schema reports a wrong one with its key."""
 
+    def __init__(self, path: Path) -> None:
+        super().__init__(path.read_bytes())
+        self.name = str(path)
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        """YAML loaders keep the last of two equal keys, which would drop a setting without a word."""
+        node, lines = super().compose_mapping_node(anchor), dict[str, int]()
+        for key, _ in node.value:
+            name, line = str(key.value), key.start_mark.line + 1
+            if name in lines:
+                raise CourseError(f"{self.name}, line {line}: `{name}` is already set on line {lines[name]}.")
+            lines[name] = line
+        return node
+
 
 _Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
 
@@ -59,11 +73,10 @@ def _parse(path: Path) -> tuple[yaml.Node, Any]:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise CourseError(f"{path} is larger than 1 MB.")
-        loader = _Loader(path.read_bytes())
+        loader = _Loader(path)
         root = loader.get_single_node()
         if root is None:
             raise CourseError(f"{path} is empty.")
-        _refuse_repeated_keys(path, root, set())
         return root, loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
         where = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
@@ -75,24 +88,6 @@ def _parse(path: Path) -> tuple[yaml.Node, Any]:
         raise CourseError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except (OSError, ValueError, RecursionError) as error:
         raise CourseError(f"{path} cannot be read: {error}") from error
-
-
-def _refuse_repeated_keys(path: Path, node: yaml.Node, visited: set[int]) -> None:
-    """YAML loaders keep the last of two equal keys, which would drop a setting without a word."""
-    if id(node) in visited:
-        return
-    visited.add(id(node))
-    if isinstance(node, yaml.SequenceNode):
-        for item in node.value:
-            _refuse_repeated_keys(path, item, visited)
-    elif isinstance(node, yaml.MappingNode):
-        lines: dict[str, int] = {}
-        for key, value in node.value:
-            name, line = str(key.value), key.start_mark.line + 1
-            if name in lines:
-                raise CourseError(f"{path}, line {line}: `{name}` is already set on line {lines[name]}.")
-            lines[name] = line
-            _refuse_repeated_keys(path, value, visited)
 
 
 def _explain(schema: type[BaseModel], detail: Mapping[str, Any]) -> Problem:

@@ -57,17 +57,13 @@ class Case:
         return self.finding.model_copy(update={**verdict, "message": message})
 
 
-def contestable(finding: Finding) -> bool:
-    return finding.status in ("fail", "review")
-
-
 def rule_and_task(finding: Finding) -> str:
     return f"{finding.id}:{finding.task}" if finding.task else finding.id
 
 
 def cases_of(attempt: Attempt, findings: Sequence[Finding], decisions: Sequence[Decision]) -> list[Case]:
     """`decisions` are the student's, oldest first."""
-    found = list(filter(contestable, findings))
+    found = [finding for finding in findings if finding.contestable]
     cases = []
     for finding in found:
         siblings = [other for other in found if (other.id, other.task) == (finding.id, finding.task)]

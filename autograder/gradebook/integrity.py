@@ -1,9 +1,9 @@
 """Notices damage to an output folder before anything is written to it."""
 
-import hashlib
 import sqlite3
 from pathlib import Path
 
+from autograder.model.digests import file_sha256
 from autograder.model.errors import AutograderError
 
 _LOST_RESULTS = """SELECT count(*) FROM attempts LEFT JOIN results ON attempt = id
@@ -25,8 +25,7 @@ def stored_file_fault(path: Path) -> str:
     """`missing`, `damaged` or nothing. A stored file is named by its SHA-256."""
     if not path.exists():
         return "missing"
-    with path.open("rb") as file:
-        return "" if hashlib.file_digest(file, "sha256").hexdigest() == path.stem else "damaged"
+    return "" if file_sha256(path) == path.stem else "damaged"
 
 
 def check_file(path: Path, store: Path) -> None:

@@ -5,9 +5,8 @@ from autograder.analysis.tracing.rows import Rows
 from autograder.judge.engine import Fault, report
 from autograder.judge.holdouts.declared import HOLD_OUTS
 from autograder.judge.holdouts.scorings import is_baseline
-from autograder.judge.invariants.no_leakage import ID, TEST_ADVICE
+from autograder.judge.invariants.no_leakage import ID, TEST_ADVICE, describe_step
 from autograder.judge.recorded_run import RecordedRun
-from autograder.model.counting import counted
 from autograder.model.results import Finding
 
 
@@ -25,11 +24,7 @@ def pending_leaks(run: RecordedRun) -> list[Finding]:
         )
 
     def fault(step: FittedStep) -> Fault:
-        rows = counted(len(step.rows or ()), "row")
-        if isinstance(step, Fit):
-            did = f"Cell {step.cell} fitted {step.name} on {rows}"
-        else:
-            did = f"The values in cell {step.cell} come from {step.name}, with the statistics of {rows}"
+        did = describe_step(step)
         scored = "it" if isinstance(step, Fit) and step.role == "model" else "a model that it feeds"
         message = (
             f"{did}, and {len(test):,} of them are now test rows. That is a leak once {scored} is scored."

@@ -31,6 +31,11 @@ class Finding(BaseModel):
     """The `not_run` that it would be, had no task earned points."""
 
     @property
+    def contestable(self) -> bool:
+        """Whether a person may uphold or dismiss it."""
+        return self.status in ("fail", "review")
+
+    @property
     def early(self) -> "Finding":
         """As it is shown before publication, when it must not tell whether points were earned."""
         return self.without_points or self

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from autograder.gradebook.book import Gradebook
-from autograder.gradebook.cases import contestable
 from autograder.gradebook.grade import StudentGrade
 from autograder.gradebook.totals import some
 from autograder.model.counting import counted
@@ -58,7 +57,7 @@ def _remark(grade: StudentGrade) -> str:
     if grade.result is None or grade.status != "graded":
         status = f"{grade.status}: {grade.result.reason}" if grade.result else grade.status
         return ", ".join([status, *grade_remarks(grade)])
-    findings = (f"{f.id}{'?' * (f.status == 'review')}" for f in grade.result.invariants if contestable(f))
+    findings = (f"{f.id}{'?' * (f.status == 'review')}" for f in grade.result.invariants if f.contestable)
     errors = [task.id for task in grade.result.tasks if task.error and not task.skipped]
     remarks = [
         *dict.fromkeys(findings),

@@ -37,7 +37,7 @@ class Row:
 def timeline_rows(
     moments: Sequence[CellActivity], findings: Sequence[Finding], assignment: Assignment | None = None
 ) -> list[Row]:
-    flagged = [finding for finding in findings if finding.status in ("fail", "review")]
+    flagged = [finding for finding in findings if finding.contestable]
     shown = [
         moment for moment in moments if moment.model_dump(exclude={"cell", "task"}, exclude_defaults=True)
     ]

@@ -13,6 +13,7 @@ import yaml
 
 from autograder.course.config import RubricItem
 from autograder.course.loader import CONFIG_NAME
+from autograder.course.sealed import SOURCES
 from autograder.integrations.external.handout import fenced
 from autograder.integrations.importing.cells import NO_MODEL_ANSWER, answer_cell
 from autograder.integrations.importing.checks import graded_check, public_check
@@ -21,7 +22,6 @@ from autograder.integrations.importing.names import Names, Uses, parsed
 from autograder.integrations.importing.statements import statements_of
 from autograder.model.errors import CourseError
 
-_OWN_FILES = ("solution.py", "solution.ipynb", "checks.py", "public_checks.py", "variants.yml")
 _GRADED = '"""Graded checks. A student sees only the docstring, and the message of a failed assert."""'
 _PUBLIC = '"""Released to students. These checks guide, and carry no points."""'
 
@@ -36,7 +36,7 @@ class Written:
 
 def write_course(conversion: Conversion, root: Path) -> Written:
     """A test that cannot be written gets its `obstacle`."""
-    if taken := [name for name in conversion.files if name.lower() in _OWN_FILES]:
+    if taken := [name for name in conversion.files if name.lower() in SOURCES]:
         raise CourseError(
             f"A native assignment has a {taken[0]} of its own. Rename {conversion.files[taken[0]]}."
         )

@@ -67,7 +67,7 @@ def inferred_runs(evidence: Evidence, finished: bool = True) -> list[RecordedRun
 def audit(evidence: Evidence, notebook: str = "", runs: list[RecordedRun] | None = None) -> Audit:
     broken, runs = _broken(evidence), inferred_runs(evidence) if runs is None else runs
     flows, tested = [run.flow for run in runs], any(run.inferred and run.inferred.scored for run in runs)
-    faults = [finding for run in runs for finding in apply_rules(run) if finding.status in ("fail", "review")]
+    faults = [finding for run in runs for finding in apply_rules(run) if finding.contestable]
     probe = evidence.log.probe
     if probe and probe.outcome in ("moved", "undecided"):
         status: Verdict = "fail" if probe.outcome == "moved" else "review"

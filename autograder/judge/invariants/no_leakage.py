@@ -40,7 +40,7 @@ SEEN_SHARE = 0.25
 
 
 def check(run: RecordedRun) -> list[Finding]:
-    scorings = _without_later_use(run, run.scorings_for(run.assignment.invariants.no_leakage))
+    scorings = _without_later_use(run)
     leaks = [*(_of_test_rows(run, run.split, scorings) if run.split else ()), *_of_scored_rows(run, scorings)]
     leaks.sort(key=lambda leak: leak.at.order)
     if run.inferred:
@@ -58,13 +58,14 @@ def check(run: RecordedRun) -> list[Finding]:
 
 def saw_test_rows(run: RecordedRun) -> bool:
     """Whether the record shows a leak of the declared test rows."""
-    scorings = _without_later_use(run, run.scorings_for(run.assignment.invariants.no_leakage))
+    scorings = _without_later_use(run)
     leaks = [*_of_test_rows(run, run.split, scorings), *_copies(run, scorings)] if run.split else []
     return bool(run.assignment.invariants.no_leakage and report(run, ID, leaks))
 
 
-def _without_later_use(run: RecordedRun, scorings: list[Prediction]) -> list[Prediction]:
+def _without_later_use(run: RecordedRun) -> list[Prediction]:
     """Once the test is over, a refit on everything may be tried on a few known rows. That scores nothing."""
+    scorings = run.scorings_for(run.assignment.invariants.no_leakage)
     on_test = (p for p in scorings if run.split and not run.is_baseline(p.fit) and run.test_rows_in(p.rows))
     opened = next((prediction.order for prediction in on_test), math.inf)
     kept = (
@@ -157,11 +158,11 @@ def _saw(trained: Rows, held_out: Rows, step: FittedStep) -> bool:
 def _leak(step: FittedStep, prediction: Prediction, held_out: Rows, count: int, of_test_rows: bool) -> Fault:
     if not of_test_rows:
         message = (
-            f"{_describe(step)}. They include the {counted(count, 'validation row')} that cell "
+            f"{describe_step(step)}. They include the {counted(count, 'validation row')} that cell "
             f"{prediction.cell} then scored {prediction.name} on, so that score has seen its own answers."
         )
     else:
-        message = f"{_describe(step)}, {count:,} of them test rows."
+        message = f"{describe_step(step)}, {count:,} of them test rows."
         if _topic(step) != MODEL:
             message += f" That fed the {prediction.name} scored in cell {prediction.cell}."
     refitted = step.rows and step.rows.same_as(held_out) and _topic(step) != MODEL
@@ -174,7 +175,7 @@ def _topic(step: FittedStep) -> str:
     return MODEL if isinstance(step, Fit) and step.role != "transformer" else step.name
 
 
-def _describe(step: FittedStep) -> str:
+def describe_step(step: FittedStep) -> str:
     rows = counted(len(step.rows or ()), "row")
     if isinstance(step, Fit):
         return f"Cell {step.cell} fitted {step.name} on {rows}"
@@ -202,7 +203,7 @@ def _without_a_fair_score(inferred: HoldOuts) -> Iterator[Fault]:
     for split in (split for split in inferred.flow.splits if split.rows and not inferred.scored):
         for step in leaking_steps(split.inputs, partial(_saw, split.parts[0], split.parts[-1])):
             message = (
-                f"{_describe(step)}, before cell {split.cell} split them. "
+                f"{describe_step(step)}, before cell {split.cell} split them. "
                 "That is a leak if a model that the audit cannot see was then scored."
             )
             yield Fault(step, message, TEST_ADVICE, certain=False, topic=step.name)

@@ -29,7 +29,7 @@ def write_page(audit: Audit, evidence: Evidence | None, out: Path) -> Path:
 def show(audit: Audit, page: Path) -> None:
     table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
     for finding in audit.invariants:
-        status = finding.status.upper() if finding.status in ("fail", "review") else finding.status
+        status = finding.status.upper() if finding.contestable else finding.status
         text = finding.message + f"\nTo fix: {finding.advice}" * bool(finding.advice)
         table.add_row(status.replace("_", " "), finding.id, Text("\n".join(map(plain, text.split("\n")))))
     say(audit.notebook)

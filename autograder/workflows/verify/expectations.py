@@ -18,7 +18,7 @@ def full_marks(outcome: TrialResult) -> Iterator[str]:
             if not check.passed and not task.skipped:
                 yield f'The public check "{check.title}" fails: {check.message}'
     for finding in outcome.result.invariants:
-        if finding.status in ("fail", "review"):
+        if finding.contestable:
             yield f"{finding.id} gives `{finding.status}`: {finding.message}"
 
 
