@@ -228,21 +228,14 @@ def roster(
     who: Who = None,
 ) -> None:
     """Add people to the class list or update them, and show who is missing."""
-    from autograder.course.loader import load_course
-    from autograder.gradebook.book import Gradebook, Setup, holds_gradebook
-    from autograder.gradebook.term import is_term
     from autograder.gradebook.totals import some
     from autograder.integrations.lms import read_roster
-    from autograder.workflows.grading.opening import find_assignment, read_assignment
-    from autograder.workflows.term import add_roster, start_term
+    from autograder.workflows.term import add_roster, start_for_roster
 
     people, by = read_roster(sheet), signature(who)
-    if assignment and not _has_assignment(folder, assignment):
-        source, assignment = find_assignment(assignment, course)
-        setup, place = Setup(source=source), folder / assignment if is_term(folder) else folder
-        Gradebook.create(place, read_assignment(setup, assignment), setup).close()
-    elif not holds_gradebook(folder) and not is_term(folder):
-        say(start_term(folder, load_course(course)))
+    with storage_faults():
+        assignment, started = start_for_roster(folder, assignment, course)
+    say(*started)
     with opened_term(folder) as term:
         is_for_a_part = term.enclosing or (assignment and not term.alone)
         if remove_unlisted and is_for_a_part:
@@ -260,16 +253,6 @@ def roster(
     if unlisted and not remove_unlisted:
         kept = some(list(unlisted.values()))
         say(f"Not in {sheet.name}, and kept on the roster: {kept}. --remove-unlisted removes them.")
-
-
-def _has_assignment(folder: Path, assignment: str) -> bool:
-    """Whether it is a term that holds this assignment."""
-    from autograder.gradebook.term import is_term
-
-    if not is_term(folder):
-        return False
-    with opened_term(folder) as term:
-        return assignment in term.books
 
 
 @commands.command(rich_help_panel=_PANEL)

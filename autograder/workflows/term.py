@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 from autograder.course.loader import CONFIG_NAME, Course, load_course
 from autograder.course.term import TERM_KEYS
-from autograder.gradebook.book import Gradebook, Setup
+from autograder.gradebook.book import Gradebook, Setup, holds_gradebook
 from autograder.gradebook.database import GRADER
 from autograder.gradebook.students import Students
-from autograder.gradebook.term import Term
+from autograder.gradebook.term import Term, is_term
 from autograder.gradebook.totals import some
 from autograder.intake.identity import Identity, group_key
 from autograder.model.counting import counted
 from autograder.model.errors import CourseError
 from autograder.report.outputs import write_outputs
-from autograder.workflows.grading.opening import follow_course, read_assignment
+from autograder.workflows.grading.opening import find_assignment, follow_course, read_assignment
 
 
 class RosterRead(NamedTuple):
@@ -45,7 +45,7 @@ def follow_term(term: Term) -> None:
     for assignment in config.assignments:
         if (book := term.books.get(assignment.id)) is None:
             if assignment.opens:
-                start_assignment(term, course, assignment.id)
+                start_assignment(term.folder / assignment.id, course.root, assignment.id)
         elif book.setup.source == course.root:
             keys = {key: getattr(assignment, key) for key in ("deadline", *TERM_KEYS)}
             with book.transaction():
@@ -95,13 +95,29 @@ def start_term(folder: Path, course: Course) -> str:
     """With a gradebook for each of the course's assignments. Returns what to tell the user."""
     with Term.open(folder, create=True) as term:
         for assignment in course.config.assignments:
-            start_assignment(term, course, assignment.id)
+            start_assignment(term.folder / assignment.id, course.root, assignment.id)
     return f"Started a term in {folder}, with {counted(len(course.config.assignments), 'assignment')}."
 
 
-def start_assignment(term: Term, course: Course, assignment: str) -> None:
-    setup = Setup(source=course.root)
-    Gradebook.create(term.folder / assignment, read_assignment(setup, assignment), setup).close()
+def start_assignment(folder: Path, source: Path, assignment: str) -> None:
+    setup = Setup(source=source)
+    Gradebook.create(folder, read_assignment(setup, assignment), setup).close()
+
+
+def start_for_roster(
+    folder: Path, assignment: str | None, course: Path | None
+) -> tuple[str | None, list[str]]:
+    """Start the gradebook or the term that a roster needs. Returns the assignment's id, and notes."""
+    if assignment and is_term(folder):
+        with Term.open(folder) as term:
+            if assignment in term.books:
+                return assignment, []
+    if assignment:
+        source, assignment = find_assignment(assignment, course)
+        start_assignment(folder / assignment if is_term(folder) else folder, source, assignment)
+    elif not holds_gradebook(folder) and not is_term(folder):
+        return None, [start_term(folder, load_course(course))]
+    return assignment, []
 
 
 def add_roster(
