@@ -20,6 +20,7 @@ from starlette.datastructures import FormData, UploadFile
 from autograder.gradebook.access import User
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.grade import StudentGrade
+from autograder.gradebook.term import Term
 from autograder.intake.sheets import parse_number
 from autograder.model.errors import AutograderError
 from autograder.web.messages import for_page
@@ -39,12 +40,12 @@ class PageRequest:
         self.http = http
         self.form: FormData = getattr(http.state, "form", FormData())
         self.site: Site = http.app.state.site
-        self.term = self.site.term
+        self.term: Term = self.site.term
         self.user: User = http.state.user
-        self.who = self.user.person
+        self.who: str = self.user.person
         self.served: ServedAssignment = http.state.served
         """The assignment that the address names. On the term's own pages it is None."""
-        self.base = self.served.base if self.served else ""
+        self.base: str = self.served.base if self.served else ""
         """What routes and templates put before an address, to stay within the assignment."""
 
     @property
