@@ -80,14 +80,14 @@ class Marks:
         items: Iterable[int] = (),
         adjustment: float | None = 0,
         comment: str = "",
-        revision: int,
+        revision: int | None = None,
         answer: str | None = None,
         who: str,
         why: str = "",
     ) -> bool:
         """Save a mark, and say whether it changed. One that did not keeps its author.
 
-        `revision` is that of the mark that the person saw, or 0 if they saw none.
+        `revision` is that of the mark that the person saw, or 0 if they saw none. None replaces any.
         `answer` is the key of the answer that they read. Raises `Conflict` if either has changed since.
         """
         with self._db.transaction():
@@ -99,7 +99,8 @@ class Marks:
             if found is None:
                 raise AutograderError(f"{student} was scored before task {task} existed. Regrade first.")
             old, key = self.get(student, task), answer_key(declared, found, attempt)
-            if revision != (old.revision if old else 0):
+            stored = old.revision if old else 0
+            if revision not in (None, stored):
                 by = f"{old.who} marked task {task}" if old else f"The mark for task {task} changed"
                 raise Conflict(f"{by} for {student} in the meantime. Look at that mark first.")
             if answer not in (None, key):
@@ -114,7 +115,7 @@ class Marks:
                 "marks",
                 student=student,
                 task=task,
-                revision=revision + 1,
+                revision=stored + 1,
                 items=json.dumps(chosen),
                 adjustment=adjustment,
                 comment=comment,

@@ -36,43 +36,9 @@ def set_mark(
             items=old.items if old and score is None else (),
             adjustment=old.adjustment if old and score is None else score,
             comment=comment if comment is not None else old.comment if old else "",
-            revision=old.revision if old else 0,
             who=who,
             why=why,
         )
-
-
-def save_mark(
-    book: Gradebook,
-    student: str,
-    task: str,
-    items: Sequence[int],
-    adjustment: float | None,
-    comment: str,
-    *,
-    answer: str,
-    keep_comment: bool,
-    who: str,
-) -> bool:
-    """A whole mark on the answer with the key `answer`, in place of any other. Returns whether it changed."""
-    if not items and adjustment is None:
-        # Otherwise one Enter too many would give the next student a zero.
-        raise AutograderError("Tick a rubric item, or enter the points. For no points, enter 0.")
-    with book.transaction():
-        old = book.marks.get(student, task)
-        changed = book.marks.set(
-            student,
-            task,
-            items=items,
-            adjustment=adjustment or 0,
-            comment=comment,
-            revision=old.revision if old else 0,
-            answer=answer,
-            who=who,
-        )
-        if keep_comment:
-            book.comments.add(task, comment, who=who)
-        return changed
 
 
 def decide_named(

@@ -17,7 +17,6 @@ from autograder.web.records import group_members
 from autograder.web.request import PageRequest, SignedIn
 from autograder.web.routing import PageRouter
 from autograder.web.stamps import require_unchanged, stamp
-from autograder.workflows.marking import save_mark
 
 router = PageRouter(prefix="/staff/mark")
 AttemptId = Annotated[int, Path(ge=0, lt=2**63)]
@@ -98,18 +97,23 @@ def save(task: str, attempt: AttemptId, request: SignedIn) -> Response:
 
 
 def _save(request: PageRequest, task: str, student: str, entered: MarkForm) -> bool:
-    with request.book.transaction():
-        require_unchanged(entered.seen, stamp(request.book.marks.get(student, task)), "The mark")
-        ids = {str(item.id): item.id for item in request.book.rubric.items(task)}
-        return save_mark(
-            request.book,
+    book = request.book
+    with book.transaction():
+        require_unchanged(entered.seen, stamp(book.marks.get(student, task)), "The mark")
+        adjustment = request.number("adjustment")
+        if not entered.items and adjustment is None:
+            # Otherwise one Enter too many would give the next student a zero.
+            raise AutograderError("Tick a rubric item, or enter the points. For no points, enter 0.")
+        if request.text("reuse"):
+            book.comments.add(task, entered.comment, who=request.who)
+        ids = {str(item.id): item.id for item in book.rubric.items(task)}
+        return book.marks.set(
             student,
             task,
-            [ids.get(item, 0) for item in entered.items],
-            request.number("adjustment"),
-            entered.comment,
+            items=[ids.get(item, 0) for item in entered.items],
+            adjustment=adjustment or 0,
+            comment=entered.comment,
             answer=entered.answer,
-            keep_comment=bool(request.text("reuse")),
             who=request.who,
         )
 
