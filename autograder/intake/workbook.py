@@ -101,11 +101,8 @@ def workbook_bytes(rows: Iterable[Iterable[object]]) -> bytes:
         for column, value in enumerate(row, 1):
             cell = workbook.active.cell(line, column)
             if isinstance(value, str):
-                cell.value, cell.data_type, cell.number_format = (
-                    ILLEGAL_CHARACTERS_RE.sub(" ", value),
-                    "s",
-                    "@",
-                )
+                cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", value)
+                cell.data_type, cell.number_format = "s", "@"
             else:
                 cell.value = value
     workbook.active.freeze_panes = "A2"

@@ -56,10 +56,8 @@ def read_notebook(data: bytes) -> NotebookNode:
     room, outputs_left = pasted_images.MAX_CHARACTERS, _MAX_SAVED_OUTPUTS
     for cell, saved in zip(cells, _dicts(document["cells"]), strict=True):
         if cell["cell_type"] == "markdown":
-            typed, cell["source"] = (
-                cell["source"],
-                pasted_images.with_attachments(saved, cell["source"], room),
-            )
+            typed = cell["source"]
+            cell["source"] = pasted_images.with_attachments(saved, typed, room)
             room -= len(cell["source"]) - len(typed)
         elif cell["cell_type"] == "code":
             cell["outputs"] = _saved_outputs(saved.get("outputs"), min(MAX_OUTPUTS, outputs_left))

@@ -75,10 +75,8 @@ def _problem_page(request: Request, error: Exception) -> Response:
             # These messages are written for staff, and can name a path or quote the solution.
             _log.error("A student's request failed: %s", error)
             return _fault_page(request, error)
-        code, text = (
-            HTTPStatus.CONFLICT if isinstance(error, Conflict) else HTTPStatus.BAD_REQUEST,
-            str(error),
-        )
+        code = HTTPStatus.CONFLICT if isinstance(error, Conflict) else HTTPStatus.BAD_REQUEST
+        text = str(error)
     sent = PageRequest(request)
     return sent.page(
         "problem.html",

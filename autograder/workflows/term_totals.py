@@ -12,11 +12,8 @@ from autograder.workflows.publication import is_published, show_grade
 
 
 def class_table(term: Term, now: datetime) -> list[TermTotal]:
-    people, rules, weighted = (
-        [one for one in term.people.all() if not one.is_group],
-        term.rules,
-        _weighted(term),
-    )
+    people = [one for one in term.people.all() if not one.is_group]
+    rules, weighted = term.rules, _weighted(term)
     entries: dict[str, dict[str, Entry]] = {person.id: {} for person in people}
     for name, book in term.books.items():
         assignment, begun, persons = book.assignment, book.has_begun, term.people_in(book)
