@@ -137,13 +137,14 @@ def override(
 ) -> None:
     """Set a score by hand. No regrade changes it."""
     from autograder.gradebook.rulings import TOTAL
+    from autograder.workflows import marking
 
     if withdraw == (score is not None):
         raise AutograderError("Give either a score or --withdraw.")
     with changing(folder) as book:
         subject = TOTAL if task.casefold() == "total" else task
-        for member in (members := _meant(book, student, whole_group)):
-            book.rulings.override(member, subject, score, who=signature(who), why=why)
+        members = _meant(book, student, whole_group)
+        marking.override(book, members, subject, score, who=signature(who), why=why)
         (change,) = book.history(limit=1)
         others = _others(book, members)
     say(change.what, *others)

@@ -41,6 +41,17 @@ def set_mark(
         )
 
 
+def override(
+    book: Gradebook, members: Sequence[str], task: str, score: float | None, *, who: str, why: str
+) -> None:
+    """With no score, withdraw it from those of the members who have one."""
+    task = task and known_task(book.assignment, task).id
+    if score is None:
+        members = [member for member in members if task in book.grade(member).overrides] or members
+    for member in members:
+        book.rulings.override(member, task, score, who=who, why=why)
+
+
 def decide_named(
     book: Gradebook, name: str, students: Sequence[str], *, failed_too: bool, upheld: bool, who: str, why: str
 ) -> list[tuple[str, str]]:

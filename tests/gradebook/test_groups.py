@@ -70,6 +70,16 @@ def test_an_override_is_for_one_member(book, member, expected):
     assert totals(book)[:2] == [7, 7]
 
 
+def test_withdrawing_for_the_group_passes_over_a_member_with_no_override(book):
+    hand_in(book, ONE, at=DUE, mark=2)
+    cli("override", book.folder, "502", "total", 3, "--why", "Took no part.")
+    withdraw = "override", book.folder, "501", "total", "--withdraw", "--group", "--why", "A mistake."
+    cli(*withdraw)
+    assert totals(book)[:2] == [12, 12]
+    with pytest.raises(AutograderError, match="has no override"):
+        cli(*withdraw)
+
+
 def test_one_members_override_leaves_the_answer_to_be_marked_for_the_other(book):
     hand_in(book, ONE, at=DUE)
     book.rulings.override("501", "4", 0, who="ta-1", why="Took no part.")

@@ -16,6 +16,7 @@ from autograder.web.rendering import student_url
 from autograder.web.request import SignedIn
 from autograder.web.review import entries_of
 from autograder.web.routing import PageRouter
+from autograder.workflows import marking
 
 router = PageRouter(prefix="/staff/student")
 
@@ -55,18 +56,16 @@ def override(student: StudentId, request: SignedIn) -> Response:
     with shown.unchanged(request, student, "overrides"):
         if (score := request.number("score")) is None:
             raise AutograderError("Give the new score.")
-        for member in (members := chosen_members(request, student)):
-            request.book.rulings.override(
-                member, request.text("task"), score, who=request.who, why=request.text("why")
-            )
+        members = chosen_members(request, student)
+        marking.override(
+            request.book, members, request.text("task"), score, who=request.who, why=request.text("why")
+        )
     return request.done(student_url(student), f"Set the score{' of the whole group' * (len(members) > 1)}.")
 
 
 @router.post("/override/withdraw")
 def withdraw_override(student: StudentId, request: SignedIn) -> Response:
-    book, task = request.book, request.text("task")
     with shown.unchanged(request, student, "overrides"):
-        for member in chosen_members(request, student):
-            if member == student or task in book.grade(member).overrides:
-                book.rulings.override(member, task, None, who=request.who, why="")
+        members = chosen_members(request, student)
+        marking.override(request.book, members, request.text("task"), None, who=request.who, why="")
     return request.done(student_url(student), "Withdrew the override.")
