@@ -9,13 +9,13 @@ from pydantic import Field
 from autograder.authoring.marked_files import solved_files
 from autograder.authoring.solution import solution_notebook
 from autograder.course.config import Assignment
-from autograder.course.fields import Names, Section, TaskIds
+from autograder.course.fields import ConfigSection, Names, TaskIds
 from autograder.course.loader import Course
 from autograder.course.yaml_file import Problem, choices, read_yaml
 from autograder.model.errors import CourseError
 
 
-class Edit(Section):
+class Edit(ConfigSection):
     """One change to the solution, as it runs with its markers removed."""
 
     replace: str = Field(min_length=1)
@@ -24,7 +24,7 @@ class Edit(Section):
     """The text to put in its place."""
 
 
-class Variant(Section):
+class Variant(ConfigSection):
     """Another way to answer the assignment."""
 
     name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")
@@ -44,7 +44,7 @@ class Mistake(Variant):
     """The only tasks that may lose points. Default: any."""
 
 
-class Variants(Section):
+class Variants(ConfigSection):
     """The whole file."""
 
     mistakes: list[Mistake] = []

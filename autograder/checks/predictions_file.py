@@ -13,7 +13,7 @@ from autograder.model.errors import CheckMisuse, WrongAnswer
 from autograder.model.evidence import Array
 
 Value = int | float | str
-Row = list[Value]
+Cells = list[Value]
 
 
 def predictions_in(content: bytes, ids: Any, column: str = "prediction") -> Array:
@@ -47,7 +47,7 @@ def predictions_in(content: bytes, ids: Any, column: str = "prediction") -> Arra
     return values[np.argsort(columns[numberings[-1]])] if numberings else values
 
 
-def columns_in(content: bytes, count: int) -> dict[int, Row]:
+def columns_in(content: bytes, count: int) -> dict[int, Cells]:
     """Each column by its place, in the file's own order. Nothing unless it is a table of `count` rows."""
     try:
         return _table(content, set(range(count)))[1]
@@ -55,7 +55,7 @@ def columns_in(content: bytes, count: int) -> dict[int, Row]:
         return {}
 
 
-def _table(content: bytes, ids: set[Value]) -> tuple[Row, dict[int, Row]]:
+def _table(content: bytes, ids: set[Value]) -> tuple[Cells, dict[int, Cells]]:
     """The header, and the columns that are not empty."""
     header, rows = _without_header(_rows(content), ids)
     if len(rows) != len(ids):
@@ -64,7 +64,7 @@ def _table(content: bytes, ids: set[Value]) -> tuple[Row, dict[int, Row]]:
     return header, {at: list(cells) for at, cells in columns if set(cells) != {""}}
 
 
-def _rows(content: bytes) -> list[Row]:
+def _rows(content: bytes) -> list[Cells]:
     if b"\0" in content:
         raise WrongAnswer("The file is not UTF-8 text. Write it with `to_csv`.")
     lines = [line for line in content.decode("utf-8-sig", "replace").splitlines() if line.strip(" \t,;")]
@@ -90,13 +90,13 @@ def _value(cell: str) -> Value:
     return text
 
 
-def _without_header(rows: list[Row], ids: set[Value]) -> tuple[Row, list[Row]]:
+def _without_header(rows: list[Cells], ids: set[Value]) -> tuple[Cells, list[Cells]]:
     count = len(ids)
     if len(rows) == 1 and len(rows[0]) == count:
         return [], [[cell] for cell in rows[0]]
     last = rows[-1] if rows else []
 
-    def holds_data(row: Row) -> bool:
+    def holds_data(row: Cells) -> bool:
         pairs = zip(row, last, strict=False)
         has_names = any(
             cell and isinstance(cell, str) and not isinstance(below, str) for cell, below in pairs
@@ -113,7 +113,7 @@ def _without_header(rows: list[Row], ids: set[Value]) -> tuple[Row, list[Row]]:
     return header, rows[start:]
 
 
-def _predictions(columns: dict[int, Row], names: dict[int, str], column: str) -> Array:
+def _predictions(columns: dict[int, Cells], names: dict[int, str], column: str) -> Array:
     named = [at for at in columns if names.get(at) == column.casefold()]
     found = named or [at for at in columns if "pred" in names.get(at, "")] or list(columns)
     if not found:

@@ -5,14 +5,14 @@ from typing import Any
 
 from pydantic import AwareDatetime, Field, model_validator
 
-from autograder.course.fields import Names, Section, TaskId
+from autograder.course.fields import ConfigSection, Names, TaskId
 from autograder.course.invariants import Dataset, Invariants, Partitions
 from autograder.course.term import TermRules
 
 ANSWER_PLACEHOLDER = "_Type your answer here, replacing this text._"
 
 
-class DataFile(Section):
+class DataFile(ConfigSection):
     """A file or folder that notebooks find at `data/NAME`. Give `path`, or for a file `url` with `sha256`."""
 
     path: str | None = None
@@ -25,7 +25,7 @@ class DataFile(Section):
     """Its authors and licence, released with it."""
 
 
-class Limits(Section):
+class Limits(ConfigSection):
     """What one submission may use."""
 
     cell_seconds: float = Field(default=45, gt=0)
@@ -48,7 +48,7 @@ class Limits(Section):
     """Uploads a student may make through `autograder serve`. Default: no limit."""
 
 
-class Deadline(Section):
+class Deadline(ConfigSection):
     """When the work is due, and what lateness costs."""
 
     due: AwareDatetime
@@ -61,7 +61,7 @@ class Deadline(Section):
     """When uploads stop. Default: at the deadline if lateness has no penalty, otherwise never."""
 
 
-class RubricItem(Section):
+class RubricItem(ConfigSection):
     """One thing that a marker looks for."""
 
     text: str
@@ -70,7 +70,7 @@ class RubricItem(Section):
     """What it is worth."""
 
 
-class Written(Section):
+class Written(ConfigSection):
     """A task that a person marks."""
 
     rubric: list[RubricItem] = Field(min_length=1)
@@ -83,7 +83,7 @@ class Written(Section):
     """Advice or a model answer for the marker, in Markdown. Students never see it."""
 
 
-class Task(Section):
+class Task(ConfigSection):
     """One scored part of an assignment."""
 
     id: TaskId
@@ -100,7 +100,7 @@ class Task(Section):
     """Set when a person gives the mark."""
 
 
-class Question(Section):
+class Question(ConfigSection):
     """What the config changes in one task of an nbgrader or Otter assignment."""
 
     title: str | None = None
@@ -113,7 +113,7 @@ class Question(Section):
     """For a task that a person marks. Default: one item, worth all of its points."""
 
 
-class Assignment(Section):
+class Assignment(ConfigSection):
     """One notebook with its solution in `solutions/ID/`, or an nbgrader or Otter assignment."""
 
     id: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")
@@ -185,7 +185,7 @@ class Assignment(Section):
         return self.opens is None or self.opens <= now
 
 
-class Config(Section):
+class Config(ConfigSection):
     """The whole file."""
 
     course: str

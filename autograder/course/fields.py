@@ -18,7 +18,7 @@ TaskIds = Annotated[list[TaskId], BeforeValidator(_as_list)]
 Names = Annotated[list[str], BeforeValidator(_as_list)]
 
 
-class Section(BaseModel):
+class ConfigSection(BaseModel):
     """A mapping in the config. Each field's docstring is its entry in the reference."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)

@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
-from autograder.course.fields import Names, Section, TaskId, TaskIds
+from autograder.course.fields import ConfigSection, Names, TaskId, TaskIds
 from autograder.course.panels import RequiredPanel
 
 
-class CsvLayout(Section):
+class CsvLayout(ConfigSection):
     """How the file is laid out. Each key is the `pandas.read_csv` argument that the notebook also needs."""
 
     sep: str = Field(default=",", min_length=1)
@@ -23,7 +23,7 @@ class CsvLayout(Section):
     """The text encoding, such as `cp1252` or `utf-16`."""
 
 
-class Dataset(Section):
+class Dataset(ConfigSection):
     """The table whose rows the invariants follow. Give `file` or `variable`."""
 
     file: str | None = None
@@ -50,7 +50,7 @@ class Dataset(Section):
         return [name for name in (self.file, self.test_file) if name is not None]
 
 
-class Partitions(Section):
+class Partitions(ConfigSection):
     """The variables that hold each part: features then target, or one table or torch data set."""
 
     task: TaskId
@@ -70,7 +70,7 @@ class Partitions(Section):
         return {part: names for part, names in parts.items() if names}
 
 
-class Rule(Section):
+class Rule(ConfigSection):
     """Settings that every invariant has."""
 
     cost: float = Field(default=0.5, ge=0, le=1)
@@ -111,7 +111,7 @@ class FigurePanels(Rule):
     """The required panels."""
 
 
-class Invariants(Section):
+class Invariants(ConfigSection):
     """The rules that apply. Write `{}` to turn one on with its defaults."""
 
     split_disjoint: SplitDisjoint | None = None

@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from autograder.course.fields import Section, TaskId
+from autograder.course.fields import ConfigSection, TaskId
 
 
-class Shown(Section):
+class Shown(ConfigSection):
     """Data of the student's own that a panel must show. `a.b` is attribute, key or column `b` of `a`."""
 
     values: str
@@ -18,7 +18,7 @@ class Shown(Section):
     """The axis along which they must run. Default: either, but a ROC curve must be the right way round."""
 
 
-class RequiredPanel(Section):
+class RequiredPanel(ConfigSection):
     """One set of axes that a task must draw."""
 
     task: TaskId

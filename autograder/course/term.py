@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pydantic import Field
 
-from autograder.course.fields import Section
+from autograder.course.fields import ConfigSection
 
 TERM_KEYS = frozenset(
     {"opens", "category", "weight", "extra_credit", "groups", "max_slip_days", "regrade_days"}
@@ -14,7 +14,7 @@ UNNAMED = "otter"
 """The id of every Otter zip that gives its assignment no name."""
 
 
-class Category(Section):
+class Category(ConfigSection):
     """Assignments that count together in the term's total."""
 
     weight: float | None = Field(default=None, ge=0)
@@ -23,7 +23,7 @@ class Category(Section):
     """How many of each student's scores in it are left out."""
 
 
-class TermRules(Section):
+class TermRules(ConfigSection):
     """How the assignments of a [term](term.md) add up."""
 
     categories: dict[str, Category] = {}

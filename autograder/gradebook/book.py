@@ -20,7 +20,7 @@ from autograder.gradebook.database import FILE_NAME, STORE, Database
 from autograder.gradebook.grade import ClassSettings, StudentGrade
 from autograder.gradebook.marks import Mark, Marks
 from autograder.gradebook.publications import Publications
-from autograder.gradebook.requests import Requests
+from autograder.gradebook.requests import RegradeRequests
 from autograder.gradebook.rubric import Rubric
 from autograder.gradebook.rulings import Override, Rulings
 from autograder.gradebook.students import IN_CLASS, STUDENTS, Student, Students
@@ -69,7 +69,7 @@ class Gradebook(Database):
         self.rulings = Rulings(self, self.attempts)
         self.comments = SavedComments(self)
         self.publications = Publications(self)
-        self.requests = Requests(self)
+        self.requests = RegradeRequests(self)
 
     @classmethod
     def open(cls, folder: Path, *, to_read: bool = False) -> Self:

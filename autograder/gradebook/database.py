@@ -29,7 +29,7 @@ class Conflict(AutograderError):
     """The thing being changed is no longer as the person saw it."""
 
 
-class Change(BaseModel):
+class HistoryEntry(BaseModel):
     id: int
     at: datetime
     who: str
@@ -153,12 +153,14 @@ class Database:
         else:
             self.rows("UPDATE students SET changes = changes + 1 WHERE id = ?1 OR shares_with = ?1", student)
 
-    def history(self, student: str | None = None, limit: int = -1, before: int | None = None) -> list[Change]:
+    def history(
+        self, student: str | None = None, limit: int = -1, before: int | None = None
+    ) -> list[HistoryEntry]:
         """Newest first, from below the id `before`. A student's takes in the work that they share."""
         query = """SELECT * FROM history WHERE (?2 IS NULL OR id < ?2)
             AND (?1 IS NULL OR student IN (?1, (SELECT shares_with FROM students WHERE id = ?1)))
             ORDER BY id DESC LIMIT ?3"""
-        return [Change(**row) for row in self.rows(query, student, before, limit)]
+        return [HistoryEntry(**row) for row in self.rows(query, student, before, limit)]
 
     def last_change(self) -> int:
         return int(self.rows("SELECT coalesce(max(id), 0) FROM history")[0][0])

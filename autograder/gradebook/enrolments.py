@@ -20,7 +20,7 @@ _LASTING = ("canvas", "sid", "login", "email", "alias", "name")
 _PEOPLE_VERSION = f"""SELECT sum({IN_CLASS}), sum(on_roster), sum(is_group), count(*),
     (SELECT count(*) || ' ' || max(rowid) FROM aliases) FROM students"""
 
-Names = set[tuple[str, str]]
+AliasSet = set[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,11 @@ class _Known(Identity):
     known_as: frozenset[tuple[str, str]] = frozenset()
 
     @property
-    def aliases(self) -> Names:
+    def aliases(self) -> AliasSet:
         return set(self.known_as)
 
 
-def _known(student: Student, aliases: Names) -> _Known:
+def _known(student: Student, aliases: AliasSet) -> _Known:
     lasting = frozenset(
         (kind, value)
         for kind, value in aliases
@@ -227,7 +227,7 @@ class Enrolments:
         return student
 
 
-def _is_behind(student: Student, aliases: Names, person: _Known) -> bool:
+def _is_behind(student: Student, aliases: AliasSet, person: _Known) -> bool:
     details = (person.name, student.name), (person.email, student.email), (person.section, student.section)
     differs = any(new and new != old for new, old in details)
     return differs or not student.on_roster or not person.known_as <= aliases

@@ -175,7 +175,7 @@ class Groups:
             (self._work(row) for row in members if row["counted"] and not row["shares_with"]),
             key=lambda work: work.rank,
         )
-        distinct: list[_Work] = []
+        distinct: list[_HeldWork] = []
         for work in holders:
             if same := next((kept for kept in distinct if kept.covers(work)), None):
                 self._share(work.holder, same.holder)
@@ -185,7 +185,7 @@ class Groups:
             if not row["counted"] and not row["shares_with"]:
                 self._share(row["id"], distinct[0].holder)
 
-    def _work(self, row: sqlite3.Row) -> "_Work":
+    def _work(self, row: sqlite3.Row) -> "_HeldWork":
         query = "SELECT sha256, julianday(submitted_at), coalesce(late, 0) FROM attempts WHERE id = ?"
         ((sha256, day, late),) = self._db.rows(query, row["counted"])
         marking = self._db.rows(
@@ -194,7 +194,7 @@ class Groups:
             row["id"],
         )
         rank = not marking, day is None, day or 0, late, row["counted"]
-        return _Work(row["id"], sha256, set(map(tuple, marking)), rank)
+        return _HeldWork(row["id"], sha256, set(map(tuple, marking)), rank)
 
     def _share(self, student: str, holder: str) -> None:
         """Those who shared with the student come along. The student's own attempts and marks stay stored."""
@@ -208,14 +208,14 @@ class Groups:
 
 
 @dataclass(frozen=True)
-class _Work:
+class _HeldWork:
     holder: str
     sha256: str
     marking: set[tuple[object, ...]]
     rank: tuple[float, ...]
     """Marked work comes first, then what was handed in first."""
 
-    def covers(self, other: "_Work") -> bool:
+    def covers(self, other: "_HeldWork") -> bool:
         return self.sha256 == other.sha256 and self.marking >= other.marking
 
 

@@ -26,7 +26,7 @@ class Thread(BaseModel):
     """Oldest first."""
 
 
-class Requests:
+class RegradeRequests:
     def __init__(self, database: Database) -> None:
         self._db = database
 

@@ -16,7 +16,7 @@ State = Literal["scored", "missing", "unscored", "waiting", "excused", "upcoming
 
 
 @dataclass
-class Entry:
+class TermEntry:
     """One person's part in one assignment."""
 
     assignment: Assignment
@@ -36,7 +36,7 @@ class Entry:
 @dataclass(frozen=True)
 class TermTotal:
     person: Student
-    entries: dict[str, Entry]
+    entries: dict[str, TermEntry]
     total: float | None
     """Of the work that counts so far. None while there is none."""
     out_of: float
@@ -51,7 +51,9 @@ class TermTotal:
         return not any(entry.blockers or entry.state == "waiting" for entry in self.entries.values())
 
 
-def term_total(person: Student, entries: Mapping[str, Entry], rules: TermRules, weighted: bool) -> TermTotal:
+def term_total(
+    person: Student, entries: Mapping[str, TermEntry], rules: TermRules, weighted: bool
+) -> TermTotal:
     """Marks the entries that it drops."""
     by_category = defaultdict(list)
     for entry in entries.values():
@@ -66,7 +68,7 @@ def term_total(person: Student, entries: Mapping[str, Entry], rules: TermRules, 
     )
 
 
-def _sum(parts: Sequence[tuple[Category, list[Entry]]]) -> tuple[float | None, float]:
+def _sum(parts: Sequence[tuple[Category, list[TermEntry]]]) -> tuple[float | None, float]:
     """Excused work earns the share that the student earned of the rest."""
     earned = possible = excused = extra = 0.0
     for category, entries in parts:
@@ -90,7 +92,7 @@ def _sum(parts: Sequence[tuple[Category, list[Entry]]]) -> tuple[float | None, f
 
 @dataclass(frozen=True)
 class _Share:
-    entry: Entry
+    entry: TermEntry
     weight: float
 
     @cached_property
@@ -99,7 +101,7 @@ class _Share:
         return self.weight * (self.entry.points or 0) / most if most else 0
 
 
-def _percentage(parts: Sequence[tuple[Category, list[Entry]]]) -> tuple[float | None, float]:
+def _percentage(parts: Sequence[tuple[Category, list[TermEntry]]]) -> tuple[float | None, float]:
     """What does not count yet, or is excused, leaves its weight to the rest."""
     earned = possible = 0.0
     for category, entries in parts:

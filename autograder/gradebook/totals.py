@@ -16,7 +16,7 @@ EXCUSED = "EX"
 
 
 @dataclass(frozen=True)
-class Total:
+class ExportedTotal:
     """What an export does with one student's grade."""
 
     grade: StudentGrade
@@ -28,11 +28,13 @@ class Total:
         return None if self.withheld else self.grade.total
 
 
-def class_totals(book: Gradebook, unfinished: Unfinished = "refuse") -> dict[str, Total]:
+def class_totals(book: Gradebook, unfinished: Unfinished = "refuse") -> dict[str, ExportedTotal]:
     totals = {}
     waiting: dict[str, list[str]] = defaultdict(list)
     for grade in book.grades():
-        totals[grade.student.id] = Total(grade, withheld=bool(grade.blockers) and unfinished != "include")
+        totals[grade.student.id] = ExportedTotal(
+            grade, withheld=bool(grade.blockers) and unfinished != "include"
+        )
         for blocker in grade.blockers:
             waiting[blocker].append(grade.student.id)
     if unfinished == "refuse":
@@ -60,7 +62,7 @@ def listed(names: Mapping[str, list[str]]) -> list[str]:
     return [f"{label}: {some(found)}." for label, found in names.items() if found]
 
 
-def totals_csv(totals: dict[str, Total], max_score: float) -> bytes:
+def totals_csv(totals: dict[str, ExportedTotal], max_score: float) -> bytes:
     header = ["student", "name", "status", "score", "days_late", "late_penalty", "total", "max_score", "note"]
     rows = []
     for total in totals.values():

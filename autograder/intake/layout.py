@@ -27,7 +27,7 @@ _COURSE_FOLDERS = ("data", "tests")
 
 
 @dataclass
-class Layout:
+class ClassLayout:
     deliveries: list[Delivery] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
     """What belongs to no student, such as a README."""
@@ -37,7 +37,9 @@ class Layout:
 
 
 @contextmanager
-def open_layout(path: Path, assignment: str, marker: str, platforms: Sequence[Platform]) -> Iterator[Layout]:
+def open_layout(
+    path: Path, assignment: str, marker: str, platforms: Sequence[Platform]
+) -> Iterator[ClassLayout]:
     """A folder that holds a file called `marker` is a gradebook's, and is passed over."""
     if not path.exists():
         raise AutograderError(f"There is no file or folder {path}.")
@@ -78,7 +80,7 @@ def _class_in_zip(
     stack: ExitStack,
     lone: bool,
     named: bool,
-) -> Layout | None:
+) -> ClassLayout | None:
     """The class, if this is a zip of one. `lone`: nothing lies beside it. `named`: it is PATH itself."""
     if len(delivery.entries) != 1 or "file" not in delivery.person.ids:
         return None
@@ -96,7 +98,7 @@ def _class_in_zip(
     return None
 
 
-def _is_class(inner: Layout, entries: Sequence[Entry], assignment: str, named: bool) -> bool:
+def _is_class(inner: ClassLayout, entries: Sequence[Entry], assignment: str, named: bool) -> bool:
     flat = [entry.name for entry in entries if len(entry.parts) == 1]
     if "__zip_filename__" in flat or any(_named_after(name, assignment) for name in flat):
         return False
@@ -106,9 +108,9 @@ def _is_class(inner: Layout, entries: Sequence[Entry], assignment: str, named: b
 
 def _arrange(
     entries: Sequence[Entry], assignment: str, platforms: Sequence[Platform], alone: bool = False
-) -> Layout:
+) -> ClassLayout:
     entries = _unwrapped(entries, assignment, platforms)
-    layout = Layout()
+    layout = ClassLayout()
     for platform in platforms:
         layout.deliveries += platform.deliveries(entries)
         taken = {entry.parts for delivery in layout.deliveries for entry in delivery.entries}

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from autograder.intake.layout import Layout, holds_notebook, is_attempt, stem
+from autograder.intake.layout import ClassLayout, holds_notebook, is_attempt, stem
 from autograder.intake.names import original
 from autograder.intake.other_files import FileRules, required_as
 from autograder.intake.platform import Delivery
@@ -21,7 +21,7 @@ Files = Callable[[Collection[str]], Sequence[Entry]]
 """Lists a folder's own files, and those in the named folders within it."""
 
 
-def share_loose_files(layout: Layout, path: Path, rules: FileRules, limit_mb: int) -> None:
+def share_loose_files(layout: ClassLayout, path: Path, rules: FileRules, limit_mb: int) -> None:
     """A file is a student's if their name stands in front of its own, or if they are the only one there.
 
     Even then it must be one to hand in, or one that their code imports.
@@ -62,7 +62,10 @@ def share_loose_files(layout: Layout, path: Path, rules: FileRules, limit_mb: in
 
 
 def _remove(
-    layout: Layout, plain: Sequence[Delivery], moved: Collection[tuple[str, ...]], owners: Collection[str]
+    layout: ClassLayout,
+    plain: Sequence[Delivery],
+    moved: Collection[tuple[str, ...]],
+    owners: Collection[str],
 ) -> None:
     """Such a file was taken for a student of its own, or for nobody's."""
     for delivery in plain:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.intake.identity import Identity, Kind
 from autograder.intake.platform import Platform
-from autograder.intake.sheets import Row, Sheet, heading, read_sheet
+from autograder.intake.sheets import Sheet, SheetRow, heading, read_sheet
 from autograder.intake.times import day_comes_first, parse_time
 from autograder.model.errors import AutograderError
 
@@ -36,7 +36,7 @@ _PERSON = {
 }
 
 
-def people_in(sheet: Sheet, own_id: Kind | None = None) -> Iterator[tuple[Row, Identity]]:
+def people_in(sheet: Sheet, own_id: Kind | None = None) -> Iterator[tuple[SheetRow, Identity]]:
     """`own_id` is what a plain `id` column holds, in a sheet that an LMS exported."""
     ids = {kind: sheet.column(*names) for kind, names in _IDS.items()}
     plain: Kind = own_id or ("sid" if ids["sid"] is None else "canvas")
@@ -84,7 +84,7 @@ def _group_name(cell: str) -> str:
     return "" if heading(cell) in _NO_GROUP else " ".join(cell.split())
 
 
-def _people(sheet: Sheet, platforms: Sequence[Platform]) -> list[tuple[Row, Identity]]:
+def _people(sheet: Sheet, platforms: Sequence[Platform]) -> list[tuple[SheetRow, Identity]]:
     for platform in platforms:
         if (found := platform.people(sheet)) is not None:
             return found
@@ -93,7 +93,7 @@ def _people(sheet: Sheet, platforms: Sequence[Platform]) -> list[tuple[Row, Iden
 
 def read_roster(path: Path, platforms: Sequence[Platform]) -> list[Identity]:
     sheet = read_sheet(path, lambda headings: len(headings & _PERSON), "a name, id or email column")
-    seen: dict[object, tuple[Row, Identity]] = {}
+    seen: dict[object, tuple[SheetRow, Identity]] = {}
     for row, person in _people(sheet, platforms):
         earlier, same = seen.setdefault(person.key if person.ids else (person.key, row.line), (row, person))
         if replace(same, section="") != replace(person, section=""):

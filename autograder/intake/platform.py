@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from autograder.intake.identity import Identity
-from autograder.intake.sheets import Row, Sheet
+from autograder.intake.sheets import Sheet, SheetRow
 from autograder.intake.tree import Entry
 
 
@@ -32,6 +32,6 @@ class Platform(ABC):
         """Those entries that are from its download, and are not work on this assignment."""
         return []
 
-    def people(self, sheet: Sheet) -> list[tuple[Row, Identity]] | None:
+    def people(self, sheet: Sheet) -> list[tuple[SheetRow, Identity]] | None:
         """None unless it exported the sheet."""
         return None

@@ -22,7 +22,7 @@ def heading(text: str) -> str:
 
 
 @dataclass
-class Row:
+class SheetRow:
     line: int
     cells: list[str]
     faults: dict[int, str] = field(default_factory=dict)
@@ -38,7 +38,7 @@ class Row:
 class Sheet:
     name: str
     header: list[str]
-    rows: list[Row]
+    rows: list[SheetRow]
     delimiter: str = ","
 
     def column(self, *names: str) -> int | None:
@@ -53,7 +53,7 @@ class Sheet:
                 return headings.index(name)
         return None
 
-    def at(self, row: Row) -> str:
+    def at(self, row: SheetRow) -> str:
         return f"{self.name}, line {row.line}"
 
     def as_csv(self) -> bytes:
@@ -90,7 +90,7 @@ def read_sheet(path: Path, is_header: HeaderRating, needs: str) -> Sheet:
     return sheet
 
 
-def _rating(rows: Iterable[Row], is_header: HeaderRating) -> tuple[int, bool, int]:
+def _rating(rows: Iterable[SheetRow], is_header: HeaderRating) -> tuple[int, bool, int]:
     """Of the likeliest header: its rating, whether it has several cells, and minus its line."""
     ratings = (
         (is_header(set(map(heading, row.cells))), sum(map(bool, row.cells)) > 1, -row.line)
@@ -99,7 +99,7 @@ def _rating(rows: Iterable[Row], is_header: HeaderRating) -> tuple[int, bool, in
     return max(ratings, default=(0, False, 0))
 
 
-def _below(line: int, rows: Iterable[Row], name: str, delimiter: str = ",") -> Sheet:
+def _below(line: int, rows: Iterable[SheetRow], name: str, delimiter: str = ",") -> Sheet:
     header, *rest = (row for row in rows if row.line >= line)
     return Sheet(name, header.cells, [row for row in rest if row.cells != header.cells], delimiter)
 
@@ -141,21 +141,21 @@ def _from_workbook(data: bytes, name: str, is_header: HeaderRating) -> Sheet | N
     return found[titles[0]][1] if titles else None
 
 
-def _workbook_row(name: str, line: int, cells: list[str | None]) -> Row:
+def _workbook_row(name: str, line: int, cells: list[str | None]) -> SheetRow:
     fault = f"{name}, line {line}: a formula has no saved result. Open the workbook, and save it again."
     while cells[-1] == "":
         cells.pop()
-    return Row(
+    return SheetRow(
         line, [cell or "" for cell in cells], {n: fault for n, cell in enumerate(cells) if cell is None}
     )
 
 
-def _csv_rows(text: str, delimiter: str, strict: bool = False) -> Iterator[Row]:
+def _csv_rows(text: str, delimiter: str, strict: bool = False) -> Iterator[SheetRow]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=strict)
     line = 1
     for cells in reader:
         if any(cell.strip() for cell in cells):
-            yield Row(line, cells)
+            yield SheetRow(line, cells)
         line = reader.line_num + 1
 
 

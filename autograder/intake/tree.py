@@ -26,6 +26,8 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, Ru
 
 @dataclass(frozen=True)
 class Entry:
+    """A file in a folder or a zip."""
+
     parts: tuple[str, ...]
     size: int
     open: Callable[[], IO[bytes]]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.grade import StudentGrade
-from autograder.gradebook.totals import Total, listed
+from autograder.gradebook.totals import ExportedTotal, listed
 from autograder.intake.identity import Identity
-from autograder.intake.sheets import Row, Sheet, heading, parse_number
+from autograder.intake.sheets import Sheet, SheetRow, heading, parse_number
 from autograder.model.errors import AutograderError
 
 
@@ -23,20 +23,22 @@ class FeedbackFile(NamedTuple):
 class LmsSheet(ABC):
     name: str
     sheet: Sheet
-    people: list[tuple[Row, Identity]]
+    people: list[tuple[SheetRow, Identity]]
     grade: int
     """The column to fill."""
     notes: tuple[str, ...] = ()
     """What the instructor should know before any upload."""
 
     @abstractmethod
-    def maximum(self, row: Row) -> float | None: ...
+    def maximum(self, row: SheetRow) -> float | None: ...
 
     @abstractmethod
-    def fill(self, row: Row, points: float) -> list[str]:
+    def fill(self, row: SheetRow, points: float) -> list[str]:
         """Returns what the instructor should know of this row."""
 
-    def enter(self, row: Row, points: float | None, out_of: float, excused: bool) -> tuple[bool, list[str]]:
+    def enter(
+        self, row: SheetRow, points: float | None, out_of: float, excused: bool
+    ) -> tuple[bool, list[str]]:
         """Returns whether points were written, and what the instructor should know of this row."""
         if excused:
             return False, [self.excuse(row)]
@@ -52,15 +54,15 @@ class LmsSheet(ABC):
             remarks.append(f"Entered out of {out_of:g} points, as the sheet gives no maximum")
         return True, remarks + self.fill(row, round(points, 2))
 
-    def comment(self, row: Row, grade: StudentGrade) -> None:
+    def comment(self, row: SheetRow, grade: StudentGrade) -> None:
         """Where the sheet has a column for it."""
         return
 
-    def refusal(self, row: Row) -> str:
+    def refusal(self, row: SheetRow) -> str:
         """Why the row must stay as it is, if so."""
         return ""
 
-    def excuse(self, row: Row) -> str:
+    def excuse(self, row: SheetRow) -> str:
         """Returns what the instructor should know of this row."""
         return "Left as they are, since they are excused"
 
@@ -68,11 +70,11 @@ class LmsSheet(ABC):
         """For a student whom no row matches."""
         return "A roster can join them."
 
-    def write(self, row: Row, points: float, like: str) -> None:
+    def write(self, row: SheetRow, points: float, like: str) -> None:
         """With the decimal mark of `like`, one of the sheet's own numbers."""
         row.cells[self.grade] = f"{points:.2f}".replace(".", "," if "," in like else ".")
 
-    def maximum_in(self, row: Row, column: int | None) -> float | None:
+    def maximum_in(self, row: SheetRow, column: int | None) -> float | None:
         most = parse_number(row[column])
         if most is None and row[column]:
             raise AutograderError(f"{self.sheet.at(row)}: the maximum, {row[column]!r}, is not a number.")
@@ -80,7 +82,7 @@ class LmsSheet(ABC):
 
 
 def fill_sheet(
-    book: Gradebook, lms: LmsSheet, totals: dict[str, Total]
+    book: Gradebook, lms: LmsSheet, totals: dict[str, ExportedTotal]
 ) -> tuple[dict[str, Identity], list[str]]:
     """Returns whom the sheet holds, by student, and notes for the instructor."""
     sheet, found, count = lms.sheet, {}, 0
@@ -112,8 +114,8 @@ def fill_sheet(
 
 
 def matched_rows(
-    sheet: Sheet, people: list[tuple[Row, Identity]], students: list[str | None]
-) -> list[tuple[Row, Identity, str]]:
+    sheet: Sheet, people: list[tuple[SheetRow, Identity]], students: list[str | None]
+) -> list[tuple[SheetRow, Identity, str]]:
     """`students` has each row's match, if any. Nobody may be the match of two different rows."""
     matches = [(*row, student) for row, student in zip(people, students, strict=True) if student]
     distinct = {(student, frozenset(person.aliases)) for _, person, student in matches}

@@ -33,7 +33,7 @@ _LABEL = re.compile(r"[\W_]*+(?:(?:your|my) )?(?:answer|response)?[\W_]*+", re.I
 _SCAFFOLD = re.compile(r"(?:[^#]*[=:] ?|return )?\.\.\.,?(?:\s+# TODO)?|pass|grader\.\w+\(.*\)")
 
 
-class _Handout:
+class _GivenText:
     """Tells the student's lines from the instructor's."""
 
     def __init__(self, sources: Collection[str], task: Task) -> None:
@@ -89,7 +89,7 @@ def find_answer(
     code = [cell for cell in own if cell.kind == "code"]
     if not handout and any(map(_is_answer_place, own)):
         handout = [cell.source for cell in takewhile(lambda cell: not _is_answer_place(cell), own)]
-    given = _Handout(handout, task)
+    given = _GivenText(handout, task)
     notes = []
     text = _join([given.student_text(cell) for cell in own if cell.kind == "markdown"])
     in_code = _join([_prose_in_code(cell, given) for cell in code])
@@ -121,7 +121,7 @@ def find_answer(
     return Answer(text=text, notes=notes + number_notes(text, results[np.isfinite(results)], stated))
 
 
-def _prose_in_code(cell: Cell, given: _Handout) -> str:
+def _prose_in_code(cell: Cell, given: _GivenText) -> str:
     """The student's comments and strings, or all of their lines if the cell is not Python."""
     lines = given.student_code(cell)
     if statements_in(cell.source) is None:
@@ -137,7 +137,7 @@ def _prose_in_code(cell: Cell, given: _Handout) -> str:
     return "\n".join(words for words in found if not given.owns(words))
 
 
-def _stray_text(task: Task, cells: Sequence[Cell], given: _Handout, written: Collection[str]) -> list[str]:
+def _stray_text(task: Task, cells: Sequence[Cell], given: _GivenText, written: Collection[str]) -> list[str]:
     """Text that names the task, ends the notebook, or may be the answer after its place was deleted."""
     names_task = re.compile(rf"^[#*_> ]*(?:task|question|answer(?: to)?|q) ?{task.id}\b", re.I | re.MULTILINE)
     has_place = any(cell.task == task.id and _is_answer_place(cell) for cell in cells)

@@ -11,7 +11,7 @@ from autograder.judge.paths import look_up
 from autograder.model.evidence import Array
 from autograder.model.panels import Panel
 
-Versions = list[tuple[Array, Array | None]]
+ShownVersions = list[tuple[Array, Array | None]]
 """The values to show and what they are paired with, for each state that the variables were seen in."""
 
 _KINDS = {"points": "points", "line": "line", "bars": "bars", "field": "contours, mesh or image"}
@@ -26,7 +26,7 @@ class Shortfall:
     """How strongly it suggests that this is not the panel meant, so that feedback names the closest."""
 
 
-def versions_of(shown: Shown, snapshots: Sequence[Mapping[str, Any]]) -> Versions:
+def versions_of(shown: Shown, snapshots: Sequence[Mapping[str, Any]]) -> ShownVersions:
     """Empty if the variables never held numbers. Names, as of categories, leave the values unpaired."""
     found = []
     for variables in snapshots:
@@ -38,7 +38,7 @@ def versions_of(shown: Shown, snapshots: Sequence[Mapping[str, Any]]) -> Version
 
 
 def faults(
-    required: RequiredPanel, data: list[Versions], panel: Panel, drawn: list[Plotted]
+    required: RequiredPanel, data: list[ShownVersions], panel: Panel, drawn: list[Plotted]
 ) -> list[Shortfall]:
     """`data` holds the versions of each of `required.shows`."""
     if required.kind == "text":
@@ -73,7 +73,7 @@ def _placement(
     return axes, shown.axis or roc_axis(required, shown, values, against)
 
 
-def _text_faults(required: RequiredPanel, data: list[Versions], panel: Panel) -> Iterator[Shortfall]:
+def _text_faults(required: RequiredPanel, data: list[ShownVersions], panel: Panel) -> Iterator[Shortfall]:
     if not any(character.isdigit() for text in panel.texts for character in text):
         yield Shortfall("has no text with numbers", 20)
         return

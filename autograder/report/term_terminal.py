@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from autograder.gradebook.requests import Thread
 from autograder.gradebook.term import Term
-from autograder.gradebook.term_total import Entry, TermTotal
+from autograder.gradebook.term_total import TermEntry, TermTotal
 from autograder.model.counting import counted
 from autograder.report.printing import say, table
 from autograder.report.wording import points
@@ -48,7 +48,7 @@ def show_person(total: TermTotal) -> None:
         say(f"Slip days left: {total.slip_days_left}")
 
 
-def _cell(entry: Entry) -> str:
+def _cell(entry: TermEntry) -> str:
     if entry.points is None:
         text = _WITHOUT_POINTS.get(entry.state, entry.state)
     else:
@@ -63,7 +63,7 @@ def _total(total: TermTotal) -> str:
     return f"{points(total.total)}{scale}{'' if total.final else '?'}"
 
 
-def _remarks(entry: Entry, person: str) -> str:
+def _remarks(entry: TermEntry, person: str) -> str:
     student = entry.student
     remarks = [
         student and student.id != person and f"handed in as {student.id}",

@@ -10,7 +10,7 @@ from autograder.model.results import CellActivity, Finding
 
 
 @dataclass(frozen=True)
-class Row:
+class TimelineRow:
     moment: CellActivity
     bar: float
     """Its model fits, in percent of the most. The scale is logarithmic, so one fit shows beside a search."""
@@ -36,7 +36,7 @@ class Row:
 
 def timeline_rows(
     moments: Sequence[CellActivity], findings: Sequence[Finding], assignment: Assignment | None = None
-) -> list[Row]:
+) -> list[TimelineRow]:
     flagged = [finding for finding in findings if finding.contestable]
     shown = [
         moment for moment in moments if moment.model_dump(exclude={"cell", "task"}, exclude_defaults=True)
@@ -49,7 +49,7 @@ def timeline_rows(
     opening = next((moment for moment in shown if moment.task in _open_tasks(assignment)), None)
     longest = math.log1p(max((moment.model_fits for moment in shown), default=0)) or 1
     return [
-        Row(
+        TimelineRow(
             moment,
             bar=round(100 * math.log1p(moment.model_fits) / longest, 1),
             findings=[finding for finding in flagged if finding.cell == moment.cell],

@@ -14,10 +14,10 @@ from autograder.report.wording import rule
 from autograder.web.stamps import stamp
 
 BINS = 10
-Row = TypeVar("Row")
+Listed = TypeVar("Listed")
 
 
-class Mistake(NamedTuple):
+class CommonMistake(NamedTuple):
     kind: str
     title: str
     task: str = ""
@@ -27,8 +27,8 @@ class Mistake(NamedTuple):
         return stamp(*self)
 
 
-def failed_check(task: str, title: str) -> Mistake:
-    return Mistake("Check", f"Failed: {title}", task)
+def failed_check(task: str, title: str) -> CommonMistake:
+    return CommonMistake("Check", f"Failed: {title}", task)
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Overview:
     histogram: list[int]
     pass_rates: dict[tuple[str, str], float]
     """The share who passed, by task and check, with partial credit in proportion. The lowest is first."""
-    mistakes: list[tuple[Mistake, int]]
+    mistakes: list[tuple[CommonMistake, int]]
 
     @property
     def median(self) -> float:
@@ -67,17 +67,17 @@ def summarise(assignment: Assignment, grades: Sequence[StudentGrade]) -> Overvie
     )
 
 
-def mistakes_in(result: Result, partly_right_too: bool = False) -> Iterator[Mistake]:
+def mistakes_in(result: Result, partly_right_too: bool = False) -> Iterator[CommonMistake]:
     """Each broken rule, each error and each failed check."""
-    yield from (Mistake("Method", rule(f.id).fault) for f in result.invariants if f.status == "fail")
+    yield from (CommonMistake("Method", rule(f.id).fault) for f in result.invariants if f.status == "fail")
     for cause in result.causes:
         if cause.task is None and cause.error:
-            yield Mistake("Error", f"Stopped with {cause.error.name} before the first task")
+            yield CommonMistake("Error", f"Stopped with {cause.error.name} before the first task")
     if result.score == 0:
-        yield Mistake("All", "No points in any task")
+        yield CommonMistake("All", "No points in any task")
     for task in (task for task in result.tasks if not task.skipped):
         if task.error:
-            yield Mistake("Error", f"Stopped with {task.error.name}", task.id)
+            yield CommonMistake("Error", f"Stopped with {task.error.name}", task.id)
         for check in task.checks:
             if not check.passed and (partly_right_too or not check.partial_credit):
                 yield failed_check(task.id, check.title)
@@ -108,15 +108,15 @@ def sorted_by(grades: Sequence[StudentGrade], column: str, descending: bool) -> 
 
 
 def sorted_rows(
-    rows: Sequence[Row],
-    student: Callable[[Row], Student],
-    score: Callable[[Row], float | None],
+    rows: Sequence[Listed],
+    student: Callable[[Listed], Student],
+    score: Callable[[Listed], float | None],
     column: str,
     descending: bool,
-) -> list[Row]:
+) -> list[Listed]:
     """By score and then by name. Those with no score come last, either way."""
 
-    def name(row: Row) -> str:
+    def name(row: Listed) -> str:
         return (student(row).name or student(row).id).casefold()
 
     by_name = sorted(rows, key=name, reverse=descending and column == "name")

@@ -25,7 +25,7 @@ from autograder.intake.sheets import parse_number
 from autograder.model.errors import AutograderError
 from autograder.web.messages import for_page
 from autograder.web.rendering import templates
-from autograder.web.sessions import Done, Download, Flash, Session
+from autograder.web.sessions import BrowserSession, Download, Flash, FormAccepted
 from autograder.web.site import ServedAssignment, Site
 from autograder.web.stamps import stamp
 
@@ -77,8 +77,8 @@ class PageRequest:
         return self.site.url or str(self.http.base_url).rstrip("/")
 
     @property
-    def session(self) -> Session:
-        return self.site.sessions.setdefault(self.user.session, Session())
+    def session(self) -> BrowserSession:
+        return self.site.sessions.setdefault(self.user.session, BrowserSession())
 
     @property
     def form_id(self) -> str:
@@ -157,7 +157,7 @@ class PageRequest:
         return f"{self.http.state.path}?{self.http.url.query}".removesuffix("?")
 
     def done(self, address: str, flash: str = "") -> Response:
-        return Done(self.base + address, Flash(flash))
+        return FormAccepted(self.base + address, Flash(flash))
 
     def done_with_file(self, name: str, content: bytes) -> Response:
         return self.done(f"/staff/download?key={self.session.hold(Download(name, content))}")

@@ -16,7 +16,7 @@ _PLACE = re.compile(r"\b([Cc]ells?) \d+(?:(?:, | and | to )\d+)*")
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedCase:
     """One student's case, as a page lists it."""
 
     grade: StudentGrade
@@ -33,11 +33,11 @@ class Entry:
         return f"{stamp(self.case.finding, self.case.decision, notebook)}:{self.grade.student.id}"
 
 
-def entries_of(grade: StudentGrade) -> list[Entry]:
-    return [Entry(grade, case) for case in grade.cases]
+def entries_of(grade: StudentGrade) -> list[ListedCase]:
+    return [ListedCase(grade, case) for case in grade.cases]
 
 
-def alike(entries: Iterable[Entry]) -> list[list[Entry]]:
+def alike(entries: Iterable[ListedCase]) -> list[list[ListedCase]]:
     """Findings are the same when their words are, whichever cell they name. The largest group is first."""
     groups = defaultdict(list)
     for entry in entries:

@@ -28,7 +28,7 @@ class Flash:
     repeated: bool = False
 
 
-class Done(RedirectResponse):
+class FormAccepted(RedirectResponse):
     """The answer to a form that was accepted."""
 
     def __init__(self, address: str, flash: Flash) -> None:
@@ -42,10 +42,10 @@ class Download(NamedTuple):
 
 
 @dataclass
-class Session:
+class BrowserSession:
     flash: Flash = Flash()
     _sending: threading.Lock = field(default_factory=threading.Lock)
-    _accepted: dict[str, tuple[str, Done]] = field(default_factory=dict)
+    _accepted: dict[str, tuple[str, FormAccepted]] = field(default_factory=dict)
     _held: dict[str, tuple[float, object]] = field(default_factory=dict)
 
     def once(self, form: str, entries: str, change: Callable[[], Response]) -> Response:
@@ -57,9 +57,9 @@ class Session:
                 if form != next(reversed(self._accepted)):
                     text = "That form had been sent before, so it was not applied again."
                     self.flash = Flash(text, repeated=True)
-                return Done(done.address, self.flash)
+                return FormAccepted(done.address, self.flash)
             response = change()
-            if isinstance(response, Done):
+            if isinstance(response, FormAccepted):
                 self.flash = response.flash
                 self._accepted.pop(form, None)
                 self._accepted = dict([*self._accepted.items(), (form, (entries, response))][-MOST_FORMS:])

@@ -8,7 +8,7 @@ from autograder.gradebook.term import Term
 from autograder.model.digests import digest
 from autograder.web.marking import Presence
 from autograder.web.rate_limit import RateLimit
-from autograder.web.sessions import Session
+from autograder.web.sessions import BrowserSession
 from autograder.workflows.grading.background import BackgroundGrader
 from autograder.workflows.grading.queue import GradingQueue
 from autograder.workflows.similarity.background import Similarity
@@ -40,7 +40,7 @@ class Site:
         self.term, self.grader, self.url = term, grader, url
         self.access = Access(term)
         self.rate_limit = RateLimit()
-        self.sessions: dict[str, Session] = {}
+        self.sessions: dict[str, BrowserSession] = {}
         self._served: dict[Gradebook, ServedAssignment] = {}
         _ = self.assignments  # Their files are followed from now on, and not from the first request.
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.grade import StudentGrade
-from autograder.gradebook.totals import Total, Unfinished, class_totals, listed, totals_csv
+from autograder.gradebook.totals import ExportedTotal, Unfinished, class_totals, listed, totals_csv
 from autograder.intake.identity import Identity
 from autograder.integrations.lms import feedback_file, read_lms_sheet
 from autograder.integrations.lms_sheet import fill_sheet
@@ -74,7 +74,7 @@ def _says_the_same(one: StudentGrade, other: StudentGrade) -> bool:
 
 
 def _write_feedback_zip(
-    book: Gradebook, path: Path, totals: dict[str, Total], people: Mapping[str, Identity]
+    book: Gradebook, path: Path, totals: dict[str, ExportedTotal], people: Mapping[str, Identity]
 ) -> dict[str, list[str]]:
     """Returns the students whose files the LMS will not match, by the reason."""
     unmatched: dict[str, list[str]] = {}

@@ -10,8 +10,8 @@ from autograder.authoring.scaffold import add_course
 from autograder.course.loader import CONFIG_NAME, load_course
 from autograder.gradebook.book import Setup
 from autograder.integrations.external.source import assignment_id as id_of
-from autograder.integrations.importing.conversion import Conversion, Section, SourceTest
-from autograder.integrations.importing.course import Written, write_course
+from autograder.integrations.importing.conversion import Conversion, ImportedSection, SourceTest
+from autograder.integrations.importing.course import WrittenChecks, write_course
 from autograder.integrations.importing.outline import make_tasks
 from autograder.integrations.nbgrader.conversion import nbgrader_conversion
 from autograder.integrations.nbgrader.folder import is_source_folder, read_folder
@@ -22,7 +22,7 @@ from autograder.model.errors import AutograderError, CourseError
 from autograder.model.results import CheckResult, Result
 from autograder.workflows.grading.course_grader import CourseGrader
 from autograder.workflows.grading.opening import course_executor
-from autograder.workflows.verify.run import Verdict, run_trials
+from autograder.workflows.verify.run import TrialVerdict, run_trials
 from autograder.workflows.verify.trials import plan_trials
 
 
@@ -81,8 +81,8 @@ def _check_id(name: str, folder: Path) -> None:
 
 
 def _settle(
-    conversion: Conversion, root: Path, written: Written, setup: Setup, source: Path
-) -> tuple[Written, list[str]]:
+    conversion: Conversion, root: Path, written: WrittenChecks, setup: Setup, source: Path
+) -> tuple[WrittenChecks, list[str]]:
     """Each round moves a test one step towards a person, so the rounds end."""
     course = load_course(root)
     with course_executor(setup, course, course.assignment(conversion.id), [root, source]) as executor:
@@ -104,7 +104,9 @@ def _settle(
             written = write_course(conversion, root)
 
 
-def _outcomes(conversion: Conversion, result: Result) -> list[tuple[Section, SourceTest, CheckResult]]:
+def _outcomes(
+    conversion: Conversion, result: Result
+) -> list[tuple[ImportedSection, SourceTest, CheckResult]]:
     return [
         (section, test, check)
         for section, task in zip(conversion.sections, result.tasks, strict=False)
@@ -112,7 +114,7 @@ def _outcomes(conversion: Conversion, result: Result) -> list[tuple[Section, Sou
     ]
 
 
-def _revise_failing(conversion: Conversion, written: Written, result: Result) -> bool:
+def _revise_failing(conversion: Conversion, written: WrittenChecks, result: Result) -> bool:
     """`result` is of a run with all of the answers."""
     failing = [(test, check) for _, test, check in _outcomes(conversion, result) if not check.passed]
     for test, check in failing:
@@ -130,7 +132,7 @@ def _revise_failing(conversion: Conversion, written: Written, result: Result) ->
     return bool(failing or public)
 
 
-def _revise_idle(conversion: Conversion, verdicts: list[Verdict]) -> bool:
+def _revise_idle(conversion: Conversion, verdicts: list[TrialVerdict]) -> bool:
     """A test that passes while its task is blank is of an earlier task, or of no one's work."""
     passing = {
         verdict.trial.name: [
@@ -158,7 +160,7 @@ def _revise_idle(conversion: Conversion, verdicts: list[Verdict]) -> bool:
     return bool(moves)
 
 
-def _notes(conversion: Conversion, written: Written) -> Iterator[str]:
+def _notes(conversion: Conversion, written: WrittenChecks) -> Iterator[str]:
     single = []
     for number, section in enumerate(conversion.sections, 1):
         for test in (test for test in section.tests if test.points and test not in section.checked):

@@ -9,7 +9,7 @@ from autograder.gradebook.book import Gradebook
 from autograder.gradebook.grade import StudentGrade
 from autograder.gradebook.marks import known_task
 from autograder.intake.identity import plain_id
-from autograder.intake.sheets import Row, Sheet, csv_bytes, parse_number, read_sheet
+from autograder.intake.sheets import Sheet, SheetRow, csv_bytes, parse_number, read_sheet
 from autograder.intake.workbook import workbook_bytes
 from autograder.model.errors import AutograderError
 from autograder.model.pasted_images import without_images
@@ -98,7 +98,7 @@ class _Reader:
         self.score, self.comment = sheet.column(*_SCORE), sheet.column("comment", "comments")
         self.seen: dict[tuple[str, str], tuple[int, str]] = {}
 
-    def read(self, row: Row) -> None:
+    def read(self, row: SheetRow) -> None:
         stamp = _STAMP.fullmatch(row[self.stamp])
         if row[self.stamp] and not stamp:
             raise AutograderError("The stamp was changed. Put it back, or empty it.")
@@ -154,7 +154,7 @@ class _Reader:
         )
         self.saved += 1
 
-    def _student(self, row: Row, attempt: int | None) -> str:
+    def _student(self, row: SheetRow, attempt: int | None) -> str:
         """The stamp knows the student even where a spreadsheet made a number or a date of their id."""
         if attempt is None:
             return self.book.students.named(row[self.student]).id

@@ -17,19 +17,19 @@ WHOLE = "the total"
 
 
 @dataclass(frozen=True)
-class Window:
+class RequestWindow:
     until: datetime | None
     closed_because: str = ""
 
 
-def window(book: Gradebook, student: str, now: datetime, thread: Thread | None = None) -> Window:
+def window(book: Gradebook, student: str, now: datetime, thread: Thread | None = None) -> RequestWindow:
     """It starts anew whenever staff or a regrade change the grade and, for a `thread`, with each answer."""
     if not (days := book.assignment.regrade_days):
-        return Window(None, "This assignment takes no regrade requests.")
+        return RequestWindow(None, "This assignment takes no regrade requests.")
     grade = published_grade(book, student)
     published = grade and book.publications.first_with(grade.attempt.id if grade.attempt else None)
     if not grade or not published:
-        return Window(None, "You can ask for a regrade once your score is published.")
+        return RequestWindow(None, "You can ask for a regrade once your score is published.")
     starts = [
         published,
         grade.attempt and grade.attempt.rescored_at,
@@ -40,7 +40,7 @@ def window(book: Gradebook, student: str, now: datetime, thread: Thread | None =
     ]
     until = max(start for start in starts if start) + timedelta(days=days)
     is_over = now > until and not (thread and thread.open)
-    return Window(until, "The time for regrade requests has passed." if is_over else "")
+    return RequestWindow(until, "The time for regrade requests has passed." if is_over else "")
 
 
 def subjects(book: Gradebook, student: str) -> dict[str, str]:

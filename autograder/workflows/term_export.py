@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from autograder.gradebook.term import Term
-from autograder.gradebook.term_total import Entry, TermTotal
+from autograder.gradebook.term_total import TermEntry, TermTotal
 from autograder.gradebook.totals import EXCUSED, Unfinished, listed, refuse_unfinished
 from autograder.intake.sheets import csv_bytes
 from autograder.integrations.canvas.term_sheet import fill_term_sheet
@@ -51,7 +51,7 @@ def export_term(
     return Exported(list(files), notes)
 
 
-def _entries(table: Sequence[TermTotal]) -> Iterator[tuple[TermTotal, str, Entry]]:
+def _entries(table: Sequence[TermTotal]) -> Iterator[tuple[TermTotal, str, TermEntry]]:
     return ((total, name, entry) for total in table for name, entry in total.entries.items())
 
 
@@ -67,7 +67,7 @@ def _named_columns(term: Term, columns: Sequence[str]) -> dict[str, str]:
 
 
 def _totals_csv(term: Term, table: Sequence[TermTotal], withheld: bool) -> bytes:
-    def cell(entry: Entry) -> object:
+    def cell(entry: TermEntry) -> object:
         return EXCUSED if entry.state == "excused" else None if withheld and entry.blockers else entry.points
 
     rows = (
@@ -79,7 +79,7 @@ def _totals_csv(term: Term, table: Sequence[TermTotal], withheld: bool) -> bytes
 
 def _notes(table: Sequence[TermTotal], withheld: bool) -> list[str]:
     now = datetime.now(UTC)
-    kinds: dict[str, Callable[[Entry], object]] = {
+    kinds: dict[str, Callable[[TermEntry], object]] = {
         "Left out as unfinished" if withheld else "Exported although unfinished": lambda e: e.blockers,
         "Left empty, and counted as zero, with nothing handed in": lambda e: e.state == "missing",
         "Left empty, and counted as zero, as the file could not be graded": lambda e: e.state == "unscored",

@@ -7,14 +7,14 @@ from autograder.gradebook import deadlines
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.grade import StudentGrade
 from autograder.gradebook.term import Term
-from autograder.gradebook.term_total import Entry, State, TermTotal, term_total
+from autograder.gradebook.term_total import State, TermEntry, TermTotal, term_total
 from autograder.workflows.publication import is_published, show_grade
 
 
 def class_table(term: Term, now: datetime) -> list[TermTotal]:
     people = [one for one in term.people.all() if not one.is_group]
     rules, weighted = term.rules, _weighted(term)
-    entries: dict[str, dict[str, Entry]] = {person.id: {} for person in people}
+    entries: dict[str, dict[str, TermEntry]] = {person.id: {} for person in people}
     for name, book in term.books.items():
         assignment, begun, persons = book.assignment, book.has_begun, term.people_in(book)
         grades = {persons.get(grade.student.id): grade for grade in term.grades(book)}
@@ -47,10 +47,10 @@ def _weighted(term: Term) -> bool:
     return not term.alone and term.rules.is_weighted(book.assignment.weight for book in term.books.values())
 
 
-def _entry(assignment: Assignment, grade: StudentGrade | None, begun: bool, now: datetime) -> Entry:
+def _entry(assignment: Assignment, grade: StudentGrade | None, begun: bool, now: datetime) -> TermEntry:
     if grade is None:
         due = assignment.deadline.due if assignment.deadline else None
-        return Entry(assignment, None, _without_work(assignment, due, begun, now), due=due)
+        return TermEntry(assignment, None, _without_work(assignment, due, begun, now), due=due)
     due = deadlines.due(assignment.deadline, grade.student)
     state: State
     if grade.student.excused:
@@ -62,7 +62,7 @@ def _entry(assignment: Assignment, grade: StudentGrade | None, begun: bool, now:
     else:
         state = "unscored" if grade.attempt else _without_work(assignment, due, begun, now)
     points = grade.total if state == "scored" else None
-    return Entry(assignment, grade.student, state, points, due, grade.late.slip_days, grade.blockers)
+    return TermEntry(assignment, grade.student, state, points, due, grade.late.slip_days, grade.blockers)
 
 
 def _without_work(assignment: Assignment, due: datetime | None, begun: bool, now: datetime) -> State:
@@ -70,7 +70,7 @@ def _without_work(assignment: Assignment, due: datetime | None, begun: bool, now
     return "missing" if begun and assignment.is_open(now) and (due is None or now > due) else "upcoming"
 
 
-def _shown_entry(book: Gradebook, student: str, now: datetime) -> Entry:
+def _shown_entry(book: Gradebook, student: str, now: datetime) -> TermEntry:
     assignment, present, published = book.assignment, book.grade(student), show_grade(book, student)
     entry = _entry(assignment, published or present, book.has_begun, now)
     is_public = published or (present.attempt is None and is_published(book))

@@ -28,7 +28,7 @@ class UploadsClosed(Refused):
     """This student cannot hand in now."""
 
 
-class TooLarge(Refused):
+class UploadTooLarge(Refused):
     """The file is over the assignment's limit."""
 
 
@@ -99,7 +99,7 @@ def hand_in(
 def _work_in(assignment: Assignment, filename: str, data: bytes, recogniser: Recognises | None) -> Choice:
     """A file that cannot be graded is refused now, so that it neither spends an attempt nor displaces one."""
     if len(data) > assignment.limits.upload_mb << 20:
-        raise TooLarge(f"The file is larger than the limit of {assignment.limits.upload_mb} MB.")
+        raise UploadTooLarge(f"The file is larger than the limit of {assignment.limits.upload_mb} MB.")
     suitability = recogniser.suitability if recogniser else lambda _: Suitability.WORKED
     rules = recogniser.file_rules if recogniser else NOTEBOOK_ALONE
     try:

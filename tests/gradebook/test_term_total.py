@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from autograder.course import consistency
 from autograder.course.config import Assignment, Config
 from autograder.course.term import TermRules
-from autograder.gradebook.term_total import Entry, term_total
+from autograder.gradebook.term_total import TermEntry, term_total
 
 
 def total(*work, **rules):
@@ -19,7 +19,9 @@ def total(*work, **rules):
     for number, (score, most, keys) in enumerate(work):
         tasks = [{"id": 1, "title": "", "points": most}]
         assignment = Assignment(id=f"lab{number}", title="Lab", tasks=tasks, **keys)
-        entries.append(Entry(assignment, None, *((score,) if isinstance(score, str) else ("scored", score))))
+        entries.append(
+            TermEntry(assignment, None, *((score,) if isinstance(score, str) else ("scored", score)))
+        )
     rules = TermRules(**rules)
     named = {entry.assignment.id: entry for entry in entries}
     return term_total(None, named, rules, rules.is_weighted(e.assignment.weight for e in entries))

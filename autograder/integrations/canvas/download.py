@@ -10,7 +10,7 @@ from autograder.gradebook.book import Gradebook
 from autograder.intake.identity import Identity
 from autograder.intake.layout import OTTER_STAMP
 from autograder.intake.platform import Delivery, Platform
-from autograder.intake.sheets import Row, Sheet
+from autograder.intake.sheets import Sheet, SheetRow
 from autograder.intake.tree import Entry
 from autograder.integrations.canvas.sheet import ANONYMOUS, canvas_people
 
@@ -59,7 +59,7 @@ class Canvas(Platform):
                 for e, name in named
             )
 
-    def people(self, sheet: Sheet) -> list[tuple[Row, Identity]] | None:
+    def people(self, sheet: Sheet) -> list[tuple[SheetRow, Identity]] | None:
         found = canvas_people(sheet)
         return found and [(row, person) for row, person in found if not _is_student_view(person)]
 

@@ -6,7 +6,7 @@ from autograder.course.config import Assignment
 from autograder.gradebook.totals import EXCUSED
 from autograder.intake.identity import Identity
 from autograder.intake.people import people_in
-from autograder.intake.sheets import Row, Sheet, heading
+from autograder.intake.sheets import Sheet, SheetRow, heading
 from autograder.integrations.lms_sheet import LmsSheet, named_column
 from autograder.model.errors import AutograderError
 
@@ -21,7 +21,7 @@ class NoColumn(AutograderError):
     """No one column of the sheet is the assignment's."""
 
 
-def canvas_people(sheet: Sheet) -> list[tuple[Row, Identity]] | None:
+def canvas_people(sheet: Sheet) -> list[tuple[SheetRow, Identity]] | None:
     """A registrar's list may have a name, an id and a section too, but not under these very headings."""
     named = "lastname" if "LastName" in sheet.header else "student"
     return list(people_in(sheet, "canvas")) if {named, *HEADINGS} <= set(map(heading, sheet.header)) else None
@@ -55,7 +55,7 @@ class CanvasSheet(LmsSheet):
             f"Which column of {self.sheet.name} is {assignment.id}? Name it (--column). It has: {listed}."
         )
 
-    def maximum(self, row: Row) -> float | None:
+    def maximum(self, row: SheetRow) -> float | None:
         return self.maximum_in(self.possible, self.grade) if self.possible else None
 
     def remedy(self, student: str) -> str:
@@ -66,14 +66,14 @@ class CanvasSheet(LmsSheet):
             "again, and grade them into the same folder. The marks stay."
         )
 
-    def refusal(self, row: Row) -> str:
+    def refusal(self, row: SheetRow) -> str:
         return "Left excused" if row[self.grade].upper() == EXCUSED else ""
 
-    def excuse(self, row: Row) -> str:
+    def excuse(self, row: SheetRow) -> str:
         row.cells[self.grade] = EXCUSED
         return "Excused"
 
-    def fill(self, row: Row, points: float) -> list[str]:
+    def fill(self, row: SheetRow, points: float) -> list[str]:
         self.write(row, points, like=self.possible[self.grade] if self.possible else "")
         return []
 

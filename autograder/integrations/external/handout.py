@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 from autograder.integrations.external.script import ScriptCell
 from autograder.model.cells import Cell
 
-Role = Literal["given", "locked", "test", "task", "solution", "answer"]
+CellRole = Literal["given", "locked", "test", "task", "solution", "answer"]
 """A `task` sets manual work and has no place for it. A `solution` is tested, and an `answer` is marked."""
 
 _RESTORED = ("locked", "test", "task")
@@ -46,7 +46,7 @@ class Text:
 class HandoutCell:
     kind: Literal["code", "markdown"]
     released: Text
-    role: Role = "given"
+    role: CellRole = "given"
     task: str | None = None
     name: str = ""
     """What its metadata calls it."""

@@ -45,7 +45,7 @@ class Script:
 
 
 @dataclass(frozen=True)
-class Sandbox:
+class ScriptRunner:
     executor: Runner
     limits: Limits
     files: Mapping[str, Path]

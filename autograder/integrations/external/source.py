@@ -14,7 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from autograder.course.config import RubricItem, Task, Written
 from autograder.intake.other_files import FileRules
 from autograder.intake.platform import Platform
-from autograder.integrations.external.script import Sandbox, Script
+from autograder.integrations.external.script import Script, ScriptRunner
 from autograder.model.evidence import Evidence
 from autograder.model.files import write_whole
 from autograder.model.results import Finding, TaskResult
@@ -24,7 +24,7 @@ Kept = TypeVar("Kept")
 
 
 @dataclass
-class Tested:
+class ScoredTests:
     """What the tests made of one run."""
 
     tasks: list[TaskResult]
@@ -67,9 +67,9 @@ class Source(Protocol):
     def files(self, scratch: Path) -> dict[str, Path]:
         """What a notebook finds beside it. What must be unpacked goes into `scratch`."""
 
-    def tasks(self, sandbox: Sandbox) -> list[Task]: ...
+    def tasks(self, runner: ScriptRunner) -> list[Task]: ...
 
-    def prepare(self, sandbox: Sandbox) -> list[str]:
+    def prepare(self, runner: ScriptRunner) -> list[str]:
         """Raises `CourseError` if no notebook could be graded. Returns remarks for the staff."""
         return []
 
@@ -84,7 +84,7 @@ class Source(Protocol):
         """Take out of a run what a student must not read, unless the kernel has left it out."""
         return
 
-    def score(self, evidence: Evidence) -> Tested: ...
+    def score(self, evidence: Evidence) -> ScoredTests: ...
 
 
 def assignment_id(name: str) -> str:

@@ -10,7 +10,7 @@ from autograder.integrations.gradescope.visibility import Visibility
 SETTINGS, SOLUTION_RUN, COURSE = "settings.json", "solution-run.zip", "course"
 
 
-class Settings(BaseModel):
+class BundleSettings(BaseModel):
     format: Literal[1] = 1
     config: Config
     """The course, cut down to one assignment."""

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from textwrap import indent
 
 from autograder.course.checks import PROVIDED
-from autograder.integrations.importing.comparisons import SEEN, Comparison, Split
+from autograder.integrations.importing.comparisons import SEEN, DividedTest, JudgedComparison
 from autograder.integrations.importing.conversion import SourceTest
-from autograder.integrations.importing.names import Names, Uses, parsed
+from autograder.integrations.importing.names import NameOrigins, Uses, parsed
 
 _FAILS = "A hidden test fails."
 _RECORD = f"{SEEN}["
@@ -23,12 +23,12 @@ class CheckSource:
 
 
 def graded_check(
-    name: str, task: int, test: SourceTest, statements: list[ast.stmt], names: Names
+    name: str, task: int, test: SourceTest, statements: list[ast.stmt], names: NameOrigins
 ) -> CheckSource:
     score = _score_of(statements) if test.gives_credit else None
     if score:
         statements = [*statements[:-1], *parsed(f"{SEEN}[-1].append({ast.unparse(score)})")]
-    split = Split(statements, names, test.runs_whole)
+    split = DividedTest(statements, names, test.runs_whole)
     shown = {
         ast.unparse(node) for s in parsed(test.visible) for node in ast.walk(s) if isinstance(node, ast.expr)
     }
@@ -63,7 +63,9 @@ def graded_check(
     )
 
 
-def public_check(name: str, task: int, test: SourceTest, statements: list[ast.stmt], names: Names) -> str:
+def public_check(
+    name: str, task: int, test: SourceTest, statements: list[ast.stmt], names: NameOrigins
+) -> str:
     for node in (node for statement in statements for node in ast.walk(statement)):
         if isinstance(node, ast.Assert) and not node.msg:
             node.msg = ast.Constant(f"Expected {ast.unparse(node.test)}")
@@ -79,7 +81,7 @@ class _Asks:
     options: dict[str, str]
 
 
-def _single_asks(observed: dict[str, ast.expr], names: Names) -> _Asks | None:
+def _single_asks(observed: dict[str, ast.expr], names: NameOrigins) -> _Asks | None:
     """None if the values need imports, or if a call is repeated: equal asks are made only once."""
     calls = [ast.unparse(v) for v in observed.values() if any(isinstance(n, ast.Call) for n in ast.walk(v))]
     needs_imports = set(names.imports(Uses(observed.values()).free)) - {"import numpy as np"}
@@ -97,7 +99,7 @@ def _single_asks(observed: dict[str, ast.expr], names: Names) -> _Asks | None:
 
 
 def _collected(
-    name: str, split: Split, assertions: Sequence[str], has_score: bool, names: Names
+    name: str, split: DividedTest, assertions: Sequence[str], has_score: bool, names: NameOrigins
 ) -> tuple[str, list[str]]:
     """A function that runs the test's statements and returns what they saw, and the check's lines."""
     body = ast.Module(split.body, [])
@@ -128,7 +130,7 @@ def _is_in_a_function(node: ast.AST, body: ast.AST) -> bool:
     return any(isinstance(outer, ast.FunctionDef) and node in ast.walk(outer) for outer in ast.walk(body))
 
 
-def _assertion(comparison: Comparison, is_visible: bool) -> str:
+def _assertion(comparison: JudgedComparison, is_visible: bool) -> str:
     if comparison.is_call:
         return ast.unparse(comparison.judged)
     message = f"This does not hold: {comparison.source}" if is_visible else _FAILS

@@ -9,7 +9,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import TypeGuard
 
-from autograder.integrations.importing.names import Names, Uses, parsed
+from autograder.integrations.importing.names import NameOrigins, Uses, parsed
 
 SEEN = "_seen"
 _PLAIN_BUILTINS = {
@@ -37,7 +37,7 @@ _OPERATORS = (ast.Eq, ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.In)
 
 
 @dataclass
-class Comparison:
+class JudgedComparison:
     source: str
     """The assertion as it was written."""
     judged: ast.expr
@@ -47,8 +47,8 @@ class Comparison:
     """Whether it is a call that raises, and not a condition."""
 
 
-class Split:
-    def __init__(self, statements: list[ast.stmt], names: Names, runs_whole: bool) -> None:
+class DividedTest:
+    def __init__(self, statements: list[ast.stmt], names: NameOrigins, runs_whole: bool) -> None:
         self._names, self._runs_whole = names, runs_whole
         assigned = [node.id for s in statements for node in ast.walk(s) if _is_stored(node)]
         assigned += [statement.name for statement in statements if isinstance(statement, ast.FunctionDef)]
@@ -58,7 +58,7 @@ class Split:
             if (name := _assigned_name(statement)) and assigned.count(name) == 1 and not runs_whole
         }
         while True:  # A constant that the student's code gets, or that is made from its results, is none.
-            self.comparisons: list[Comparison] = []
+            self.comparisons: list[JudgedComparison] = []
             self.body = self._block([deepcopy(s) for s in statements if s not in self._constants.values()])
             used = Uses(self.body).free
             kept = {n: s for n, s in self._constants.items() if n not in used and self._is_constant(s)}
@@ -92,7 +92,7 @@ class Split:
 
     def _recorded(self, test: ast.expr, is_call: bool) -> ast.stmt:
         source, observed = ast.unparse(test), dict[str, ast.expr]()
-        self.comparisons.append(Comparison(source, self._judged(test, observed), observed, is_call))
+        self.comparisons.append(JudgedComparison(source, self._judged(test, observed), observed, is_call))
         values = ast.unparse(ast.List(list(observed.values()), ast.Load()))
         return parsed(f"{SEEN}[{len(self.comparisons) - 1}].append(deepcopy({values}))")[0]
 

@@ -34,7 +34,7 @@ class SourceTest:
 
 
 @dataclass(eq=False)
-class Section:
+class ImportedSection:
     """Cells, and what gives points for them."""
 
     name: str
@@ -62,7 +62,7 @@ class Section:
 class Conversion:
     id: str
     title: str
-    sections: list[Section]
+    sections: list[ImportedSection]
     files: dict[str, Path]
     """To hand out, by their path beside the notebook."""
     cell_seconds: float

@@ -17,8 +17,8 @@ from autograder.course.sealed import SOURCES
 from autograder.integrations.external.handout import fenced
 from autograder.integrations.importing.cells import NO_MODEL_ANSWER, answer_cell
 from autograder.integrations.importing.checks import graded_check, public_check
-from autograder.integrations.importing.conversion import Conversion, NativeCell, Section, SourceTest
-from autograder.integrations.importing.names import Names, Uses, parsed
+from autograder.integrations.importing.conversion import Conversion, ImportedSection, NativeCell, SourceTest
+from autograder.integrations.importing.names import NameOrigins, Uses, parsed
 from autograder.integrations.importing.statements import statements_of
 from autograder.model.errors import CourseError
 
@@ -27,14 +27,14 @@ _PUBLIC = '"""Released to students. These checks guide, and carry no points."""'
 
 
 @dataclass
-class Written:
+class WrittenChecks:
     public: dict[str, list[SourceTest]] = field(default_factory=dict)
     """The tests that became public checks, by task."""
     in_sandbox: list[str] = field(default_factory=list)
     """The names of the tests that compare in the student's process."""
 
 
-def write_course(conversion: Conversion, root: Path) -> Written:
+def write_course(conversion: Conversion, root: Path) -> WrittenChecks:
     """A test that cannot be written gets its `obstacle`."""
     if taken := [name for name in conversion.files if name.lower() in SOURCES]:
         raise CourseError(
@@ -45,7 +45,7 @@ def write_course(conversion: Conversion, root: Path) -> Written:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, folder / name)
     cells = [*conversion.setup, *(cell for section in conversion.sections for cell in section.cells)]
-    names = Names(cells, (test.code for section in conversion.sections for test in section.tests))
+    names = NameOrigins(cells, (test.code for section in conversion.sections for test in section.tests))
     written = _write_checks(conversion, names, folder)
     notebook = nbformat.v4.new_notebook()
     for position, cell in enumerate(_cells(conversion, names), 1):
@@ -66,8 +66,8 @@ def write_course(conversion: Conversion, root: Path) -> Written:
     return written
 
 
-def _write_checks(conversion: Conversion, names: Names, folder: Path) -> Written:
-    written, graded, public, imports, earlier = Written(), [], [], set[str](), list[SourceTest]()
+def _write_checks(conversion: Conversion, names: NameOrigins, folder: Path) -> WrittenChecks:
+    written, graded, public, imports, earlier = WrittenChecks(), [], [], set[str](), list[SourceTest]()
     for number, section in enumerate(conversion.sections, 1):
         for test in section.tests:
             name = f"test_{len(earlier) + 1}_{re.sub(r'[^a-z0-9]+', '_', test.name.lower()).strip('_')}"
@@ -118,7 +118,7 @@ def _compiles(source: str) -> bool:
     return True
 
 
-def _cells(conversion: Conversion, names: Names) -> Iterator[NativeCell]:
+def _cells(conversion: Conversion, names: NameOrigins) -> Iterator[NativeCell]:
     yield from conversion.setup
     for number, section in enumerate(conversion.sections, 1):
         yield NativeCell("markdown", f"## Task {number}")
@@ -133,7 +133,7 @@ def _cells(conversion: Conversion, names: Names) -> Iterator[NativeCell]:
             yield NativeCell("code", "\n".join(kept))
 
 
-def _task(number: int, section: Section) -> dict[str, Any]:
+def _task(number: int, section: ImportedSection) -> dict[str, Any]:
     task = {"id": number, "title": section.title or section.name, "points": section.points}
     if section.checked:
         return task

@@ -75,7 +75,7 @@ def parsed(code: str) -> list[ast.stmt]:
     return statements_in(code) or statements_in(without_magics(code)) or []
 
 
-class Names:
+class NameOrigins:
     def __init__(self, cells: Sequence[NativeCell], tests: Iterable[str]) -> None:
         versions = [apply_markers(numbered_lines(cell.source, "")) for cell in cells if cell.kind == "code"]
         solved = [statement for cell in versions for statement in parsed("\n".join(cell.solution))]

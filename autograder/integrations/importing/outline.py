@@ -1,20 +1,20 @@
 """Joins and splits a conversion's sections until each can be a native task, with work and points."""
 
-from autograder.integrations.importing.conversion import Conversion, NativeCell, Section
+from autograder.integrations.importing.conversion import Conversion, ImportedSection, NativeCell
 from autograder.model.errors import CourseError
 
 
 def make_tasks(conversion: Conversion) -> None:
-    sections: list[Section] = []
+    sections: list[ImportedSection] = []
     for section in conversion.sections:
         if section.tests and not section.has_code_work:
             _move_tests(section, sections, conversion)
         sections.append(section)
-    tasks: list[Section] = []
-    waiting = Section("", "", [])
+    tasks: list[ImportedSection] = []
+    waiting = ImportedSection("", "", [])
     for section in sections:
         section.cells[:0], section.tests[:0] = waiting.cells, waiting.tests
-        waiting = Section("", "", []) if section.points else section
+        waiting = ImportedSection("", "", []) if section.points else section
         tasks += [section] * bool(section.points)
     if not tasks:
         raise CourseError(
@@ -27,7 +27,7 @@ def make_tasks(conversion: Conversion) -> None:
     conversion.sections = tasks
 
 
-def _move_tests(section: Section, earlier: list[Section], conversion: Conversion) -> None:
+def _move_tests(section: ImportedSection, earlier: list[ImportedSection], conversion: Conversion) -> None:
     """Tests with no work of their own are of the last code that students wrote."""
     tests, section.tests = section.tests, []
     owner = next((other for other in reversed(earlier) if other.has_code_work), None)
@@ -41,7 +41,9 @@ def _move_tests(section: Section, earlier: list[Section], conversion: Conversion
     work = [position for position, cell in enumerate(owner.cells) if cell.is_work]
     code_ends = 1 + max(position for position in work if owner.cells[position].kind == "code")
     if owner.rubric and work[-1] >= code_ends:  # The marker reads the text below the code.
-        earlier.insert(earlier.index(owner), Section(section.name, owner.title, owner.cells[:code_ends]))
+        earlier.insert(
+            earlier.index(owner), ImportedSection(section.name, owner.title, owner.cells[:code_ends])
+        )
         del owner.cells[:code_ends]
         owner = earlier[earlier.index(owner) - 1]
     if owner is earlier[-1] and not section.rubric:  # The tests may need the cells between.

@@ -4,18 +4,18 @@ import ast
 import re
 from collections.abc import Sequence
 
-from autograder.integrations.importing.names import Names, Uses, parsed
+from autograder.integrations.importing.names import NameOrigins, Uses, parsed
 
 _NOSE = {"ok_": "assert_true", "eq_": "assert_equal", "assert_equals": "assert_equal"}
 
 
-def statements_of(code: str, earlier: Sequence[str], names: Names) -> list[ast.stmt]:
+def statements_of(code: str, earlier: Sequence[str], names: NameOrigins) -> list[ast.stmt]:
     """With what they need of earlier tests. Imports are left to `Names`."""
     own, before = _plain(code, names), [statement for text in earlier for statement in _plain(text, names)]
     return [*names.definitions(Uses(own).free, before), *own] if own else []
 
 
-def _plain(code: str, names: Names) -> list[ast.stmt]:
+def _plain(code: str, names: NameOrigins) -> list[ast.stmt]:
     statements = [statement for statement in parsed(code) if _acts(statement)]
     deleted = {
         node.id
@@ -39,7 +39,7 @@ def _acts(statement: ast.stmt) -> bool:
 
 
 class _Rewriter(ast.NodeTransformer):
-    def __init__(self, shared: set[str], names: Names) -> None:
+    def __init__(self, shared: set[str], names: NameOrigins) -> None:
         self._shared, self._names = shared, names
         self.imports: set[str] = set()
 

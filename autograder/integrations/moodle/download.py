@@ -10,7 +10,7 @@ from dataclasses import replace
 from autograder.gradebook.folders import free_folder
 from autograder.intake.identity import Identity
 from autograder.intake.platform import Delivery, Platform
-from autograder.intake.sheets import Row, Sheet
+from autograder.intake.sheets import Sheet, SheetRow
 from autograder.intake.tree import Entry
 from autograder.integrations.lms_sheet import FeedbackFile
 from autograder.integrations.moodle.sheet import moodle_people
@@ -32,7 +32,7 @@ class Moodle(Platform):
         blind = len({person.name for person, _ in found}) == 1 and len({p.key for p, _ in found}) > 2
         return (Delivery(replace(person, name="") if blind else person, [entry]) for person, entry in found)
 
-    def people(self, sheet: Sheet) -> list[tuple[Row, Identity]] | None:
+    def people(self, sheet: Sheet) -> list[tuple[SheetRow, Identity]] | None:
         return moodle_people(sheet)
 
 

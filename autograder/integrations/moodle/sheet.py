@@ -8,7 +8,7 @@ from dataclasses import replace
 from autograder.gradebook.grade import StudentGrade
 from autograder.intake.identity import Identity, group_key
 from autograder.intake.people import people_in
-from autograder.intake.sheets import Row, Sheet, heading, parse_number
+from autograder.intake.sheets import Sheet, SheetRow, heading, parse_number
 from autograder.integrations.lms_sheet import LmsSheet, named_column
 from autograder.model.errors import AutograderError
 
@@ -18,7 +18,7 @@ _DRAFT = re.compile(
 )
 
 
-def moodle_people(sheet: Sheet) -> list[tuple[Row, Identity]] | None:
+def moodle_people(sheet: Sheet) -> list[tuple[SheetRow, Identity]] | None:
     """The worksheet has a `Group` column only where students hand in as teams."""
     return list(people_in(sheet)) if set(map(heading, sheet.header)) >= HEADINGS else None
 
@@ -48,10 +48,10 @@ class MoodleSheet(LmsSheet):
                 "Set the assignment's grade type to Point, and download the worksheet again."
             )
 
-    def maximum(self, row: Row) -> float | None:
+    def maximum(self, row: SheetRow) -> float | None:
         return self.maximum_in(row, self.most)
 
-    def refusal(self, row: Row) -> str:
+    def refusal(self, row: SheetRow) -> str:
         locked = row[self.changeable].casefold() == "no"
         return "Left out, as the grade is locked or overridden in Moodle" if locked else ""
 
@@ -61,14 +61,14 @@ class MoodleSheet(LmsSheet):
             "For work that did not come from Moodle, a roster can join them."
         )
 
-    def comment(self, row: Row, grade: StudentGrade) -> None:
+    def comment(self, row: SheetRow, grade: StudentGrade) -> None:
         comments = [*(f"Task {task}: {text}" for task, text in grade.comments.items()), grade.late_note]
         if self.feedback is not None and not row[self.feedback]:
             row.cells[self.feedback] = "<br>".join(
                 html.escape(text, quote=False) for text in comments if text
             )
 
-    def fill(self, row: Row, points: float) -> list[str]:
+    def fill(self, row: SheetRow, points: float) -> list[str]:
         most, before = self.maximum(row) or points, parse_number(row[self.grade])
         self.write(row, min(points, most), like=row[self.most])
         remarks = {

@@ -19,7 +19,7 @@ def _setting(default: Any, key: str, **limits: Any) -> Any:
     return Field(default=default, validation_alias=key, **limits)
 
 
-class Settings(BaseModel):
+class NbgraderSettings(BaseModel):
     """The defaults are nbgrader's, and so is the spelling of `delimeter`."""
 
     begin_solution: str = _setting("BEGIN SOLUTION", "ClearSolutions.begin_solution_delimeter", min_length=1)
@@ -58,7 +58,7 @@ class Settings(BaseModel):
         return self.code_stub if isinstance(self.code_stub, str) else self.code_stub.get("python", "")
 
 
-_DEFAULTS = {str(field.validation_alias): field.default for field in Settings.model_fields.values()}
+_DEFAULTS = {str(field.validation_alias): field.default for field in NbgraderSettings.model_fields.values()}
 _INHERITED = {"ExecutePreprocessor.timeout": "Execute.timeout"}
 _KEYS = {*_DEFAULTS, *_INHERITED}
 
@@ -75,14 +75,14 @@ def config_files(root: Path) -> list[Path]:
     return [path for folder in folders if (path := folder / FILE_NAME).is_file()]
 
 
-def read_settings(root: Path) -> Settings:
+def read_settings(root: Path) -> NbgraderSettings:
     values: dict[str, Any] = {}
-    settings = Settings()
+    settings = NbgraderSettings()
     for path in config_files(root):
         _Reader(path, values).read()
         inherited = {key: values[parent] for parent, key in _INHERITED.items() if parent in values}
         try:
-            settings = Settings.model_validate(inherited | values)
+            settings = NbgraderSettings.model_validate(inherited | values)
         except ValidationError as error:
             fault = error.errors()[0]
             raise CourseError(f"{path}: c.{fault['loc'][0]}: {fault['msg']}.") from error

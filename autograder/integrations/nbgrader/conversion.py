@@ -12,8 +12,8 @@ from autograder.integrations.importing.cells import (
     plain_code,
     text_cell,
 )
-from autograder.integrations.importing.conversion import Conversion, NativeCell, Section, SourceTest
-from autograder.integrations.nbgrader.folder import SourceCell, SourceFolder
+from autograder.integrations.importing.conversion import Conversion, ImportedSection, NativeCell, SourceTest
+from autograder.integrations.nbgrader.folder import NbgraderCell, SourceFolder
 from autograder.integrations.nbgrader.source import guide, owners
 
 
@@ -36,8 +36,10 @@ def nbgrader_conversion(folder: SourceFolder) -> Conversion:
     return conversion
 
 
-def _section(cells: list[SourceCell], stub: str) -> Section:
-    section = Section("", "", [made for cell in cells if cell.role != "test" for made in _native(cell, stub)])
+def _section(cells: list[NbgraderCell], stub: str) -> ImportedSection:
+    section = ImportedSection(
+        "", "", [made for cell in cells if cell.role != "test" for made in _native(cell, stub)]
+    )
     for cell in (cell for cell in cells if cell.task):
         section.name, section.title = cell.task or "", cell.heading
         if cell.role == "test":
@@ -50,7 +52,7 @@ def _section(cells: list[SourceCell], stub: str) -> Section:
     return section
 
 
-def _native(cell: SourceCell, stub: str) -> Iterator[NativeCell]:
+def _native(cell: NbgraderCell, stub: str) -> Iterator[NativeCell]:
     if cell.kind == "markdown":
         for is_answer, run in groupby(
             (line for line in cell.lines if line.region in ("", "solution")), lambda line: bool(line.region)

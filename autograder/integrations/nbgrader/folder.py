@@ -16,9 +16,9 @@ import nbformat
 from nbformat import NotebookNode
 
 from autograder.course.loader import CONFIG_NAME
-from autograder.integrations.external.handout import Role
+from autograder.integrations.external.handout import CellRole
 from autograder.integrations.external.source import assignment_id, task_id
-from autograder.integrations.nbgrader.config import Settings, course_root, read_settings
+from autograder.integrations.nbgrader.config import NbgraderSettings, course_root, read_settings
 from autograder.model.errors import CourseError
 from autograder.model.notebook import Unreadable, read_notebook
 
@@ -29,7 +29,7 @@ _HEADING = re.compile(r"^ {0,3}#{1,6}[ \t]+(.+?)[ \t#]*$", re.M)
 
 
 @dataclass(frozen=True)
-class Line:
+class RegionLine:
     text: str
     region: Literal["", "solution", "hidden", "scheme"] = ""
     opens: bool = False
@@ -41,12 +41,12 @@ class Line:
 
 
 @dataclass(frozen=True)
-class SourceCell:
+class NbgraderCell:
     kind: Literal["code", "markdown"]
-    role: Role
+    role: CellRole
     name: str
     points: float
-    lines: list[Line]
+    lines: list[RegionLine]
     released: str
     heading: str
     """The nearest above it."""
@@ -64,7 +64,7 @@ class SourceCell:
 @dataclass(frozen=True)
 class SourceNotebook:
     file: str
-    cells: list[SourceCell]
+    cells: list[NbgraderCell]
     own: range
     """The cells that are not from the course's header or footer."""
 
@@ -73,7 +73,7 @@ class SourceNotebook:
 class SourceFolder:
     path: Path
     root: Path
-    settings: Settings
+    settings: NbgraderSettings
     notebooks: list[SourceNotebook]
     files: dict[str, Path]
 
@@ -115,11 +115,11 @@ def read_folder(path: Path, only: str | None = None) -> SourceFolder:
     return SourceFolder(path, root, settings, _with_tasks(notebooks), dict(_other_files(path, settings)))
 
 
-def _is_ignored(name: str, settings: Settings) -> bool:
+def _is_ignored(name: str, settings: NbgraderSettings) -> bool:
     return any(fnmatch(name, pattern) for pattern in (*settings.ignore, ".ipynb_checkpoints"))
 
 
-def _other_files(folder: Path, settings: Settings) -> Iterator[tuple[str, Path]]:
+def _other_files(folder: Path, settings: NbgraderSettings) -> Iterator[tuple[str, Path]]:
     """No notebook is among them, as it would bring the solutions into the sandbox."""
     count = 0
     for parent, folders, names in os.walk(folder, followlinks=True):
@@ -148,7 +148,7 @@ def _with_tasks(notebooks: list[SourceNotebook]) -> list[SourceNotebook]:
     return notebooks
 
 
-def _read_cells(path: Path, settings: Settings, generated: dict[str, str]) -> list[SourceCell]:
+def _read_cells(path: Path, settings: NbgraderSettings, generated: dict[str, str]) -> list[NbgraderCell]:
     try:
         notebook = read_notebook(data := path.read_bytes())
         kernel = (
@@ -168,7 +168,7 @@ def _read_cells(path: Path, settings: Settings, generated: dict[str, str]) -> li
     return cells
 
 
-def _refuse_released(path: Path, notebook: NotebookNode, settings: Settings) -> None:
+def _refuse_released(path: Path, notebook: NotebookNode, settings: NbgraderSettings) -> None:
     """Only a release has checksums, but a source may have been made from last year's release."""
     text = "\n".join(cell.source for cell in notebook.cells)
     is_source = (
@@ -181,7 +181,9 @@ def _refuse_released(path: Path, notebook: NotebookNode, settings: Settings) -> 
         )
 
 
-def _cell(cell: NotebookNode, settings: Settings, generated: dict[str, str], where: str) -> SourceCell:
+def _cell(
+    cell: NotebookNode, settings: NbgraderSettings, generated: dict[str, str], where: str
+) -> NbgraderCell:
     metadata = cell.metadata.get("nbgrader", {})
     kind: Literal["code", "markdown"] = "code" if cell.cell_type == "code" else "markdown"
     role, source = _role(metadata, kind), cell.source
@@ -205,17 +207,17 @@ def _cell(cell: NotebookNode, settings: Settings, generated: dict[str, str], whe
     stub = settings.python_stub if kind == "code" else settings.text_stub
     if role in ("solution", "answer") and not any(line.region == "solution" for line in lines):
         own = [replace(line, region=line.region or "solution") for line in lines]
-        lines = [Line("", "solution", opens=True), *own]
+        lines = [RegionLine("", "solution", opens=True), *own]
     released = []
     for line in lines:
         if not line.region:
             released.append(line.text)
         elif line.opens and line.region == "solution":
             released += [line.indent + text for text in stub.split("\n")]
-    return SourceCell(kind, role, name, points, lines, "\n".join(released), heading="")
+    return NbgraderCell(kind, role, name, points, lines, "\n".join(released), heading="")
 
 
-def _role(metadata: dict[str, object], kind: str) -> Role:
+def _role(metadata: dict[str, object], kind: str) -> CellRole:
     if metadata.get("task"):
         return "task"
     if metadata.get("solution"):
@@ -225,13 +227,13 @@ def _role(metadata: dict[str, object], kind: str) -> Role:
     return "locked" if metadata.get("locked") else "given"
 
 
-def _regions(source: str, settings: Settings, where: str) -> list[Line]:
+def _regions(source: str, settings: NbgraderSettings, where: str) -> list[RegionLine]:
     delimiters: list[tuple[Literal["solution", "hidden", "scheme"], str, str]] = [
         ("solution", settings.begin_solution, settings.end_solution),
         ("hidden", settings.begin_hidden, settings.end_hidden),
         ("scheme", settings.begin_scheme, settings.end_scheme),
     ]
-    lines: list[Line] = []
+    lines: list[RegionLine] = []
     opened = []
     for text in source.split("\n"):
         begun = next((region for region in delimiters if region[1] in text), None)
@@ -243,7 +245,7 @@ def _regions(source: str, settings: Settings, where: str) -> list[Line]:
         elif ended:
             opened = [region for region in opened if region is not ended]
             continue
-        lines.append(Line(text, opened[-1][0] if opened else "", opens=bool(begun)))
+        lines.append(RegionLine(text, opened[-1][0] if opened else "", opens=bool(begun)))
     if opened:
         raise CourseError(f"{where} has `{opened[0][1]}` and no `{opened[0][2]}`.")
     return lines

@@ -14,11 +14,11 @@ from autograder.authoring.handout import imported_modules, packages_of
 from autograder.course.config import Task
 from autograder.execute import libraries_used
 from autograder.intake.other_files import FileRules
-from autograder.integrations.external.handout import Alignment, HandoutCell, Role, Text, fenced
-from autograder.integrations.external.script import Sandbox, Script, ScriptCell
-from autograder.integrations.external.source import Source, Tested, cached, manual_task
-from autograder.integrations.nbgrader.folder import SourceCell, SourceFolder, SourceNotebook
-from autograder.integrations.nbgrader.submitted import TIMESTAMP, Submitted
+from autograder.integrations.external.handout import Alignment, CellRole, HandoutCell, Text, fenced
+from autograder.integrations.external.script import Script, ScriptCell, ScriptRunner
+from autograder.integrations.external.source import ScoredTests, Source, cached, manual_task
+from autograder.integrations.nbgrader.folder import NbgraderCell, SourceFolder, SourceNotebook
+from autograder.integrations.nbgrader.submitted import TIMESTAMP, SubmittedFolder
 from autograder.integrations.nbgrader.tests import TestCell, conceal, outcomes, prelude
 from autograder.model import digests
 from autograder.model.errors import CourseError
@@ -33,7 +33,7 @@ _VERDICTS = ("AssertionError", "NotImplementedError")
 _Faults = TypeAdapter(dict[str, str])
 
 
-class Handout:
+class ReleasedNotebook:
     """One notebook as it was released."""
 
     def __init__(self, notebook: SourceNotebook, tests: Mapping[str, TestCell]) -> None:
@@ -61,10 +61,10 @@ class Handout:
 
 
 @dataclass(frozen=True)
-class _Rules(FileRules):
+class _NbgraderFileRules(FileRules):
     """A notebook is known by what it holds, whatever it is called and however it was saved."""
 
-    handouts: Sequence[Handout] = field(default_factory=list)
+    handouts: Sequence[ReleasedNotebook] = field(default_factory=list)
 
     def is_worked(self, path: str, content: bytes) -> bool:
         for handout in (handout for handout in self.handouts if handout.notebook.file == path):
@@ -84,7 +84,7 @@ class NbgraderSource(Source):
         self.path, self.id, self.title = folder.path, folder.id, folder.path.name
         cells = [cell for notebook in folder.notebooks for cell in notebook.cells]
         self._tests = {test.task: test for test in (TestCell.of(c) for c in cells if c.role == "test")}
-        self._handouts = [Handout(notebook, self._tests) for notebook in folder.notebooks]
+        self._handouts = [ReleasedNotebook(notebook, self._tests) for notebook in folder.notebooks]
         self._unsound: dict[str, str] = {}
         self._prelude = prelude(settings.stderr_pattern * settings.ignores_stderr)
 
@@ -110,14 +110,14 @@ class NbgraderSource(Source):
         self._solution = from_dict({"cells": code})
         self.preload = libraries_used([self._solution])
         others = [path.name for path in folder.path.parent.iterdir() if path.is_dir() and path != folder.path]
-        self.platforms = [Submitted(folder.path.name, others)]
+        self.platforms = [SubmittedFolder(folder.path.name, others)]
 
         excluded = map(Path.as_posix, map(Path, settings.students_files.get(folder.path.name, ())))
         self._students_files = {
             name: folder.files[name].read_bytes() for name in excluded if name in folder.files
         }
         notebooks = {n.file: b"" for n in folder.notebooks if len(folder.notebooks) > 1 and _is_graded(n)}
-        self.file_rules = _Rules(notebooks | self._students_files, self._takes, self._handouts)
+        self.file_rules = _NbgraderFileRules(notebooks | self._students_files, self._takes, self._handouts)
 
     def _takes(self, path: str) -> bool:
         ignored = any(
@@ -132,7 +132,7 @@ class NbgraderSource(Source):
     def files(self, scratch: Path) -> dict[str, Path]:
         return {name: path for name, path in self._folder.files.items() if name not in self._students_files}
 
-    def tasks(self, sandbox: Sandbox) -> list[Task]:
+    def tasks(self, runner: ScriptRunner) -> list[Task]:
         tasks = []
         for notebook in self._folder.notebooks:
             place = notebook.file.removesuffix(".ipynb") * (len(self._folder.notebooks) > 1)
@@ -145,20 +145,20 @@ class NbgraderSource(Source):
                     tasks.append(manual_task(cell.task, title, cell.points, guide(cell)))
         return tasks
 
-    def prepare(self, sandbox: Sandbox) -> list[str]:
+    def prepare(self, runner: ScriptRunner) -> list[str]:
         """A test that the solution fails here, other than by its verdict, may fail everyone for no fault."""
-        key = digests.digest(self.digest, digests.runtime_versions(), sandbox.limits.model_dump())
-        self._unsound = cached(key, _Faults, lambda: self._try_solution(sandbox), lambda faults: not faults)
+        key = digests.digest(self.digest, digests.runtime_versions(), runner.limits.model_dump())
+        self._unsound = cached(key, _Faults, lambda: self._try_solution(runner), lambda faults: not faults)
         return [
             f"The source's own solution fails {task} here: {cause} Those who fail it too await a review."
             for task, cause in self._unsound.items()
         ]
 
-    def _try_solution(self, sandbox: Sandbox) -> dict[str, str]:
+    def _try_solution(self, runner: ScriptRunner) -> dict[str, str]:
         scripts = [
             Script(list(_solved(handout)), self._prelude) for handout in self._handouts if _has_tests(handout)
         ]
-        own = Sandbox(sandbox.executor, sandbox.limits, {**sandbox.files, **self._folder.files})
+        own = ScriptRunner(runner.executor, runner.limits, {**runner.files, **self._folder.files})
         evidence, faults = own.run(scripts), {}
         for task, outcome in outcomes(self._tests.values(), evidence).items():
             if not outcome.fault:
@@ -187,7 +187,7 @@ class NbgraderSource(Source):
     def is_worked(self, notebook: NotebookNode) -> bool:
         return Alignment(self._nearest(notebook).cells, notebook).is_worked
 
-    def _nearest(self, notebook: NotebookNode) -> Handout:
+    def _nearest(self, notebook: NotebookNode) -> ReleasedNotebook:
         return max(self._handouts, key=lambda handout: handout.resemblance(notebook))
 
     def scripts(self, notebook: NotebookNode, files: Mapping[str, bytes]) -> list[Script]:
@@ -204,8 +204,8 @@ class NbgraderSource(Source):
     def conceal(self, evidence: Evidence) -> None:
         conceal(self._tests.values(), self._hidden_lines, evidence)
 
-    def score(self, evidence: Evidence) -> Tested:
-        found, tested = outcomes(self._tests.values(), evidence), Tested([])
+    def score(self, evidence: Evidence) -> ScoredTests:
+        found, tested = outcomes(self._tests.values(), evidence), ScoredTests([])
         for handout in self._handouts:
             for test in (self._tests[c.task] for c in handout.cells if c.role == "test" and c.task):
                 if not (outcome := found.get(test.task)):
@@ -229,14 +229,14 @@ class NbgraderSource(Source):
         return tested
 
 
-def guide(cell: SourceCell) -> str:
+def guide(cell: NbgraderCell) -> str:
     """The mark scheme and the model answer."""
     model = cell.text("solution").strip("\n")
     model = fenced(model) if cell.kind == "code" and model.strip() else model
     return "\n\n".join(filter(None, [cell.text("scheme").strip(), model and f"**Model answer**\n\n{model}"]))
 
 
-def owners(cells: Sequence[SourceCell]) -> Iterator[tuple[str | None, Role]]:
+def owners(cells: Sequence[NbgraderCell]) -> Iterator[tuple[str | None, CellRole]]:
     """A cell belongs to the next test or answer. One that a task cell leads up to is work on that task."""
     for position, cell in enumerate(cells):
         previous = next((other for other in reversed(cells[:position]) if other.task), None)
@@ -247,11 +247,11 @@ def owners(cells: Sequence[SourceCell]) -> Iterator[tuple[str | None, Role]]:
             yield owner.task if owner else None, cell.role
 
 
-def _runs(cell: SourceCell, tests: Mapping[str, TestCell]) -> str | None:
+def _runs(cell: NbgraderCell, tests: Mapping[str, TestCell]) -> str | None:
     return tests[cell.task].call if cell.role == "test" and cell.task else None
 
 
-def _solved(handout: Handout) -> Iterator[ScriptCell]:
+def _solved(handout: ReleasedNotebook) -> Iterator[ScriptCell]:
     for cell, released in zip(handout.notebook.cells, handout.cells, strict=True):
         own = ScriptCell(cell.kind, cell.text("", "solution"), released.task)
         yield released.restored() if cell.role == "test" else own
@@ -261,7 +261,7 @@ def _is_graded(notebook: SourceNotebook) -> bool:
     return any(cell.task for cell in notebook.cells)
 
 
-def _has_tests(handout: Handout) -> bool:
+def _has_tests(handout: ReleasedNotebook) -> bool:
     return any(cell.role == "test" for cell in handout.cells)
 
 
@@ -277,7 +277,9 @@ def _notebooks_in(files: Mapping[str, bytes]) -> dict[str, NotebookNode]:
     return notebooks
 
 
-def _paired(handouts: Sequence[Handout], notebooks: Mapping[str, NotebookNode]) -> dict[str, NotebookNode]:
+def _paired(
+    handouts: Sequence[ReleasedNotebook], notebooks: Mapping[str, NotebookNode]
+) -> dict[str, NotebookNode]:
     """The student's notebook for each of the source's, by the latter's file name.
 
     One with work in it is preferred, then the one under the right name, and then the main notebook.

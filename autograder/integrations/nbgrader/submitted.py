@@ -14,7 +14,7 @@ from autograder.model.errors import AutograderError
 TIMESTAMP = "timestamp.txt"
 
 
-class Submitted(Platform):
+class SubmittedFolder(Platform):
     def __init__(self, assignment: str, others: Collection[str]) -> None:
         """`others` are the names of the course's other assignments."""
         self._assignment, self._others = assignment.casefold(), {name.casefold() for name in others}

@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from autograder.integrations.external.script import cells_of_tests
-from autograder.integrations.nbgrader.folder import SourceCell
+from autograder.integrations.nbgrader.folder import NbgraderCell
 from autograder.model.cells import Cell
 from autograder.model.events import Snapshot
 from autograder.model.evidence import Evidence
@@ -21,7 +21,7 @@ _REPORT = "nbgrader:report"
 _STDERR = "wrote a warning or other text to stderr, which nbgrader counts as a failure."
 
 
-class Report(BaseModel):
+class CellReport(BaseModel):
     part: Literal["visible", "whole"]
     error: str = ""
     module: str = ""
@@ -42,7 +42,7 @@ class TestCell:
     hidden: str
 
     @classmethod
-    def of(cls, cell: SourceCell) -> "TestCell":
+    def of(cls, cell: NbgraderCell) -> "TestCell":
         assert cell.task
         lines = [line for line in cell.lines if not line.opens]
         texts = [line.text for line in lines]
@@ -70,7 +70,7 @@ class TestCell:
 class CellResult:
     test: TestCell
     cell: Cell
-    reports: list[Report]
+    reports: list[CellReport]
 
     @property
     def is_finished(self) -> bool:
@@ -141,11 +141,11 @@ def prelude(ignored_stderr: str) -> str:
 
 def outcomes(tests: Collection[TestCell], evidence: Evidence) -> dict[str, CellResult]:
     """By task. Only what was reported from a test's own cell counts."""
-    reports: dict[int, list[Report]] = {}
+    reports: dict[int, list[CellReport]] = {}
     for event in evidence.log.events:
         if isinstance(event, Snapshot) and _REPORT in event.values:
             with suppress(ValidationError):
-                reports.setdefault(event.cell, []).append(Report.model_validate(event.values[_REPORT]))
+                reports.setdefault(event.cell, []).append(CellReport.model_validate(event.values[_REPORT]))
     cells = cells_of_tests(evidence)
     return {
         test.task: CellResult(test, cell, reports.get(cell.number or 0, []))

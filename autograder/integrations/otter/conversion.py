@@ -14,9 +14,9 @@ from nbformat import NotebookNode
 from autograder.authoring.markers import Line, read_marker
 from autograder.integrations.external.source import DEFAULT_CELL_SECONDS, assignment_id, whole_rubric
 from autograder.integrations.importing.cells import answer_cell, code_cell, plain_code, text_cell
-from autograder.integrations.importing.conversion import Conversion, NativeCell, Section, SourceTest
+from autograder.integrations.importing.conversion import Conversion, ImportedSection, NativeCell, SourceTest
 from autograder.integrations.otter.manual import ANSWER_TAG, BOUNDARY, SOLUTION_TAG, model_answers, title_of
-from autograder.integrations.otter.master import Master, Question, question_of, read_master
+from autograder.integrations.otter.master import Master, MasterQuestion, question_of, read_master
 from autograder.model.errors import CourseError
 from autograder.model.pasted_images import with_attachments
 
@@ -37,7 +37,7 @@ def otter_conversion(path: Path) -> Conversion:
     for owner, run in groupby(own, question_of):
         cells = list(run)
         question = questions.pop(owner or "", None)
-        section = Section(owner or "", "", list(_native(cells, question, conversion)))
+        section = ImportedSection(owner or "", "", list(_native(cells, question, conversion)))
         section.title = title_of(
             next((c.source for c in section.cells if c.kind == "markdown" and not c.is_work), "")
         )
@@ -52,12 +52,14 @@ def otter_conversion(path: Path) -> Conversion:
         place = max(
             (at + 1 for at, section in enumerate(conversion.sections) if section.name in before), default=0
         )
-        conversion.sections.insert(place, Section(question.name, "", [], tests))
+        conversion.sections.insert(place, ImportedSection(question.name, "", [], tests))
     conversion.notes += _settings_left_out(master)
     return conversion
 
 
-def _add_rubric(section: Section, question: Question, guide: str, conversion: Conversion) -> None:
+def _add_rubric(
+    section: ImportedSection, question: MasterQuestion, guide: str, conversion: Conversion
+) -> None:
     if question.points is None:
         conversion.notes.append(f"The master does not say what {question.name} is worth, so it got 1 point.")
     if points := 1 if question.points is None else question.points:
@@ -90,7 +92,7 @@ def _seeded(master: Master, conversion: Conversion) -> NotebookNode:
 
 
 def _native(
-    cells: list[NotebookNode], question: Question | None, conversion: Conversion
+    cells: list[NotebookNode], question: MasterQuestion | None, conversion: Conversion
 ) -> Iterator[NativeCell]:
     made = [_cell(cell, hides_all=False) for cell in cells]
     if question and not any(cell.is_work for cell in made):
@@ -138,7 +140,7 @@ def _with_native_marker(text: str) -> str:
     return plain_code(text)
 
 
-def _tests(question: Question, are_doctests: bool) -> Iterator[SourceTest]:
+def _tests(question: MasterQuestion, are_doctests: bool) -> Iterator[SourceTest]:
     codes = [(_from_doctest if are_doctests else _from_function)(case.code) for case in question.cases]
     shown = ["" if case.hidden else code for case, code in zip(question.cases, codes, strict=True)]
     if question.all_or_nothing and codes:

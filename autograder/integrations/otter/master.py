@@ -17,7 +17,7 @@ _SECTION = "autograder"
 
 
 @dataclass(frozen=True)
-class Case:
+class MasterCase:
     code: str
     """A doctest, or the definition of a function."""
     hidden: bool
@@ -25,12 +25,12 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Question:
+class MasterQuestion:
     name: str
     manual: bool
     points: float | None
     all_or_nothing: bool
-    cases: list[Case]
+    cases: list[MasterCase]
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Master:
 
     settings: Any
     """Otter's `Assignment`."""
-    questions: list[Question]
+    questions: list[MasterQuestion]
     solved: NotebookNode
     released: NotebookNode
 
@@ -101,10 +101,12 @@ def _transformed(path: Path) -> Master:
         if tests.has_tests(question):
             described = tests._create_test_file_info(name)
             cases = [
-                Case(case.body, bool(case.hidden), float(case.points))
+                MasterCase(case.body, bool(case.hidden), float(case.points))
                 for case in TestFile.resolve_test_file_points(described["points"], described["test_cases"])
             ]
             points = sum(case.points for case in cases)
         points = None if points is None else float(points)
-        questions.append(Question(str(name), bool(question.manual), points, question.all_or_nothing, cases))
+        questions.append(
+            MasterQuestion(str(name), bool(question.manual), points, question.all_or_nothing, cases)
+        )
     return Master(settings, questions, made.transformed_nb, made._get_sanitized_nb())

@@ -9,7 +9,7 @@ from autograder.model.events import Snapshot
 from autograder.model.evidence import Evidence
 
 
-class Case(BaseModel):
+class CaseReport(BaseModel):
     name: str
     hidden: bool
     points: float
@@ -17,11 +17,11 @@ class Case(BaseModel):
     message: str = ""
 
 
-class Report(BaseModel):
+class QuestionReport(BaseModel):
     file: str
     name: str
     all_or_nothing: bool
-    cases: list[Case]
+    cases: list[CaseReport]
     fingerprint: str
     """Of the file and of the functions that run it. It differs if the notebook changed either."""
 
@@ -36,12 +36,12 @@ class Report(BaseModel):
         return sum(case.points for case in self.cases if case.passed)
 
 
-def latest_reports(evidence: Evidence) -> dict[str, Report]:
+def latest_reports(evidence: Evidence) -> dict[str, QuestionReport]:
     """By file. As in Otter, a question's last check is the one that counts."""
     reports = {}
     for event in evidence.log.events:
         if isinstance(event, Snapshot) and OTTER_REPORT in event.values:
             with suppress(ValidationError):
-                report = Report.model_validate(event.values[OTTER_REPORT])
+                report = QuestionReport.model_validate(event.values[OTTER_REPORT])
                 reports[report.file] = report
     return reports

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from autograder.course.config import Task
-from autograder.integrations.external.source import Tested, task_id
+from autograder.integrations.external.source import ScoredTests, task_id
 from autograder.integrations.otter.archive import OtterZip
-from autograder.integrations.otter.reports import Report, latest_reports
+from autograder.integrations.otter.reports import QuestionReport, latest_reports
 from autograder.judge.invariants import record_intact
 from autograder.model.errors import CourseError
 from autograder.model.evidence import Evidence
@@ -18,7 +18,7 @@ _UNFINISHED = "The tests of this question did not finish."
 
 
 class Scorer:
-    def __init__(self, archive: OtterZip, catalogue: Sequence[Report]) -> None:
+    def __init__(self, archive: OtterZip, catalogue: Sequence[QuestionReport]) -> None:
         self._config = config = archive.config
         self.questions = _by_task(archive, catalogue)
         self._possible = sum(question.possible for question in catalogue)
@@ -29,7 +29,7 @@ class Scorer:
             for task, q in self.questions.items()
         ]
 
-    def __call__(self, evidence: Evidence) -> Tested:
+    def __call__(self, evidence: Evidence) -> ScoredTests:
         reported = latest_reports(evidence)
         runs = {task: _run_of(q, reported.get(q.file)) for task, q in self.questions.items()}
         tasks = [self._task(task, runs[task.id]) for task in self.tasks]
@@ -47,12 +47,12 @@ class Scorer:
             if question.file in reported and reported[question.file].fingerprint != question.fingerprint
         ]
         unfinished = [task for task, question in self.questions.items() if question.file not in reported]
-        return Tested(tasks, findings, unfinished)
+        return ScoredTests(tasks, findings, unfinished)
 
     def _scaled(self, points: float) -> float:
         return round(points * self._scale, _DIGITS)
 
-    def _task(self, task: Task, run: Report) -> TaskResult:
+    def _task(self, task: Task, run: QuestionReport) -> TaskResult:
         result = TaskResult(
             id=task.id, title=task.title, score=self._scaled(run.score), max_score=task.points
         )
@@ -82,7 +82,7 @@ class Scorer:
             task.checks.append(CheckResult(title=verdict, passed=passed))
 
 
-def _run_of(question: Report, reported: Report | None) -> Report:
+def _run_of(question: QuestionReport, reported: QuestionReport | None) -> QuestionReport:
     if reported and len(reported.cases) == len(question.cases):
         outcomes = [{"passed": case.passed, "message": case.message} for case in reported.cases]
     else:
@@ -91,9 +91,9 @@ def _run_of(question: Report, reported: Report | None) -> Report:
     return question.model_copy(update={"cases": cases})
 
 
-def _by_task(archive: OtterZip, catalogue: Sequence[Report]) -> dict[str, Report]:
+def _by_task(archive: OtterZip, catalogue: Sequence[QuestionReport]) -> dict[str, QuestionReport]:
     """In the order that people count: q2 before q10."""
-    questions: dict[str, Report] = {}
+    questions: dict[str, QuestionReport] = {}
     for question in sorted(catalogue, key=lambda q: re.sub(r"\d+", lambda n: n[0].zfill(9), q.file[:-3])):
         stem = PurePosixPath(question.file).stem
         task = task_id(stem) or f"q{len(questions) + 1}"

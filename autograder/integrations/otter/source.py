@@ -13,11 +13,11 @@ from autograder.execute.libraries import PRELOADABLE
 from autograder.execute.requirements import library
 from autograder.intake.other_files import FileRules
 from autograder.integrations.external.handout import Alignment
-from autograder.integrations.external.script import Sandbox, Script, ScriptCell
-from autograder.integrations.external.source import Source, Tested, cached
+from autograder.integrations.external.script import Script, ScriptCell, ScriptRunner
+from autograder.integrations.external.source import ScoredTests, Source, cached
 from autograder.integrations.otter.archive import OtterZip
 from autograder.integrations.otter.manual import ANSWER_TAG, CHECK_CALL, ManualQuestions
-from autograder.integrations.otter.reports import Report, latest_reports
+from autograder.integrations.otter.reports import QuestionReport, latest_reports
 from autograder.integrations.otter.scoring import Scorer
 from autograder.model import digests
 from autograder.model.errors import CourseError
@@ -26,7 +26,7 @@ from autograder.model.evidence import Evidence
 from autograder.model.questions import Ask
 
 _KERNEL = "autograder.kernel.otter_tests"
-_Catalogue = TypeAdapter(list[Report])
+_Catalogue = TypeAdapter(list[QuestionReport])
 _PLACEHOLDER = re.compile(r"(?m)(^|[ =])\.\.\.\s*$|Type your answer here")
 _NO_MODULE = re.compile(r"No module named '(\w+)'")
 _OTTERS_OWN = re.compile(r"tests/.*|__zip_filename__|.*\.otter", re.I)
@@ -69,9 +69,9 @@ class OtterSource(Source):
     def files(self, scratch: Path) -> dict[str, Path]:
         return self._archive.unpack(scratch)
 
-    def tasks(self, sandbox: Sandbox) -> list[Task]:
+    def tasks(self, runner: ScriptRunner) -> list[Task]:
         """In the notebook's order where that is known, and else as people count."""
-        catalogue = cached(self._tests_digest, _Catalogue, lambda: self._describe(sandbox))
+        catalogue = cached(self._tests_digest, _Catalogue, lambda: self._describe(runner))
         self._scorer = Scorer(self._archive, catalogue)
         self._tasks = {question.file: task for task, question in self._scorer.questions.items()}
         tasks = [*self._scorer.tasks, *self._manual.tasks]
@@ -90,10 +90,10 @@ class OtterSource(Source):
     def _task_of(self, question: str) -> str | None:
         return self._tasks.get(f"tests/{question}.py")
 
-    def _describe(self, sandbox: Sandbox) -> list[Report]:
+    def _describe(self, runner: ScriptRunner) -> list[QuestionReport]:
         """The tests and their points, loaded where no student's code is."""
         asks = {file: _call("describe", file) for file in self._archive.tests}
-        evidence = sandbox.run([Script([], self._prelude({}), [(None, ask) for ask in asks.values()])])
+        evidence = runner.run([Script([], self._prelude({}), [(None, ask) for ask in asks.values()])])
         reports = latest_reports(evidence)
         errors = {k: v for e in evidence.log.events if isinstance(e, Snapshot) for k, v in e.errors.items()}
         for file, ask in asks.items():
@@ -151,7 +151,7 @@ class OtterSource(Source):
         config = self._archive.config
         return f"from {_KERNEL} import Session\nSession{(config.seed, config.seed_variable, checks)!r}"
 
-    def score(self, evidence: Evidence) -> Tested:
+    def score(self, evidence: Evidence) -> ScoredTests:
         return self._scorer(evidence)
 
 

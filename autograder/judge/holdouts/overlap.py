@@ -9,7 +9,7 @@ from autograder.judge.holdouts.scorings import is_baseline
 
 
 @dataclass
-class Overlap:
+class TrainingOverlap:
     prediction: Prediction
     fit: Fit
     rows: Rows
@@ -22,11 +22,11 @@ class Overlap:
     fold: bool
 
 
-def overlaps(inferred: HoldOuts) -> list[Overlap]:
+def overlaps(inferred: HoldOuts) -> list[TrainingOverlap]:
     """A model that also has a fair score is left alone."""
     scorings, splits = inferred.scorings, inferred.flow.splits
     fair = {p.fit.state for p in inferred.scored_by if p.fit and not scorings.shared(p)}
-    found: dict[tuple[bool, bool, bool], Overlap] = {}
+    found: dict[tuple[bool, bool, bool], TrainingOverlap] = {}
     for p in scorings.traced:
         fit, rows = p.fit, p.rows
         if not (fit and fit.seen and rows) or fit.state in fair or is_baseline(fit):
@@ -50,7 +50,7 @@ def overlaps(inferred: HoldOuts) -> list[Overlap]:
                 continue
             scored = split_off or scorings.is_scored(p)
             spared = bool(held and any(o.labelled and not o.fold for o in inferred.kept_apart_from(held)))
-        overlap = Overlap(p, fit, rows, shared, whole, scored, spared, bool(held and held.fold))
+        overlap = TrainingOverlap(p, fit, rows, shared, whole, scored, spared, bool(held and held.fold))
         if shared > found.setdefault((whole, scored, spared), overlap).shared:
             found[whole, scored, spared] = overlap
     return list(found.values())

@@ -30,7 +30,7 @@ class SearchOverTestRows:
 
 
 @dataclass
-class _Comparison:
+class _FoldScorings:
     """The scorings on folds of one search, or of one cell's loop."""
 
     predictions: list[Prediction] = field(default_factory=list)
@@ -42,7 +42,7 @@ class _Comparison:
 
 
 def searches_over_test_rows(inferred: HoldOuts) -> Iterator[SearchOverTestRows]:
-    comparisons: dict[Hashable, _Comparison] = defaultdict(_Comparison)
+    comparisons: dict[Hashable, _FoldScorings] = defaultdict(_FoldScorings)
     for fold in (held for held in inferred.scored if held.fold):
         for prediction in fold.predictions:
             comparison = comparisons[prediction.search or prediction.cell]
@@ -56,7 +56,7 @@ def searches_over_test_rows(inferred: HoldOuts) -> Iterator[SearchOverTestRows]:
                 yield from _tested(inferred, comparison, test)
 
 
-def _tested(inferred: HoldOuts, comparison: _Comparison, test: HoldOut) -> Iterator[SearchOverTestRows]:
+def _tested(inferred: HoldOuts, comparison: _FoldScorings, test: HoldOut) -> Iterator[SearchOverTestRows]:
     fits, start = comparison.fits, comparison.predictions[0]
     # The winner may be rebuilt without its pipeline, so the model's own settings identify it if they can.
     by_own = len({own_settings(fit) for fit in fits}) > 1
@@ -73,7 +73,7 @@ def _tested(inferred: HoldOuts, comparison: _Comparison, test: HoldOut) -> Itera
     yield SearchOverTestRows(start, len(tried), test, test.first_by(winner or tested[0]), winner is not None)
 
 
-def _best(inferred: HoldOuts, comparison: _Comparison, choice: Callable[[Fit], Hashable]) -> set[Hashable]:
+def _best(inferred: HoldOuts, comparison: _FoldScorings, choice: Callable[[Fit], Hashable]) -> set[Hashable]:
     """A search's refit, or else the best mean score. Where most tie, the folds chose nothing."""
     search = inferred.flow.by_id.get(comparison.predictions[0].search or "")
     refits = [f for f in inferred.flow.fits if search and f.search == search.id and f.table == search.table]

@@ -7,7 +7,7 @@ from scipy.optimize import linear_sum_assignment
 
 from autograder.course.panels import RequiredPanel
 from autograder.judge.panel_data import Plotted
-from autograder.judge.panel_faults import Shortfall, Versions, faults, versions_of
+from autograder.judge.panel_faults import Shortfall, ShownVersions, faults, versions_of
 from autograder.judge.panel_unread import unread_figure
 from autograder.judge.recorded_run import RecordedRun
 from autograder.model.cells import Cell
@@ -31,7 +31,7 @@ class _Drawing:
 
 
 @dataclass(frozen=True)
-class _Match:
+class _Candidate:
     drawing: _Drawing
     faults: list[Shortfall]
 
@@ -43,8 +43,8 @@ class _Match:
 @dataclass
 class _Wanted:
     required: RequiredPanel
-    data: list[Versions]
-    match: _Match | None = None
+    data: list[ShownVersions]
+    match: _Candidate | None = None
 
     @property
     def met(self) -> bool:
@@ -130,11 +130,11 @@ def _code_cells(run: RecordedRun, task: str) -> list[Cell]:
     return [cell for cell in run.evidence.log.cells if cell.task == task and cell.kind == "code"]
 
 
-def _closest_states(need: _Wanted, drawings: list[_Drawing]) -> list[_Match]:
+def _closest_states(need: _Wanted, drawings: list[_Drawing]) -> list[_Candidate]:
     """For each panel, the state of it that comes closest to the need."""
-    best: dict[str, _Match] = {}
+    best: dict[str, _Candidate] = {}
     for drawing in drawings:
-        match = _Match(drawing, faults(need.required, need.data, drawing.panel, drawing.drawn))
+        match = _Candidate(drawing, faults(need.required, need.data, drawing.panel, drawing.drawn))
         if match.distance <= best.get(drawing.panel.id, match).distance:
             best[drawing.panel.id] = match
     return list(best.values())

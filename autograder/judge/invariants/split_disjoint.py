@@ -9,7 +9,7 @@ from autograder.analysis.tracing.rows import Rows, joined
 from autograder.judge.data_set import DataSet
 from autograder.judge.engine import Fault, report
 from autograder.judge.holdouts.declared import DeclaredSplit
-from autograder.judge.holdouts.overlap import Overlap, overlaps
+from autograder.judge.holdouts.overlap import TrainingOverlap, overlaps
 from autograder.judge.recorded_run import RecordedRun
 from autograder.model.counting import counted
 from autograder.model.evidence import Array
@@ -63,7 +63,7 @@ def _faults(split: DeclaredSplit, data: DataSet, complete: bool) -> Iterator[Fau
             yield Fault(at, f"{after}, the split left out {counted(missing, 'row')} of the data set.", ADVICE)
 
 
-def _trained_on(overlap: Overlap) -> Fault:
+def _trained_on(overlap: TrainingOverlap) -> Fault:
     at, fit, size = overlap.prediction, overlap.fit, len(overlap.rows)
     verb = "scored" if overlap.scored else "ran"
     message = (

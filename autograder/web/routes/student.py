@@ -16,8 +16,8 @@ from autograder.web.stamps import students_messages
 from autograder.workflows import regrade_requests
 from autograder.workflows.publication import is_published, preview, show_grade
 from autograder.workflows.uploads import (
-    TooLarge,
     UploadsClosed,
+    UploadTooLarge,
     as_one_file,
     hand_in,
     lateness_on_receipt,
@@ -25,7 +25,7 @@ from autograder.workflows.uploads import (
 )
 
 router = PageRouter(prefix="/me")
-_REFUSALS = {UploadsClosed: HTTPStatus.FORBIDDEN, TooLarge: HTTPStatus.REQUEST_ENTITY_TOO_LARGE}
+_REFUSALS = {UploadsClosed: HTTPStatus.FORBIDDEN, UploadTooLarge: HTTPStatus.REQUEST_ENTITY_TOO_LARGE}
 
 
 @router.get("")

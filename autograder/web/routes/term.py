@@ -5,7 +5,7 @@ from functools import partial
 
 from fastapi import Response
 
-from autograder.gradebook.term_total import Entry, TermTotal
+from autograder.gradebook.term_total import TermEntry, TermTotal
 from autograder.model.digests import digest
 from autograder.web.exports import export_zip
 from autograder.web.needs import needs_of
@@ -34,7 +34,9 @@ def student_home(request: SignedIn) -> Response:
     return request.page("term_student.html", total=total, rows=rows)
 
 
-def _students_row(served: ServedAssignment, student: str, entry: Entry, now: datetime) -> dict[str, object]:
+def _students_row(
+    served: ServedAssignment, student: str, entry: TermEntry, now: datetime
+) -> dict[str, object]:
     book = served.book
     published = show_grade(book, student)
     return {

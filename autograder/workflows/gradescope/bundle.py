@@ -11,7 +11,7 @@ from autograder.course.config import DataFile
 from autograder.execute.requirements import pinned_requirements
 from autograder.execute.wheel import build_wheel
 from autograder.integrations.gradescope.results import grader_fault
-from autograder.integrations.gradescope.settings import COURSE, SETTINGS, SOLUTION_RUN, Settings
+from autograder.integrations.gradescope.settings import COURSE, SETTINGS, SOLUTION_RUN, BundleSettings
 from autograder.integrations.gradescope.visibility import Visibility
 from autograder.model import evidence_file
 from autograder.model.archive import zip_bytes
@@ -42,7 +42,7 @@ def build_bundle(grader: CourseGrader, minutes: int, visibility: Visibility, ind
             "data": {name: DataFile(path=f"data/{name}") for name in assignment.data},
         }
     )
-    settings = Settings(config=config, visibility=visibility, wall_seconds=wall_seconds)
+    settings = BundleSettings(config=config, visibility=visibility, wall_seconds=wall_seconds)
     wheel_name, wheel = build_wheel()
     requirements = pinned_requirements(extra_packages(course, assignment))
     scripts = {

@@ -15,7 +15,7 @@ from autograder.execute import Executor, Job, libraries_used
 from autograder.intake.choice import choose
 from autograder.intake.tree import folder_entries
 from autograder.integrations.gradescope.results import grader_fault, not_graded, results
-from autograder.integrations.gradescope.settings import COURSE, SETTINGS, SOLUTION_RUN, Settings
+from autograder.integrations.gradescope.settings import COURSE, SETTINGS, SOLUTION_RUN, BundleSettings
 from autograder.model import evidence_file
 from autograder.model.errors import AutograderError
 from autograder.model.evidence import Evidence
@@ -37,7 +37,7 @@ class AgainstTheClock:
 
 def grade(root: Path) -> dict[str, Any]:
     _close_to_others(root)
-    settings = Settings.model_validate_json((root / "source" / SETTINGS).read_bytes())
+    settings = BundleSettings.model_validate_json((root / "source" / SETTINGS).read_bytes())
     course = Course(root / "source" / COURSE, settings.config)
     (assignment,) = course.config.assignments
     preload = libraries_used([solution_code(course, assignment)])

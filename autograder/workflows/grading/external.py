@@ -23,7 +23,7 @@ _LEAST_NOTEBOOK_SECONDS = 1200
 
 
 @dataclass(frozen=True)
-class External:
+class ExternalAssignment:
     source: Source
     listed: Assignment
     """Its entry in a course's config, or one that says nothing."""
@@ -77,14 +77,14 @@ def is_source(path: Path) -> bool:
     return is_otter_zip(path) or is_source_folder(path)
 
 
-def read_external(place: Path, assignment_id: str | None = None) -> External | None:
+def read_external(place: Path, assignment_id: str | None = None) -> ExternalAssignment | None:
     """`place` is a source, or a course that may list one under this id. None for a native assignment."""
     if is_source(place):
         source = _read_source(place, ManualQuestions())
         if assignment_id not in (None, source.id):
             kind = "zip" if is_otter_zip(place) else "source"
             raise AutograderError(f"{place} is the {kind} of {source.id}, not of {assignment_id}.")
-        return External(source, Assignment(id=source.id, title="", tasks=[], source=place.name))
+        return ExternalAssignment(source, Assignment(id=source.id, title="", tasks=[], source=place.name))
     listed = (course := load_course(place)).assignment(assignment_id or "")
     if listed.source is None:
         return None
@@ -94,7 +94,7 @@ def read_external(place: Path, assignment_id: str | None = None) -> External | N
     manual = ManualQuestions()
     if listed.notebook:
         manual = read_manual_questions(course.root / listed.notebook, listed.questions)
-    return External(_read_source(path, manual), listed, course)
+    return ExternalAssignment(_read_source(path, manual), listed, course)
 
 
 def _read_source(path: Path, manual: ManualQuestions) -> Source:

@@ -13,16 +13,16 @@ from autograder.gradebook.book import Setup
 from autograder.intake.choice import Suitability
 from autograder.intake.platform import Platform
 from autograder.integrations.external.manual import manual_result
-from autograder.integrations.external.script import Sandbox, by_notebook
-from autograder.integrations.external.source import Tested
+from autograder.integrations.external.script import ScriptRunner, by_notebook
+from autograder.integrations.external.source import ScoredTests
 from autograder.integrations.lms import PLATFORMS
 from autograder.judge.invariants import record_intact
 from autograder.model import digests
 from autograder.model.evidence import Evidence
 from autograder.model.results import INTEGRITY, Finding, Result, Status, TaskResult, charge
 from autograder.report.printing import warn
-from autograder.workflows.grading.external import External
-from autograder.workflows.grading.external_rules import Rules
+from autograder.workflows.grading.external import ExternalAssignment
+from autograder.workflows.grading.external_rules import ExternalRules
 from autograder.workflows.grading.grader import Grader
 
 TIME_LIMIT = "time_limit"
@@ -30,22 +30,22 @@ _log = logging.getLogger(__name__)
 
 
 class ExternalGrader:
-    def __init__(self, external: External, setup: Setup, executor: Runner, scratch: Path) -> None:
+    def __init__(self, external: ExternalAssignment, setup: Setup, executor: Runner, scratch: Path) -> None:
         self._source = source = external.source
         self._setup = setup
         self.file_rules, self.platforms = source.file_rules, source.platforms
         limits, self._is_limit_chosen = external.limits(setup.cell_seconds)
         data = external.data_files()
         files = {f"data/{name}": path for name, path in data.items()}
-        self._sandbox = Sandbox(executor, limits, source.files(scratch) | files)
-        self.assignment = external.assignment(source.tasks(self._sandbox), limits)
-        self._rules = Rules(self.assignment, self._sandbox.files, source.handout)
+        self._runner = ScriptRunner(executor, limits, source.files(scratch) | files)
+        self.assignment = external.assignment(source.tasks(self._runner), limits)
+        self._rules = ExternalRules(self.assignment, self._runner.files, source.handout)
         self._conditions = digests.digest(
             source.digest, digests.files_digest(files), digests.runtime_versions()
         )
         self.score_key = digests.digest(
             self._conditions,
-            self.assignment.model_dump(mode="json", include={"tasks", *Rules.SETTINGS}),
+            self.assignment.model_dump(mode="json", include={"tasks", *ExternalRules.SETTINGS}),
             limits.model_dump(exclude={"attempts"}),
             self._is_limit_chosen,
             setup.audit,
@@ -56,7 +56,7 @@ class ExternalGrader:
         with self._preparing:
             if not self._is_prepared:
                 self._rules.prepare()
-                warn(*self._source.prepare(self._sandbox))
+                warn(*self._source.prepare(self._runner))
                 self._is_prepared = True
 
     def suitability(self, notebook: NotebookNode) -> Suitability:
@@ -72,9 +72,9 @@ class ExternalGrader:
         self.prepare()
         scripts = self._source.scripts(notebook, files)
         seed = digests.seed_for(student, notebook)
-        sandbox = replace(self._sandbox, student_files=files, questions=self._rules.questions, seed=seed)
-        self._source.conceal(evidence := sandbox.run(scripts))
-        self._rules.probe(sandbox, scripts, evidence)
+        runner = replace(self._runner, student_files=files, questions=self._rules.questions, seed=seed)
+        self._source.conceal(evidence := runner.run(scripts))
+        self._rules.probe(runner, scripts, evidence)
         return evidence
 
     def run_key(self, evidence: Evidence) -> str:
@@ -114,7 +114,7 @@ class ExternalGrader:
     def rejudge(self, evidence: Evidence, before: Result, score_key: str) -> Result:
         return self.judge(evidence)
 
-    def _tasks(self, tested: Tested, evidence: Evidence) -> list[TaskResult]:
+    def _tasks(self, tested: ScoredTests, evidence: Evidence) -> list[TaskResult]:
         results, cells = {result.id: result for result in tested.tasks}, evidence.log.cells
         tasks = []
         for task in self.assignment.tasks:
@@ -130,7 +130,7 @@ class ExternalGrader:
             tasks.append(result)
         return tasks
 
-    def _time_limit(self, tested: Tested, evidence: Evidence) -> list[Finding]:
+    def _time_limit(self, tested: ScoredTests, evidence: Evidence) -> list[Finding]:
         stopped = [cell.number for cell in evidence.log.cells if cell.status == "timeout"]
         lost = any(task.score != task.max_score for task in tested.tasks)
         if self._is_limit_chosen or not (lost and (stopped or tested.unfinished)):

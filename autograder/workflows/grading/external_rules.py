@@ -11,7 +11,7 @@ from autograder.course.checks import questions_for
 from autograder.course.config import Assignment
 from autograder.course.yaml_file import choices
 from autograder.execute import Job
-from autograder.integrations.external.script import Sandbox, Script, by_notebook
+from autograder.integrations.external.script import Script, ScriptRunner, by_notebook
 from autograder.judge.judge import Judge
 from autograder.judge.timeline import timeline
 from autograder.model.errors import CourseError
@@ -22,7 +22,7 @@ from autograder.model.results import CellActivity, Finding, TaskResult
 from autograder.workflows.probe.assignment import Prober
 
 
-class Rules:
+class ExternalRules:
     """The judge and the probe are those of a native assignment."""
 
     SETTINGS = ("dataset", "partitions", "baseline", "invariants")
@@ -55,13 +55,13 @@ class Rules:
         data = {name: self._files[path] for name, path in self._tables.items()}
         return Judge(self._assignment, data, handout=self._handout)
 
-    def probe(self, sandbox: Sandbox, scripts: Sequence[Script], evidence: Evidence) -> None:
+    def probe(self, runner: ScriptRunner, scripts: Sequence[Script], evidence: Evidence) -> None:
         if not self._apply:
             return
 
         def run_again(job: Job) -> Evidence:
             changed = {path: job.files[f"data/{name}"] for name, path in self._tables.items()}
-            again = replace(sandbox, files={**sandbox.files, **changed}, prelude=job.prelude)
+            again = replace(runner, files={**runner.files, **changed}, prelude=job.prelude)
             return self._judged(again.run(scripts))
 
         # The probe changes the files under `data/` of the job that it is given, wherever they really lie.

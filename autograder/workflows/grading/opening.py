@@ -27,7 +27,7 @@ from autograder.model.errors import AutograderError, CannotRun, CourseError
 from autograder.model.evidence import Evidence
 from autograder.report.printing import warn
 from autograder.workflows.grading.course_grader import CourseGrader
-from autograder.workflows.grading.external import External, is_source, listing_of, read_external
+from autograder.workflows.grading.external import ExternalAssignment, is_source, listing_of, read_external
 from autograder.workflows.grading.external_grader import ExternalGrader
 from autograder.workflows.grading.grader import Grader
 from autograder.workflows.grading.recognition import Recogniser, Recognises
@@ -141,7 +141,9 @@ def open_course_grader(
 
 
 @contextmanager
-def _open_external_grader(external: External, setup: Setup, hidden: Sequence[Path]) -> Iterator[Grader]:
+def _open_external_grader(
+    external: ExternalAssignment, setup: Setup, hidden: Sequence[Path]
+) -> Iterator[Grader]:
     source = external.source
 
     def start() -> AbstractContextManager[Runner]:

@@ -11,7 +11,7 @@ from autograder.gradebook.integrity import Damaged
 from autograder.gradebook.totals import some
 from autograder.intake.choice import Choice, choose
 from autograder.intake.identity import Identity
-from autograder.intake.layout import Layout
+from autograder.intake.layout import ClassLayout
 from autograder.intake.platform import Delivery
 from autograder.integrations.canvas.download import CanvasName, remember_upload, reveal_anonymous, upload_by
 from autograder.model.counting import counted
@@ -23,7 +23,7 @@ from autograder.workflows.grading.stored import stored_submission
 _REFUSED = "Refused"
 
 
-def receive(book: Gradebook, grader: Grader, layout: Layout) -> list[str]:
+def receive(book: Gradebook, grader: Grader, layout: ClassLayout) -> list[str]:
     """Holds one student's file in memory at a time. Returns notes for the user."""
     new, unchanged, refused = 0, 0, []
     reveal_anonymous(book, layout.deliveries)

@@ -14,14 +14,14 @@ from pydantic import TypeAdapter
 
 from autograder.analysis.similarity.pairs import Row
 from autograder.gradebook.book import Gradebook
-from autograder.workflows.similarity.compare import Pair, Report, counted_work
+from autograder.workflows.similarity.compare import Pair, SimilarityReport, counted_work
 
 _ROWS = TypeAdapter(list[Row])
 _log = logging.getLogger(__name__)
 
 
-class Progress(NamedTuple):
-    report: Report | None
+class ComparisonProgress(NamedTuple):
+    report: SimilarityReport | None
     """The last that was finished. While another is under way, it may be out of date."""
     under_way: bool
     failed: bool
@@ -30,11 +30,11 @@ class Progress(NamedTuple):
 class Similarity:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._progress = Progress(None, under_way=False, failed=False)
+        self._progress = ComparisonProgress(None, under_way=False, failed=False)
         self._compared: object = None
         self._pairs: dict[tuple[str, str], tuple[Pair, bytes]] = {}
 
-    def progress(self, book: Gradebook) -> Progress:
+    def progress(self, book: Gradebook) -> ComparisonProgress:
         """It never waits. A failure is told once, and the next call tries again."""
         work = [(one.attempt.evidence, one.author, one.groups) for one in counted_work(book)]
         with self._lock:
@@ -57,14 +57,14 @@ class Similarity:
         try:
             done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, check=True)
             first_line, *sides = done.stdout.splitlines()
-            report = Report.model_validate_json(first_line)
+            report = SimilarityReport.model_validate_json(first_line)
             self._pairs = {
                 (pair.first.student, pair.second.student): (pair, rows)
                 for pair, rows in zip(report.pairs, sides, strict=True)
             }
-            finished = Progress(report, under_way=False, failed=False)
+            finished = ComparisonProgress(report, under_way=False, failed=False)
         except (OSError, ValueError, subprocess.CalledProcessError) as error:
             _log.error("The submissions could not be compared: %s", error)
-            finished = Progress(self._progress.report, under_way=False, failed=True)
+            finished = ComparisonProgress(self._progress.report, under_way=False, failed=True)
         with self._lock:
             self._progress = finished

@@ -43,7 +43,7 @@ class Pair(BaseModel):
     prose: Amount
 
 
-class Report(BaseModel):
+class SimilarityReport(BaseModel):
     compared: int
     usual_above: int
     """What more submissions than this have is left out."""
@@ -52,14 +52,14 @@ class Report(BaseModel):
     """What was not compared."""
 
 
-class Work(NamedTuple):
+class CountedWork(NamedTuple):
     attempt: Attempt
     author: Author
     groups: frozenset[str]
     """Those of its authors. Members of one group may each have handed in a file."""
 
 
-def counted_work(book: Gradebook) -> list[Work]:
+def counted_work(book: Gradebook) -> list[CountedWork]:
     """Each piece of work once, even if someone who left its group has kept a copy."""
     with book.transaction(write=False):
         students, attempts = book.students.all(), {one.id: one for one in book.attempts.all_counted()}
@@ -68,7 +68,7 @@ def counted_work(book: Gradebook) -> list[Work]:
         if attempt := attempts.get(student.counted or 0):
             authors.setdefault((attempt.handed_in_by, attempt.sha256), []).append(student)
     return [
-        Work(
+        CountedWork(
             attempts[own[0].counted or 0],
             Author(own[0].id, ", ".join(s.name or s.id for s in own), [s.section for s in own]),
             frozenset(group_key(s.group_name) for s in own if s.group_name and book.assignment.groups),
@@ -79,7 +79,7 @@ def counted_work(book: Gradebook) -> list[Work]:
 
 class ClassComparison:
     def __init__(self, book: Gradebook) -> None:
-        self._work: list[Work] = []
+        self._work: list[CountedWork] = []
         submissions, cut, handed_in = [], [], counted_work(book)
         for work in handed_in:
             if evidence := book.attempts.evidence(work.attempt):
@@ -102,7 +102,7 @@ class ClassComparison:
         found = self._comparison.matches()
         return [one for one in found if not self._work[one.first].groups & self._work[one.second].groups]
 
-    def report(self) -> Report:
+    def report(self) -> SimilarityReport:
         pairs = [
             Pair(first=self._work[first].author, second=self._work[second].author, code=code, prose=prose)
             for first, second, code, prose in self._matches[:MAX_PAIRS]
@@ -111,7 +111,7 @@ class ClassComparison:
         if more := len(self._matches) - len(pairs):
             notes.append(f"Left out {counted(more, 'more pair')}, further down the ranking.")
         size = len(self._work)
-        return Report(compared=size, usual_above=most_holders(size), pairs=pairs, notes=notes)
+        return SimilarityReport(compared=size, usual_above=most_holders(size), pairs=pairs, notes=notes)
 
     def sides(self) -> Iterator[list[Row]]:
         """For each of the report's pairs, their matching passages side by side."""

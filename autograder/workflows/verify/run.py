@@ -9,25 +9,25 @@ from autograder.model.results import Result
 from autograder.workflows.grading.course_grader import CourseGrader
 from autograder.workflows.grading.workers import in_threads, worker_count
 from autograder.workflows.verify.outcome import TrialResult
-from autograder.workflows.verify.trials import SOLUTION, Trial
+from autograder.workflows.verify.trials import SOLUTION, TrialNotebook
 
 
 @dataclass(frozen=True)
-class Verdict:
-    trial: Trial
+class TrialVerdict:
+    trial: TrialNotebook
     outcome: TrialResult
     faults: list[str]
 
 
 def run_trials(
     grader: CourseGrader,
-    trials: Sequence[Trial],
+    trials: Sequence[TrialNotebook],
     workers: int | None = None,
     on_done: Callable[[], None] = lambda: None,
-) -> list[Verdict]:
+) -> list[TrialVerdict]:
     """Raises `CourseError` if the solution itself is unsound, as nothing else can then be judged."""
 
-    def run(trial: Trial) -> Verdict:
+    def run(trial: TrialNotebook) -> TrialVerdict:
         try:
             if trial.name == SOLUTION:
                 result, evidence = grader.judge(grader.solution), grader.solution
@@ -40,8 +40,8 @@ def run_trials(
         outcome = TrialResult(result, [cell for cell in evidence.log.cells if cell.error], grader.checks)
         on_done()
         if result.status != "graded":
-            return Verdict(trial, outcome, [f"It was not graded: {result.reason}"])
-        return Verdict(trial, outcome, list(trial.faults(outcome)))
+            return TrialVerdict(trial, outcome, [f"It was not graded: {result.reason}"])
+        return TrialVerdict(trial, outcome, list(trial.faults(outcome)))
 
     grader.prepare()
     verdicts = {

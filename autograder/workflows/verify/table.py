@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from autograder.report.wording import points
-from autograder.workflows.verify.run import Verdict
+from autograder.workflows.verify.run import TrialVerdict
 
 _WANTED = {
     "solution": "all",
@@ -19,7 +19,7 @@ _WANTED = {
 }
 
 
-def show_verdicts(console: Console, verdicts: Sequence[Verdict], notes: Sequence[str]) -> None:
+def show_verdicts(console: Console, verdicts: Sequence[TrialVerdict], notes: Sequence[str]) -> None:
     table = Table(
         "Run",
         "Wants",

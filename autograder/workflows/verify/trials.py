@@ -19,7 +19,7 @@ SOLUTION = "solution"
 
 
 @dataclass(frozen=True)
-class Trial:
+class TrialNotebook:
     name: str
     kind: str
     """`solution`, `blank`, `task` or its `cells` (left blank), `mistake` or `alternative`."""
@@ -28,15 +28,15 @@ class Trial:
     faults: Callable[[TrialResult], Iterator[str]]
 
 
-def plan_trials(course: Course, assignment: Assignment) -> list[Trial]:
+def plan_trials(course: Course, assignment: Assignment) -> list[TrialNotebook]:
     solution, tasks = solution_notebook(course, assignment), assignment.task_ids
     released, solved = files_to_hand_in(course, assignment), solved_files(course, assignment)
     variants = load_variants(course, assignment)
     filled_in = worked_notebook(course, assignment, done=tasks)
     trials = [
-        Trial(SOLUTION, "solution", solution, solved, expectations.model_answer),
-        Trial("solution-in-handout", "solution", filled_in, solved, expectations.model_answer),
-        Trial(
+        TrialNotebook(SOLUTION, "solution", solution, solved, expectations.model_answer),
+        TrialNotebook("solution-in-handout", "solution", filled_in, solved, expectations.model_answer),
+        TrialNotebook(
             "blank",
             "blank",
             student_notebook(course, assignment),
@@ -48,30 +48,36 @@ def plan_trials(course: Course, assignment: Assignment) -> list[Trial]:
         notebook = worked_notebook(course, assignment, done=set(tasks) - {task})
         if not solved or assignment.task(task).written:
             trials.append(
-                Trial(f"blank-{task}", "task", notebook, solved, partial(expectations.blank_task, task))
+                TrialNotebook(
+                    f"blank-{task}", "task", notebook, solved, partial(expectations.blank_task, task)
+                )
             )
         elif notebook != filled_in:
             # Some of the task's points may be for the files, which are solved.
             trials.append(
-                Trial(f"blank-{task}", "cells", notebook, solved, partial(expectations.blank_cells, task))
+                TrialNotebook(
+                    f"blank-{task}", "cells", notebook, solved, partial(expectations.blank_cells, task)
+                )
             )
     for mistake in variants.mistakes:
         faults = partial(expectations.caught, mistake)
-        trials.append(Trial(mistake.name, "mistake", *apply(mistake, solution, solved), faults))
+        trials.append(TrialNotebook(mistake.name, "mistake", *apply(mistake, solution, solved), faults))
     for other in variants.alternatives:
         trials.append(
-            Trial(other.name, "alternative", *apply(other, solution, solved), expectations.full_marks)
+            TrialNotebook(other.name, "alternative", *apply(other, solution, solved), expectations.full_marks)
         )
     return trials
 
 
-def quick_subset(trials: Sequence[Trial]) -> list[Trial]:
+def quick_subset(trials: Sequence[TrialNotebook]) -> list[TrialNotebook]:
     """The solution, the blank, and the first mistake and alternative."""
     kinds = ("solution", "blank", "mistake", "alternative")
     return [first for kind in kinds for first in [trial for trial in trials if trial.kind == kind][:1]]
 
 
-def coverage_notes(checks: Sequence[Check], runs: Sequence[tuple[Trial, TrialResult]]) -> Iterator[str]:
+def coverage_notes(
+    checks: Sequence[Check], runs: Sequence[tuple[TrialNotebook, TrialResult]]
+) -> Iterator[str]:
     """What a whole run leaves unproven."""
     ever = {name for _, outcome in runs for name in outcome.failed}
     by_mistake = {name for trial, outcome in runs if trial.kind == "mistake" for name in outcome.failed}

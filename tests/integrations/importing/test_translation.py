@@ -13,7 +13,7 @@ from autograder.authoring.parts import is_stray_marker
 from autograder.course.loader import load_course
 from autograder.integrations.external.source import whole_rubric
 from autograder.integrations.importing.cells import plain_code, text_cell
-from autograder.integrations.importing.conversion import Conversion, NativeCell, Section, SourceTest
+from autograder.integrations.importing.conversion import Conversion, ImportedSection, NativeCell, SourceTest
 from autograder.integrations.importing.course import write_course
 from autograder.integrations.importing.outline import make_tasks
 
@@ -58,7 +58,7 @@ def check_of(folder, code, earlier="", **options):
         SourceTest("earlier", 0, earlier, ""),
         SourceTest("t", 2, code, "", gives_credit=True, **options),
     ]
-    written = write_course(Conversion("hw", "hw", [Section("t", "", [WORK], tests)], {}, 45), folder)
+    written = write_course(Conversion("hw", "hw", [ImportedSection("t", "", [WORK], tests)], {}, 45), folder)
     course = load_course(folder)
     (check,) = course.checks(course.assignment("hw"))
     return check, written
@@ -112,9 +112,9 @@ def test_tests_join_the_last_code_above_them():
     answer, prompt = NativeCell("markdown", "An answer.", is_work=True), NativeCell("markdown", "A prompt.")
     first, late = SourceTest("first", 5, "", ""), SourceTest("late", 2, "", "")
     sections = [
-        Section("first", "", [NativeCell("code", "import os")], [first]),
-        Section("why", "", [prompt, WORK, answer], rubric=whole_rubric(1)),
-        Section("late", "", [], [late]),
+        ImportedSection("first", "", [NativeCell("code", "import os")], [first]),
+        ImportedSection("why", "", [prompt, WORK, answer], rubric=whole_rubric(1)),
+        ImportedSection("late", "", [], [late]),
     ]
     make_tasks(conversion := Conversion("hw", "hw", sections, {}, 45))
     assert [(s.cells, s.tests, s.points) for s in conversion.sections] == [

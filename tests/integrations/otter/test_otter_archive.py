@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.integrations.otter.archive import read_otter_zip
-from autograder.integrations.otter.reports import Case, Report
+from autograder.integrations.otter.reports import CaseReport, QuestionReport
 from autograder.integrations.otter.requirements import Requirements
 from autograder.integrations.otter.scoring import Scorer
 from autograder.model.errors import AutograderError
@@ -95,9 +95,9 @@ def test_any_environment_file_is_read_or_refused(text):
 
 
 def test_two_questions_of_one_name_are_refused(tmp_path):
-    cases = [Case(name="a", hidden=False, points=1)]
+    cases = [CaseReport(name="a", hidden=False, points=1)]
     twins = [
-        Report(file=f"tests/{n}.py", name="q1", all_or_nothing=False, cases=cases, fingerprint="")
+        QuestionReport(file=f"tests/{n}.py", name="q1", all_or_nothing=False, cases=cases, fingerprint="")
         for n in "ab"
     ]
     with pytest.raises(AutograderError, match="tests/a.py and tests/b.py have the same name"):
