@@ -76,7 +76,7 @@ def import_marks(book: Gradebook, path: Path, *, who: str) -> int:
         return "task" in headings and bool(headings & set(_SCORE) and headings & {"student", "stamp"})
 
     sheet = read_sheet(path, is_header, "`student`, `task` and `score` columns")
-    reader = _Reader(book, sheet, who, why=f"From {path.resolve()}")
+    reader = _MarksReader(book, sheet, who, why=f"From {path.resolve()}")
     faults = []
     with book.transaction():
         for row in sheet.rows:
@@ -91,7 +91,7 @@ def import_marks(book: Gradebook, path: Path, *, who: str) -> int:
     return reader.saved
 
 
-class _Reader:
+class _MarksReader:
     def __init__(self, book: Gradebook, sheet: Sheet, who: str, why: str) -> None:
         self.book, self.who, self.why, self.saved = book, who, why, 0
         self.student, self.task, self.stamp = map(sheet.column, ("student", "task", "stamp"))

@@ -203,7 +203,8 @@ def test_staff_override_a_score_and_choose_the_attempt_that_counts(book, staff):
 
 def test_the_export_waits_for_final_totals_and_fills_the_lms_sheet(book, staff):
     hand_in(book, Identity("3", "Student Three", ids={"canvas": "3"}), mark=1)
-    assert "not final" in staff.post("/staff/publish/export").text
+    refusal = staff.post("/staff/publish/export").text
+    assert "not final" in refusal and "student-01" in refusal and "--force" not in refusal
     sheet = "Student,ID,Section,A line (7)\nPoints Possible,,,12\nStudent Three,3,A,\n"
     response = staff.post("/staff/publish/export", files={"sheet": ("canvas.csv", sheet)}, unfinished="skip")
     export = zipfile.ZipFile(io.BytesIO(response.content))

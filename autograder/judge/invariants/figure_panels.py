@@ -31,7 +31,7 @@ class _Drawing:
 
 
 @dataclass(frozen=True)
-class _Candidate:
+class _PanelMatch:
     drawing: _Drawing
     faults: list[Shortfall]
 
@@ -44,7 +44,7 @@ class _Candidate:
 class _Wanted:
     required: RequiredPanel
     data: list[ShownVersions]
-    match: _Candidate | None = None
+    match: _PanelMatch | None = None
 
     @property
     def met(self) -> bool:
@@ -130,11 +130,11 @@ def _code_cells(run: RecordedRun, task: str) -> list[Cell]:
     return [cell for cell in run.evidence.log.cells if cell.task == task and cell.kind == "code"]
 
 
-def _closest_states(need: _Wanted, drawings: list[_Drawing]) -> list[_Candidate]:
+def _closest_states(need: _Wanted, drawings: list[_Drawing]) -> list[_PanelMatch]:
     """For each panel, the state of it that comes closest to the need."""
-    best: dict[str, _Candidate] = {}
+    best: dict[str, _PanelMatch] = {}
     for drawing in drawings:
-        match = _Candidate(drawing, faults(need.required, need.data, drawing.panel, drawing.drawn))
+        match = _PanelMatch(drawing, faults(need.required, need.data, drawing.panel, drawing.drawn))
         if match.distance <= best.get(drawing.panel.id, match).distance:
             best[drawing.panel.id] = match
     return list(best.values())
