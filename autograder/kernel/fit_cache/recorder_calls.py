@@ -48,10 +48,11 @@ class RecorderCalls:
 
     def replay(self) -> None:
         """No fitted state depends on the search around it, so the events can name this run's."""
-        for method, args, kwargs in self.steps:
-            if "within" in kwargs and kwargs["within"] == self.within:
-                kwargs = kwargs | {"within": current().within}
-            getattr(RECORDER, method)(*args, **kwargs)
+        with RECORDER.buffered():
+            for method, args, kwargs in self.steps:
+                if "within" in kwargs and kwargs["within"] == self.within:
+                    kwargs = kwargs | {"within": current().within}
+                getattr(RECORDER, method)(*args, **kwargs)
 
     def _bytes(self, wanted: str) -> int:
         return sum(args[0].matrix.nbytes for method, args, _ in self.steps if method == wanted)

@@ -80,6 +80,7 @@ class Recorder:
         self.long_tables: deque[tuple[str, int, RowIndex]] = deque(maxlen=MAX_LONG_TABLES)
         """The pool, width and rows of each."""
         self.pauses = 0
+        self.is_buffering = False
         self.held = _Held()
         self.events = self.table_bytes = self.output_bytes = self.cell_output_bytes = self.array_bytes = 0
 
@@ -153,6 +154,17 @@ class Recorder:
             self.pauses -= 1
 
     @contextmanager
+    def buffered(self) -> Iterator[None]:
+        """Sends all at the end, in one write. Only for work in which none of the student's code runs."""
+        with self.lock:
+            self.is_buffering = True
+            try:
+                yield
+            finally:
+                self.is_buffering = False
+                self._send_pending()
+
+    @contextmanager
     def holding(self) -> Iterator[list[dict[str, Any]]]:
         """Keeps this thread's library calls back, for a caller that decides later what they amount to."""
         outer = self.held.events
@@ -183,7 +195,12 @@ class Recorder:
             return
         with self.lock:
             self._queue(message, payload)
-            data, self.pending = b"".join(self.pending), []
+            if not self.is_buffering:
+                self._send_pending()
+
+    def _send_pending(self) -> None:
+        data, self.pending = b"".join(self.pending), []
+        if self.send and data:
             self.send(data)
 
     def _store(self, key: str, values: NDArray[Any]) -> str:

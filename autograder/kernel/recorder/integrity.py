@@ -32,7 +32,7 @@ def inspect_recorder() -> None:
     changed = patching.replaced()
     changed += [function.__name__ for function, code in _code.items() if function.__code__ is not code]
     changed += [f"the recorder's {name}" for name in vars(RECORDER) if hasattr(type(RECORDER), name)]
-    if RECORDER.pauses or calls.current().opaque:
+    if RECORDER.pauses or RECORDER.is_buffering or calls.current().opaque:
         changed.append("the recorder's state")
     if changed:
         RECORDER.gap(
