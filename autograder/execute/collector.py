@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from autograder.model.events import (
     TransformEvent,
     WordsEvent,
 )
-from autograder.model.evidence import DTYPES, Evidence, Table
+from autograder.model.evidence import DTYPES, Array, Evidence, Table
 
 MAX_JSON_BYTES = 128 << 20
 MAX_PAYLOAD_BYTES = 192 << 20
@@ -32,6 +33,14 @@ _value: TypeAdapter[JsonValue] = TypeAdapter(JsonValue)
 
 class _TooLarge(ValueError):
     pass
+
+
+@dataclass
+class _Arriving:
+    key: str
+    array: Array
+    filled: int = 0
+    """In bytes. The rest takes no memory yet."""
 
 
 class Collector:
@@ -55,7 +64,7 @@ class Collector:
     def new_stream(self) -> None:
         """Start on a new kernel's frames. Half a frame from a killed one is dropped."""
         self._buffer = bytearray()
-        self._pieces = bytearray()
+        self._arriving: _Arriving | None = None
         self._chain = 0
         self._broken = False
 
@@ -84,7 +93,7 @@ class Collector:
 
     def _give_up(self, reason: str, tampering: bool) -> None:
         self._broken = True
-        self._buffer, self._pieces = bytearray(), bytearray()
+        self._buffer, self._arriving = bytearray(), None
         self.add(Gap(reason=reason, tampering=tampering))
 
     def _read_frames(self) -> None:
@@ -116,13 +125,12 @@ class Collector:
         match message:
             case {"type": "array", "key": str(key), "dtype": str(dtype), "shape": list(shape)}:
                 _require(dtype in DTYPES and all(type(size) is int and 0 <= size < 1 << 31 for size in shape))
-                _require(math.prod(size or 1 for size in shape) <= self._room)
-                content = self._joined(payload) if message.get("joins") else payload
-                self.evidence.arrays.setdefault(key, np.frombuffer(content, dtype).reshape(shape))
-            case {"type": "piece", "number": int(number)}:
-                if number == 0:  # an interrupt may have cut the last array short
-                    self._pieces = bytearray()
-                self._pieces += payload
+                _require(math.prod(size or 1 for size in shape) * np.dtype(dtype).itemsize <= self._room)
+                # An interrupt may have cut the last array short, and it is then dropped.
+                self._arriving = _Arriving(key, np.empty(shape, dtype))
+                self._add_piece(payload)
+            case {"type": "piece"}:
+                self._add_piece(payload)
             case {"type": "block", "pool": str(pool), "key": str(key)}:
                 rows, width = self._matrix_shape(key)
                 held, pool_width = self._pool_shapes.get(pool, (0, width))
@@ -145,10 +153,15 @@ class Collector:
             case _:
                 raise ValueError("unknown frame")
 
-    def _joined(self, last: bytes) -> memoryview:
-        whole, self._pieces = self._pieces, bytearray()
-        whole += last
-        return memoryview(whole).toreadonly()
+    def _add_piece(self, payload: bytes) -> None:
+        if (arriving := self._arriving) is None:
+            raise ValueError("a piece of no array")
+        content, end = arriving.array.reshape(-1).view(np.uint8), arriving.filled + len(payload)
+        _require(end == len(content) or max(end, wire.PIECE) < len(content))
+        content[arriving.filled : end], arriving.filled = np.frombuffer(payload, np.uint8), end
+        if end == len(content):
+            arriving.array.flags.writeable, self._arriving = False, None
+            self.evidence.arrays.setdefault(arriving.key, arriving.array)
 
     def _matrix_shape(self, key: str) -> tuple[int, int]:
         array = self.evidence.arrays[key]

@@ -174,3 +174,12 @@ def test_a_newer_format_is_refused(monkeypatch):
     monkeypatch.setattr(evidence_file, "FORMATS", (0,))
     with pytest.raises(evidence_file.EvidenceError, match="Upgrade autograder"):
         evidence_file.loads(content)
+
+
+def test_a_large_array_that_an_interrupt_cut_short_is_dropped():
+    large = {"type": "array", "dtype": "uint8", "shape": [2 * wire.PIECE]}
+    piece = bytes(wire.PIECE)
+    sent = [(large | {"key": "cut"}, piece), (large | {"key": "whole"}, piece), ({"type": "piece"}, piece)]
+    collector = collect(chained(sent))
+    assert (list(collector.evidence.arrays), gaps(collector)) == (["whole"], [])
+    assert gaps(collect(chained([*sent, ({"type": "piece"}, b"more")]))) == [True]

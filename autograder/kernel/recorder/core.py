@@ -209,13 +209,11 @@ class Recorder:
                 if not self._has_room_for(values):
                     raise NoRoom
                 self.array_bytes += values.nbytes
-                pieces = _pieces(values)
-                last = next(pieces).tobytes()
-                for number, piece in enumerate(pieces):
-                    self.flush({"type": "piece", "number": number}, last)
-                    last = piece.tobytes()
                 header = {"type": "array", "key": key, "dtype": values.dtype.name, "shape": values.shape}
-                self._queue(header | {"joins": True} if values.nbytes > len(last) else header, last)
+                pieces = _pieces(values)
+                self._queue(header, next(pieces).tobytes())
+                for piece in pieces:
+                    self.flush({"type": "piece"}, piece.tobytes())
                 self.sent.add(key)
         return key
 

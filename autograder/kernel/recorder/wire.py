@@ -3,7 +3,6 @@
 import json
 import struct
 import zlib
-from collections.abc import Iterator
 from typing import Any
 
 PREFIX = struct.Struct("<III")
@@ -17,7 +16,7 @@ ROOM = 384 << 20
 """The size that a record may always reach. Large data sets get more."""
 RAISE_A_LIMIT = "The instructor can raise"
 PIECE = 1 << 20
-"""A larger array goes in frames of type `piece`. Its own frame holds the last, and `joins` them."""
+"""Of a larger array, its own frame holds the start, and frames of type `piece` the rest."""
 
 
 def longest_header(room: int) -> int:
@@ -42,11 +41,15 @@ def frame(message: dict[str, Any], payload: bytes, previous: int) -> tuple[bytes
     return PREFIX.pack(len(header), len(payload), chain) + header + payload, chain
 
 
-def messages(data: bytes) -> Iterator[tuple[dict[str, Any], bytes]]:
-    """The headers and payloads of whole frames from a trusted source."""
+def messages(data: bytes) -> list[tuple[dict[str, Any], bytearray]]:
+    """The headers and payloads of whole frames from a trusted source, with each array's pieces joined."""
+    found: list[tuple[dict[str, Any], bytearray]] = []
     end = 0
     while end < len(data):
         header_size, payload_size, _ = PREFIX.unpack_from(data, end)
         middle = end + PREFIX.size + header_size
         end = middle + payload_size
-        yield json.loads(data[middle - header_size : middle]), data[middle:end]
+        if (header := json.loads(data[middle - header_size : middle]))["type"] != "piece":
+            found.append((header, bytearray()))
+        found[-1][1].extend(data[middle:end])
+    return found

@@ -124,13 +124,11 @@ def _unpacked(result: Any) -> Any:
 
 def _record_again(frames: bytes) -> None:
     """Keys depend on content alone, so the worker's events name the same tables here."""
-    arrays, pools, pieces = {}, dict[str, Any](), list[bytes]()
+    arrays, pools = {}, dict[str, Any]()
     for message, payload in wire.messages(frames):
         match message:
             case {"type": "array", "key": key, "dtype": dtype, "shape": shape}:
-                arrays[key], pieces = np.frombuffer(b"".join([*pieces, payload]), dtype).reshape(shape), []
-            case {"type": "piece"}:
-                pieces.append(payload)
+                arrays[key] = np.frombuffer(payload, dtype).reshape(shape)
             case {"type": "block", "pool": pool, "key": key}:
                 pools[pool] = np.vstack([pools[pool], arrays[key]]) if pool in pools else arrays[key]
             case {"type": "table", "pool": pool, "index": index}:
