@@ -82,11 +82,11 @@ def write_changed(
             taken = np.arange(len(values))
             if change:
                 taken[places[change[0]]] = places[change[1][:, at]]
-            values = values.iloc[taken].reset_index(drop=True)
+            values = values.iloc[taken[start:]].reset_index(drop=True)
             if change and texts and at in texts:
-                new = pd.Series(texts[at], index=places[change[0]]).dropna()
+                new = pd.Series(texts[at], index=places[change[0]] - start).dropna()
                 values = values.astype(object).mask(values.index.isin(new.index), new)
-            columns[name] = values.iloc[start:].reset_index(drop=True)
+            columns[name] = values
     written = stored[-1].write(pd.DataFrame(columns)[tables[-1].columns], folder)
     return {f"data/{name}": path for name, path in written.items()}
 

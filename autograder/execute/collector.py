@@ -180,7 +180,7 @@ class Collector:
     def _check_event(self, event: Event) -> None:
         log, arrays = self.evidence.log, self.evidence.arrays
         if isinstance(event, FitEvent | TransformEvent | PredictEvent | ScoreEvent | SplitEvent | LoadEvent):
-            keys = map(vars(event).get, ("rows", "target", "output", "predicted"))
+            keys = (vars(event).get(name) for name in ("rows", "target", "output", "predicted"))
             _require(all(key is None or key in log.tables for key in keys))
         if isinstance(event, FitEvent):
             _require(event.config in log.configs)

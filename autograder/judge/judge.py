@@ -1,6 +1,5 @@
 """Scores one submission: invariants, graded checks and written answers, from evidence alone."""
 
-import gc
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -16,7 +15,7 @@ from autograder.judge.checking import Checker
 from autograder.judge.data_set import DataSet
 from autograder.judge.engine import apply_rules
 from autograder.judge.invariants import record_intact
-from autograder.judge.recorded_run import RecordedRun
+from autograder.judge.recorded_run import RecordedRun, free_earlier_runs
 from autograder.judge.run import Run
 from autograder.judge.timeline import timeline
 from autograder.judge.unseen import NOT_SCORED, RuleScope
@@ -27,7 +26,6 @@ from autograder.model.results import CheckResult, Finding, Result, TaskResult, c
 
 MOST_KEPT = 8
 MOST_KEPT_BYTES = 2 << 30
-WORTH_FREEING = 100 << 20
 QUOTABLE_ARRAY = 60
 """The longest array whose numbers a written answer might quote."""
 
@@ -110,9 +108,7 @@ class Judge:
         if self._data and not evidence.is_whole:
             evidence.unpack(self._data.values)
         if (run := self._kept.pop(id(evidence), None)) is None:
-            if evidence.size > WORTH_FREEING:
-                # Fits and predictions refer to each other, so only this frees earlier runs in time.
-                gc.collect()
+            free_earlier_runs(evidence)
             run = RecordedRun(self.assignment, evidence, self._data, self._handout)
         if keep:
             most = min(MOST_KEPT, MOST_KEPT_BYTES // (evidence.size + 1) + 1)

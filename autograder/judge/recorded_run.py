@@ -1,5 +1,6 @@
 """One run's evidence, with what the rules and the checks ask of it worked out once."""
 
+import gc
 from collections.abc import Collection
 from functools import cached_property
 from typing import Any, TypeVar
@@ -23,13 +24,19 @@ from autograder.model.events import Snapshot, Stamped
 from autograder.model.evidence import Evidence
 from autograder.model.values import Values
 
-__all__ = ["AnalysisError", "DataSet", "RecordedRun"]
+WORTH_FREEING = 100 << 20
 
 Kind = TypeVar("Kind", bound=Stamped)
 
 
 class AnalysisError(RuntimeError):
     """A fault of the grader, which inside a check must not pass for the student's or the author's."""
+
+
+def free_earlier_runs(like: Evidence) -> None:
+    """Fits and predictions refer to each other, so only this frees large runs in time."""
+    if like.size > WORTH_FREEING:
+        gc.collect()
 
 
 class RecordedRun:

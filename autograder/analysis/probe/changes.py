@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -51,6 +52,7 @@ class Changes:
     def __init__(self, table: SplitTable) -> None:
         self._table, self._codes = table, table.codes
         self._measured = [at for at in table.features if at in table.measured]
+        self._ranked = cache(self._training_rows_by)
 
     def features_and_labels(self) -> Change | None:
         """Extreme features for half of the rows, which shift any statistic, and labels that fit nothing."""
@@ -197,7 +199,7 @@ class Changes:
         found = np.searchsorted(values, self._codes[rows, column]) + random.integers(-2, 3, len(rows))
         return np.asarray(ranked[first[found.clip(0, len(first) - 1)]])
 
-    def _ranked(self, column: int) -> Array:
+    def _training_rows_by(self, column: int) -> Array:
         rows = self._table.training[self._codes[self._table.training, column] >= 0]
         return np.asarray(rows[np.argsort(self._codes[rows, column], kind="stable")])
 

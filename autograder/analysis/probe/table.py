@@ -43,10 +43,12 @@ class SplitTable:
     @cached_property
     def codes(self) -> Array:
         """Each value's rank in its column, or -1 for a missing one."""
-        columns = (
-            column if _is_numeric(column) else column.astype("string") for _, column in self.frame.items()
-        )
-        return np.column_stack([pd.factorize(column, sort=True)[0] for column in columns])
+        codes = np.empty(self.frame.shape, np.int32, order="F")
+        for at, (_, column) in enumerate(self.frame.items()):
+            codes[:, at] = pd.factorize(
+                column if _is_numeric(column) else column.astype("string"), sort=True
+            )[0]
+        return codes
 
     @cached_property
     def measured(self) -> set[int]:
@@ -55,7 +57,7 @@ class SplitTable:
         for at, (_, column) in enumerate(self.frame.items()):
             if at not in found and _is_numeric(column):
                 whole = bool((column.dropna() % 1 == 0).all())
-                if column.nunique() > max(FEW_VALUES, len(column) // 10 if whole else 0):
+                if self.codes[:, at].max() >= max(FEW_VALUES, len(column) // 10 if whole else 0):
                     found.add(at)
         return found
 
@@ -155,18 +157,13 @@ class SplitTable:
     @cached_property
     def _dividing(self) -> list[int]:
         """The numeric columns in which all test rows lie on one side of the other rows."""
-        ours, theirs = self.codes[self._known], self.codes[self.training]
-        if not (len(ours) and len(theirs)):
-            return []
-        above = (ours.min(axis=0) >= theirs.max(axis=0)) & (
-            np.median(ours, axis=0) > np.median(theirs, axis=0)
-        )
-        below = (ours.max(axis=0) <= theirs.min(axis=0)) & (
-            np.median(ours, axis=0) < np.median(theirs, axis=0)
-        )
-        found = np.flatnonzero(above | below).tolist()
-        others = {self.target, *self.pixels}
-        return [at for at in found if at not in others and _is_numeric(self.frame.iloc[:, at])]
+        others, found = {self.target, *self.pixels}, []
+        for at, codes in enumerate(self.codes.T if len(self._known) and len(self.training) else ()):
+            ours, theirs = codes[self._known], codes[self.training]
+            divides = _lies_above(ours, theirs) or _lies_above(theirs, ours)
+            if divides and at not in others and _is_numeric(self.frame.iloc[:, at]):
+                found.append(at)
+        return found
 
     def _repeated(self, columns: list[int]) -> Array:
         return np.asarray(pd.DataFrame(self.codes[:, columns]).duplicated(keep=False))
@@ -178,6 +175,10 @@ class SplitTable:
 
     def _is_fine(self, times: Array) -> bool:
         return len(np.unique(times[self._known])) >= FINE_ORDER
+
+
+def _lies_above(upper: Array, lower: Array) -> bool:
+    return bool(upper.min() >= lower.max() and np.median(upper) > np.median(lower))
 
 
 def _is_numeric(column: pd.Series) -> bool:
@@ -197,11 +198,7 @@ def _as_dates(column: pd.Series) -> pd.Series:
 def known_positions(rows: Rows, indexes: Sequence[Array] = ()) -> Array:
     """Each row's position in the data set, or -1 if it has a twin and no index that fits the values."""
     for index in indexes:
-        fits = (
-            index.dtype.kind in "iu"
-            and index.shape == rows.held.shape
-            and len(np.unique(index)) == len(index)
-        )
+        fits = index.dtype.kind in "iu" and index.shape == rows.held.shape and np.diff(np.sort(index)).all()
         if (
             fits
             and 0 <= index.min() <= index.max() < len(rows.classes)

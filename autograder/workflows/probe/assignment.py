@@ -20,7 +20,7 @@ from autograder.judge.judge import Judge
 from autograder.judge.probe.expected import Expected
 from autograder.judge.probe.held_out import HeldOut, Place, file_of
 from autograder.judge.probe.reports import Reports
-from autograder.judge.recorded_run import RecordedRun
+from autograder.judge.recorded_run import RecordedRun, free_earlier_runs
 from autograder.model.digests import digest
 from autograder.model.evidence import Evidence
 from autograder.model.probe import Probe
@@ -186,6 +186,7 @@ class _Runs:
     def __call__(self, change: Change | None) -> tuple[Reports, HeldOut | None]:
         """None in place of the test rows if they cannot be traced."""
         first, data, sizes = self._first, self._first.data, self.reported_sizes
+        free_earlier_runs(first.run.evidence)
         with tempfile.TemporaryDirectory(prefix="autograder-probe-") as folder:
             moves, texts = ((change.rows, change.sources), change.texts) if change else (None, None)
             # Even with no change, so that a difference between the file and its copy cannot pass for a leak.
