@@ -39,9 +39,15 @@ class Prober:
     """Threads share it."""
 
     def __init__(
-        self, judge: Judge, run: Callable[[Job], Evidence], solution: tuple[Job, Evidence] | None = None
+        self,
+        judge: Judge,
+        run: Callable[[Job], Evidence],
+        solution: tuple[Job, Evidence] | None = None,
+        *,
+        advises: bool = False,
     ) -> None:
-        self._judge, self._run, self._solution = judge, run, solution
+        """Where it only `advises`, any variable may show in which task a change begins, as nobody pays."""
+        self._judge, self._run, self._solution, self._advises = judge, run, solution, advises
         self._lock = threading.RLock()
         settings: Any = {"dataset": True, "partitions": True, "baseline": True, "invariants": _RULES}
         self._key = digest(judge.assignment.model_dump(mode="json", include=settings))
@@ -81,9 +87,8 @@ class Prober:
             return Probe(outcome="undecided", message=NO_FILE, cell=last.cell if last else None, task=task)
         runs = _Runs(self._run, job, held)
         named, fixed = self._expected.named(held), self._calibration[1]
-        # With no solution to name them, values for each training row show in which cell a change begins.
         training = len(held.split.rows["train"])
-        locates = not self._solution and held.size != training <= MOST_TRAINING_ROWS
+        locates = self._advises and held.size != training <= MOST_TRAINING_ROWS
 
         def trial(reports: Reports, now: HeldOut | None) -> Trial:
             found = reports.trial()

@@ -23,5 +23,5 @@ def run_and_probe(work: Work, runner: Runner) -> tuple[Judge, Evidence]:
     judge = Judge(assignment, data, handout=work.manifest.handout_cells)
     job = Job(work.notebook, assignment, questions_for(assignment), files, work.manifest.public_checks)
     job, evidence = run_with_files(runner.run, job, work.file_rules, work.others.files)
-    Prober(judge, runner.run).probe(job, evidence)
+    Prober(judge, runner.run, advises=True).probe(job, evidence)
     return judge, evidence
