@@ -206,7 +206,7 @@ def _side(work: Work, path: Path, graded: bool) -> dict[str, Any]:
     exec(IMPORTS, namespace)
     started = time.process_time()
     if graded:
-        recorder.allow(room)
+        recorder.RECORDER.room = room
         recorder.start(collector.feed)
     for number, source in enumerate(work.tasks, 1):
         task = str(number)

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from IPython import get_ipython
 
-from autograder.kernel.probe_keys import RANDOM_STATE, VARIABLES
 from autograder.kernel.recorder.calls import current
 from autograder.kernel.recorder.core import CELL_END_HOOKS, RECORDER, digest
 from autograder.kernel.recorder.encoding import Encoder
 from autograder.kernel.recorder.patching import when_imported, wrap
+from autograder.kernel.recorder.wire import RANDOM_STATE, VARIABLES
 from autograder.kernel.spared_files import spare_files_elsewhere
 
 HOLD_OUT_SPLITTERS = ("ShuffleSplit", "StratifiedShuffleSplit")

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from autograder.kernel import recorder
+from autograder.kernel.recorder.core import RECORDER
 from autograder.kernel.recorder.snapshots import undisturbed
 from autograder.kernel.recorder.student_code import with_place
 
@@ -23,9 +23,10 @@ def load_public_checks(source: str) -> dict[str, list[PublicCheck]]:
 
 
 def run_public_check(check: PublicCheck, namespace: dict[str, Any]) -> None:
-    with recorder.paused(), undisturbed():
+    with RECORDER.paused(), undisturbed():
         fault = _fault(check, namespace)
-    recorder.public_check(inspect.getdoc(check) or check.__name__, fault is None, fault or "")
+    title = inspect.getdoc(check) or check.__name__
+    RECORDER.emit("public_check", title=title, passed=fault is None, message=(fault or "")[:2000])
 
 
 def _fault(check: PublicCheck, namespace: dict[str, Any]) -> str | None:

@@ -15,9 +15,9 @@ from autograder.kernel import fit_cache, recorder
 from autograder.kernel.data_path_calls import DataPathCalls
 from autograder.kernel.data_paths import DataPaths
 from autograder.kernel.display import Display
-from autograder.kernel.fit_cache_channel import FitCacheChannel
 from autograder.kernel.own_kill import exit_in_place_of_own_kill
 from autograder.kernel.public import load_public_checks, run_public_check
+from autograder.kernel.recorder.core import RECORDER
 from autograder.kernel.recorder.patching import when_imported
 from autograder.kernel.recorder.student_code import with_place
 from autograder.kernel.seeds import seed_generators
@@ -93,9 +93,9 @@ class Requests:
         sys.argv = ["notebook"]
         exec(compile(prelude, "prelude", "exec"), {"__name__": "prelude"})
         seed_generators(seed)
-        recorder.allow(room)
+        RECORDER.room = room
         recorder.start(self._stream.send_evidence, generation)
-        fit_cache.start(FitCacheChannel(self._stream) if reuse["asks"] else None, reuse["offers"])
+        fit_cache.start(self._stream if reuse["asks"] else None, reuse["offers"])
         self._generation = generation
         exit_in_place_of_own_kill()
         return {"names": absent, "pid": os.getpid()}

@@ -33,7 +33,7 @@ class GraderStream:
         self._pid = os.getpid()
         self._lock = threading.RLock()
         self._requests: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
-        self.fit_cache_replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._fit_cache_replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._at_rest = threading.Event()
         self._at_rest.set()
         self._working = False
@@ -83,12 +83,20 @@ class GraderStream:
                 write_frame(self._writer, Kind.EVIDENCE, data[start : start + MAX_PAYLOAD])
         self._stop_if_asked()
 
-    def send_to_fit_cache(self, request: bytes) -> bool:
+    def ask(self, key: bytes) -> bytes:
+        """The fit cache's entry, or nothing."""
         if self.in_forked_child:
-            return False
-        with self._lock:
-            write_frame(self._writer, Kind.FIT_CACHE, request)
-        return True
+            return b""
+        self.offer(key, b"")
+        # An interrupted request may have left its reply behind.
+        while not (reply := self._fit_cache_replies.get()).startswith(key):
+            pass
+        return reply[len(key) :]
+
+    def offer(self, key: bytes, entry: bytes) -> None:
+        if not self.in_forked_child:
+            with self._lock:
+                write_frame(self._writer, Kind.FIT_CACHE, key + entry)
 
     def forward_child_evidence(self) -> None:
         if length := self._left_by_child[0]:
@@ -109,7 +117,7 @@ class GraderStream:
                 elif kind == Kind.INTERRUPT:
                     self._interrupt()
                 elif kind == Kind.FIT_CACHE:
-                    self.fit_cache_replies.put(payload)
+                    self._fit_cache_replies.put(payload)
                 else:
                     self._requests.put(json.loads(payload))
         finally:

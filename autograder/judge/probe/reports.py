@@ -10,7 +10,7 @@ import numpy as np
 from autograder.analysis.probe.vectors import as_rows, beats_guessing, decides, is_among, leaves, usual_scores
 from autograder.analysis.probe.verdict import Trial, Watched
 from autograder.judge.holdouts.printed import was_printed
-from autograder.kernel.probe_keys import RANDOM_STATE, VARIABLES
+from autograder.kernel.recorder.wire import RANDOM_STATE, VARIABLES
 from autograder.model.events import ScoreEvent, Snapshot
 from autograder.model.evidence import Array, Evidence
 from autograder.model.values import Values

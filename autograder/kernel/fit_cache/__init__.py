@@ -8,8 +8,6 @@ from autograder.kernel.fit_cache.client import CLIENT, Channel
 from autograder.kernel.recorder.libraries.sklearn_estimators import SHORTCUTS
 from autograder.kernel.recorder.patching import when_imported, wrap
 
-__all__ = ["Channel", "prepare", "start"]
-
 
 @cache
 def prepare() -> None:

@@ -29,11 +29,6 @@ def start(send: Callable[[bytes], None] | None, generation: int = 0) -> None:
     RECORDER.start(send, generation)
 
 
-def allow(room: int) -> None:
-    """How many bytes a record may take."""
-    RECORDER.room = room
-
-
 def end_cell() -> None:
     settle()
     integrity.inspect_recorder()
@@ -45,10 +40,6 @@ def snapshot(questions: dict[str, Any], namespace: dict[str, Any]) -> None:
     settle()
     integrity.inspect_namespace(namespace)
     snapshots.take(questions, namespace)
-
-
-def public_check(title: str, passed: bool, message: str = "") -> None:
-    RECORDER.emit("public_check", title=title, passed=passed, message=message[:2000])
 
 
 def paused() -> AbstractContextManager[None]:

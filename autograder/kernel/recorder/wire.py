@@ -10,8 +10,8 @@ PREFIX = struct.Struct("<III")
 
 OTHER_PROCESS = b'{"type":"other_process"}'
 """The one frame outside the chain, because a forked child cannot know where the chain stands."""
-OTTER_REPORT = "otter:report"
-"""The name of an Otter test's report in a snapshot, which no variable can have."""
+OTTER_REPORT, RANDOM_STATE, VARIABLES = "otter:report", "<random state>", "<variables>"
+"""The names in a snapshot of an Otter test's report and of the probe's, which no variable can have."""
 ROOM = 384 << 20
 """The size that a record may always reach. Large data sets get more."""
 RAISE_A_LIMIT = "The instructor can raise"
