@@ -3,13 +3,13 @@
 from functools import partial
 from typing import Any
 
-from autograder.kernel.recorder.calls import Call, inside, recording
+from autograder.kernel.recorder.calls import Call, inside
 from autograder.kernel.recorder.core import RECORDER
 from autograder.kernel.recorder.encoding import DESCRIBERS, Encoder
 from autograder.kernel.recorder.evaluation_sets import stops_early
 from autograder.kernel.recorder.fingerprints import CONTENTS
 from autograder.kernel.recorder.libraries import boosters
-from autograder.kernel.recorder.patching import argument, when_imported, wrap
+from autograder.kernel.recorder.patching import when_imported, wrap
 from autograder.kernel.recorder.reports import call_on, report_evaluation, report_fit, run_and_report
 from autograder.kernel.recorder.states import STATES, saving
 
@@ -27,7 +27,7 @@ def _patch(lightgbm: Any) -> None:
     wrap(lightgbm, "cv", partial(boosters.cv, "lightgbm.cv"))
     wrap(lightgbm.engine, "_make_n_folds", _made_folds)
     wrap(lightgbm.Booster, "predict", partial(run_and_report, partial(boosters.predicted, "predict")))
-    wrap(lightgbm.Booster, "eval", _evaluate)
+    wrap(lightgbm.Booster, "eval", partial(run_and_report, _evaluated))
     wrap(lightgbm.Booster, "refit", partial(run_and_report, _refitted))
     for method in ("save_model", "model_to_string"):
         wrap(lightgbm.Booster, method, saving)
@@ -55,13 +55,8 @@ def _made_folds(original: Any, /, *args: Any, **kwargs: Any) -> Any:
     return folds
 
 
-def _evaluate(original: Any, booster: Any, /, *args: Any, **kwargs: Any) -> Any:
-    result = original(booster, *args, **kwargs)
-    if recording():
-        with RECORDER.guarded():
-            tables = boosters.tables_of(argument(args, kwargs, 0, "data"))
-            report_evaluation(booster, STATES.get(booster), "eval", *tables)
-    return result
+def _evaluated(_: Any, given: dict[str, Any]) -> None:
+    report_evaluation(given["self"], STATES.get(given["self"]), "eval", *boosters.tables_of(given["data"]))
 
 
 def _refitted(booster: Any, given: dict[str, Any]) -> None:

@@ -6,23 +6,20 @@ Only the student's own calls count: summaries, tests and other libraries' trend 
 import inspect
 import re
 import sys
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from autograder.kernel.recorder.calls import Call, inside, recording
 from autograder.kernel.recorder.core import RECORDER
 from autograder.kernel.recorder.encoding import DESCRIBERS, Encoder
 from autograder.kernel.recorder.fingerprints import CONTENTS, fingerprint
 from autograder.kernel.recorder.matrix import from_polars
 from autograder.kernel.recorder.patching import (
-    Around,
-    argument,
-    arguments,
     is_wrapper,
     when_imported,
     wrap,
 )
-from autograder.kernel.recorder.reports import call_on, report_fit, report_prediction
+from autograder.kernel.recorder.reports import Report, call_on, report_fit, report_prediction, run_and_report
 from autograder.kernel.recorder.states import STATES
 from autograder.kernel.recorder.student_code import is_own, is_own_namespace
 
@@ -41,60 +38,57 @@ def install() -> None:
 
 def _patch(module: Any) -> None:
     # A class is patched when first used. `from_formula` is left alone, as it counts stack frames.
-    wrap(module.Model, "__init__", partial(_constructing, FITS, _fit))
-    wrap(module.Results, "__init__", partial(_constructing, PREDICTIONS, _predict))
+    wrap(module.Model, "__init__", partial(_constructing, FITS, _fitted))
+    wrap(module.Results, "__init__", partial(_constructing, PREDICTIONS, _predicted))
 
 
 def _constructing(
-    methods: tuple[str, ...], around: Around, original: Any, made: Any, /, *args: Any, **kwargs: Any
+    methods: tuple[str, ...],
+    report: Callable[..., None],
+    original: Any,
+    made: Any,
+    /,
+    *args: Any,
+    **kwargs: Any,
 ) -> None:
     for owner in type(made).__mro__:
         for method in vars(owner).keys() & methods:
             if inspect.isfunction(member := vars(owner)[method]) and not (
                 is_wrapper(member) or is_own(owner)
             ):
-                wrap(owner, method, around)
+                wrap(owner, method, partial(_call, partial(report, method)))
     original(made, *args, **kwargs)
 
 
-def _is_reported(model: Any) -> bool:
-    if not recording() or not is_own_namespace(sys._getframe(3).f_globals):  # above our `around` and wrapper
-        return False
+def _call(report: Report, original: Any, owner: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """`owner` is a model or its results."""
+    model = getattr(owner, "model", owner)
     is_series = any(base.__module__.startswith("statsmodels.tsa") for base in type(model).__mro__)
-    return not is_series and getattr(model.data, "orig_exog", None) is not None
+    is_students = is_own_namespace(sys._getframe(2).f_globals)  # above our wrapper
+    if is_students and not is_series and getattr(model.data, "orig_exog", None) is not None:
+        return run_and_report(report, original, owner, *args, **kwargs)
+    return original(owner, *args, **kwargs)
 
 
-def _fit(original: Any, model: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if not _is_reported(model):
-        return original(model, *args, **kwargs)
-    with inside(Call(opaque=True)):
-        results = original(model, *args, **kwargs)
-    with RECORDER.guarded():
-        given = arguments(original, (model, *args), kwargs)
-        settings = {name: given[name] for name in SETTINGS if name in given}
-        family = getattr(model, "family", getattr(model, "M", None))
-        parts = {"family": family, "link": getattr(family, "link", None)}
-        settings |= {name: type(part).__name__ for name, part in parts.items() if part is not None}
-        config = RECORDER.config(Encoder(fitted=False).object(model, settings))
-        inner = getattr(results, "_results", results)
-        call = call_on(_fitted_rows(model), model.endog)
-        # A formula may call any function of the notebook's.
-        own = is_own(type(model)) or "(" in re.sub(r"\b(C|Q)\(", "", str(getattr(model, "formula", "")))
-        report_fit([inner], call, config, learned=fingerprint(inner), own=own)
-    return results
+def _fitted(_method: str, results: Any, given: dict[str, Any]) -> None:
+    model, settings = given["self"], {name: given[name] for name in SETTINGS if name in given}
+    family = getattr(model, "family", getattr(model, "M", None))
+    parts = {"family": family, "link": getattr(family, "link", None)}
+    settings |= {name: type(part).__name__ for name, part in parts.items() if part is not None}
+    config = RECORDER.config(Encoder(fitted=False).object(model, settings))
+    inner = getattr(results, "_results", results)
+    # A formula may call any function of the notebook's.
+    own = is_own(type(model)) or "(" in re.sub(r"\b(C|Q)\(", "", str(getattr(model, "formula", "")))
+    report_fit(
+        [inner], call_on(_fitted_rows(model), model.endog), config, learned=fingerprint(inner), own=own
+    )
 
 
-def _predict(original: Any, results: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if not _is_reported(model := results.model):
-        return original(results, *args, **kwargs)
-    with inside(Call(opaque=True)):
-        result = original(results, *args, **kwargs)
-    with RECORDER.guarded():
-        data = argument(args, kwargs, 0, "exog")
-        call = call_on(_fitted_rows(model) if data is None else _formula_columns(model, data))
-        output = result if original.__name__ == "predict" else getattr(result, "predicted", None)
-        report_prediction(call, model, STATES.get(results), "predict", output)
-    return result
+def _predicted(method: str, result: Any, given: dict[str, Any]) -> None:
+    model, data = given["self"].model, given.get("exog")
+    call = call_on(_fitted_rows(model) if data is None else _formula_columns(model, data))
+    output = result if method == "predict" else getattr(result, "predicted", None)
+    report_prediction(call, model, STATES.get(given["self"]), "predict", output)
 
 
 def _fitted_rows(model: Any) -> Any:

@@ -14,6 +14,7 @@ from autograder.kernel.recorder.libraries.torch_batches import Array
 from autograder.kernel.recorder.libraries.torch_settings import layer_settings, layers, optimiser_settings
 from autograder.kernel.recorder.libraries.torch_states import read_weights, state_of
 from autograder.kernel.recorder.patching import when_imported, wrap
+from autograder.kernel.recorder.reports import report_split
 from autograder.kernel.recorder.snapshots import undisturbed
 
 MOST_ITEMS_READ = 20_000
@@ -41,9 +42,7 @@ def _random_split(original: Any, /, *args: Any, **kwargs: Any) -> Any:
             rows, target = (RECORDER.table(column) for column in columns_of(subsets[0].dataset))
             training = max(subsets, key=len)
             ordered = [training, *(subset for subset in subsets if subset is not training)]
-            if rows:
-                parts = [RECORDER.positions(subset.indices) for subset in ordered]
-                RECORDER.emit("split", splitter="random_split", rows=rows, target=target, parts=parts)
+            report_split("random_split", rows, target, [subset.indices for subset in ordered])
     return subsets
 
 
