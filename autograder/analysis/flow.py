@@ -13,7 +13,7 @@ from autograder.analysis.steps import Fit, FittedStep, Lineage, Prediction, Spli
 from autograder.analysis.tracing.noise import noisy_copies
 from autograder.analysis.tracing.origins import Origin
 from autograder.analysis.tracing.rows import Rows, joined
-from autograder.analysis.tracing.tracer import Trace, Tracer, inherited
+from autograder.analysis.tracing.tracer import Trace, Tracer
 from autograder.model.configurations import learns
 from autograder.model.events import (
     Event,
@@ -36,7 +36,7 @@ class Flow:
     ) -> None:
         """`loaded` is False for a table that the notebook made up, or derived out of sight."""
         self.evidence, self.loaded = evidence, loaded
-        self.table = data_set.table if data_set else np.empty((0, 0))
+        self.table = data_set.data if data_set else np.empty((0, 0))
         self.fits: list[Fit] = []
         self.predictions: list[Prediction] = []
         self.splits: list[Split] = []
@@ -270,7 +270,7 @@ class Flow:
         if row_for_row and fit and fit.table == event.rows and not fit.rows:
             self._untraced_makers[event.output] = fit
         if trace and row_for_row:
-            self._inherited.setdefault(event.output, inherited(trace))
+            self._inherited.setdefault(event.output, Trace(trace.rows, trace.origin))
             self.tracer.learn((event.fit, *event.via), output, trace.rows)
         step = FittedStep(**_place(event, order), rows=None, name="", learns=False)
         step.inputs = self._lineage(event.rows, trace, [*event.via, event.fit or ""], step)

@@ -8,11 +8,12 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from autograder.analysis.flow import Flow
-from autograder.analysis.tracing.column_sources import sample_rows
+from autograder.analysis.tracing.column_sources import sample_rows, standardised
 from autograder.model.evidence import Array, Evidence
 from autograder.model.recipes import (
     LEVELS,
@@ -75,14 +76,15 @@ class _Candidate:
         self.positions, self.data = positions, data
         self.sample = sample_rows(np.arange(len(positions)), SAMPLE_ROWS)
         self.key: str | None = None
-        self._columns: Array | None = None
+
+    @cached_property
+    def _columns(self) -> Array:
+        rows = self.positions[self.sample]
+        return standardised(np.column_stack([self.data[rows], rows]))
 
     def sources(self, ours: Array) -> Array:
         """For each column of an array's sample, the one that it follows exactly."""
-        if self._columns is None:
-            rows = self.positions[self.sample]
-            self._columns = _unit_columns(np.column_stack([self.data[rows], rows]))
-        likeness = np.abs(_unit_columns(ours).T @ self._columns)
+        likeness = np.abs(standardised(ours).T @ self._columns) / len(ours)
         sources = np.where(likeness.max(axis=1) > 0.999, likeness.argmax(axis=1), STORED)
         sources[sources == self.data.shape[1]] = POSITION
         sources[(ours == ours[0]).all(axis=0)] = ZERO
@@ -181,14 +183,6 @@ def _line(ours: Array, given: Array) -> Array:
 def _are_levels(given: Array) -> bool:
     """Whether they are whole numbers of one byte, as pixels are."""
     return bool(0 <= given.min() <= given.max() < LEVELS and (given % 1 == 0).all())
-
-
-def _unit_columns(values: Array) -> Array:
-    known = np.isfinite(values)
-    values = np.where(known, values, 0).astype(float)
-    with np.errstate(all="ignore"):
-        centred = (values - values.sum(axis=0) / np.maximum(known.sum(axis=0), 1)) * known
-        return np.asarray(np.nan_to_num(centred / np.linalg.norm(centred, axis=0)), np.float32)
 
 
 def _differ(ours: Array, theirs: Array) -> Array:

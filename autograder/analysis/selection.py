@@ -25,7 +25,7 @@ class Selections:
         ):
             if fit and ranked:
                 self._rankings.append(([fit.sources.get(column) for column in columns], fit))
-            elif fit and fit.X is not None and len(columns) < fit.X.shape[1]:
+            elif fit and len(columns) < fit.width:
                 self._selectors.append((frozenset(map(fit.sources.get, columns)), fit))
         self._populations = [every_row(len(self._data)), *(d.parts[0] for d in flow.splits[:3] if d.parts)]
         self._lineages: dict[Fit, Lineage] = {}
@@ -37,9 +37,8 @@ class Selections:
         return self._lineages[fit]
 
     def _explanations(self, first: Fit) -> list[FittedStep]:
-        if first.X is None or first.rows is None:
+        if not (width := first.width) or first.rows is None:
             return []
-        width = first.X.shape[1]
         chosen = frozenset(first.sources.get(column) for column in range(width))
         if None in chosen:
             return []

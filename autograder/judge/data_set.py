@@ -49,7 +49,7 @@ class DataSet:
     @cached_property
     def values(self) -> Array:
         """As `origin` holds them, but with no number rounded."""
-        matrix = self.origin.table
+        matrix = self.origin.data
         numbers = {
             at: kind for at, kind in enumerate(self.frame.dtypes) if is_plain(kind) and kind.itemsize > 2
         }
@@ -68,8 +68,8 @@ class DataSet:
     @cached_property
     def needed_rows(self) -> Array:
         """The first of each set of equal rows, less those with missing values."""
-        first = np.unique(row_hashes(self.origin.table), return_index=True)[1]
-        gaps = np.isnan(self.origin.table)
+        first = np.unique(row_hashes(self.origin.data), return_index=True)[1]
+        gaps = np.isnan(self.origin.data)
         # A separator at the end of each line makes a column with no values at all.
         return np.asarray(first[~gaps[:, ~gaps.all(axis=0)][first].any(axis=1)])
 

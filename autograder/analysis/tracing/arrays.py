@@ -51,7 +51,7 @@ def in_fixed_units(
     shift, scale = sources[0].shift, sources[0].scale
     sample = sample_rows(np.arange(len(table)), VERIFIED_ROWS)
     for layout in _of_width(origin, table.shape[1]):
-        values = origin.table[positions[sample]][:, layout]
+        values = origin.data[positions[sample]][:, layout]
         # A wide table is known only by a checksum, so the arithmetic must be repeated to the last bit.
         for x in (values, values.astype(float)):
             for scaled in ((x - shift) / scale, x / scale - shift / scale, (x - shift) * (1 / scale)):
@@ -78,7 +78,7 @@ def _scaled_alike(table: Array, origin: Origin, columns: Array) -> Iterator[Colu
     paired = likeness.max(axis=1) > 1 - 1e-5
     if paired.mean() < MIN_SHARE:
         return
-    ours, theirs = ours[paired], origin.table[likeness.argmax(axis=1)[paired]][:, columns].astype(float)
+    ours, theirs = ours[paired], origin.data[likeness.argmax(axis=1)[paired]][:, columns].astype(float)
     scales = theirs.std(axis=1) / ours.std(axis=1)
     scale = float(np.median(scales))
     shift = float(np.median(theirs.mean(axis=1) - scale * ours.mean(axis=1)))
@@ -103,7 +103,7 @@ def _scaled_by_column(table: Array, origin: Origin, columns: Array) -> Iterator[
     block, scaled = _block(origin, columns, 0), _standardised(table, 0)[sample].astype(np.float32)
     lengths = (block**2).sum(axis=1)
     nearest = [(lengths - 2 * block @ row).argmin() for row in scaled]
-    ours, theirs = table[sample].astype(float), origin.table[nearest][:, columns].astype(float)
+    ours, theirs = table[sample].astype(float), origin.data[nearest][:, columns].astype(float)
     for at, column in enumerate(columns.tolist()):
         t, o = ours[:, at], theirs[:, at]
         if not (apart := np.diff(t) != 0).any():
@@ -120,7 +120,7 @@ def _scaled_by_column(table: Array, origin: Origin, columns: Array) -> Iterator[
 def _block(origin: Origin, columns: Array, axis: int) -> Array:
     key = (columns.tobytes(), axis)
     if key not in origin.worked_out:
-        origin.worked_out[key] = _standardised(origin.table[:, columns], axis)
+        origin.worked_out[key] = _standardised(origin.data[:, columns], axis)
     return origin.worked_out[key]
 
 

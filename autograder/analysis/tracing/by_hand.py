@@ -79,7 +79,7 @@ def _overall_statistics(origin: Origin, columns: tuple[int, ...], rows: Rows) ->
     """Of the whole array that these columns belong to, though only some of it was recorded."""
     positions = rows.positions[rows.positions >= 0]
     if arrays := [layout for layout in origin.layouts if set(columns) <= set(layout.tolist())]:
-        return _Statistics.of(origin.table[positions][:, np.unique(arrays[0])])
+        return _Statistics.of(origin.data[positions][:, np.unique(arrays[0])])
     return _Statistics.of(np.stack([origin.by_row(column)[positions] for column in columns], axis=1))
 
 

@@ -15,6 +15,18 @@ def sample_rows(matrix: Array, count: int) -> Array:
     return matrix if len(matrix) <= count else matrix[np.linspace(0, len(matrix) - 1, count).astype(int)]
 
 
+def centred(values: Array) -> Array:
+    """Each column less its mean, with 0 for a missing value."""
+    known = np.isfinite(values)
+    values = np.where(known, values, 0).astype(float)
+    return np.asarray((values - values.sum(axis=0) / np.maximum(known.sum(axis=0), 1)) * known)
+
+
+def standardised(values: Array) -> Array:
+    values = centred(values)
+    return np.asarray(values / np.maximum(values.std(axis=0), 1e-30))
+
+
 def copied(table: Array, columns: list[Column], origin: Origin) -> list[ColumnSource]:
     """Columns whose values occur in a column of the origin, the most telling first."""
     sample, choices = sample_rows(table, SAMPLE_ROWS), [*range(origin.data_width), *origin.own_columns]
@@ -81,7 +93,7 @@ def aligned(ours: Array, theirs: Array, columns: list[int]) -> list[ColumnSource
     """Sources for `columns`, given a table and an origin whose rows are already paired."""
     t, o = ours[:, columns].astype(float), theirs.astype(float)
     t_known, o_known = np.isfinite(t), np.isfinite(o)
-    t, o = _centred(t, t_known), _centred(o, o_known)
+    t, o = centred(t), centred(o)
     u, v = t_known.T.astype(float), o_known.astype(float)
     with np.errstate(all="ignore"):
         n, t_sum, o_sum = u @ v, t.T @ v, u @ o
@@ -93,11 +105,6 @@ def aligned(ours: Array, theirs: Array, columns: list[int]) -> list[ColumnSource
         found = [_line(ours[:, at].astype(float), theirs[:, c].astype(float), at, int(c)) for c in rivals]
         sources += sorted(found, key=lambda source: not source.exact)
     return sources
-
-
-def _centred(values: Array, known: Array) -> Array:
-    mean = np.where(known, values, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
-    return np.where(known, values - mean, 0)
 
 
 def _line(ours: Array, theirs: Array, column: int, origin: int) -> ColumnSource:

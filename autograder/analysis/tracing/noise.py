@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from autograder.analysis.tracing.column_sources import sample_rows
+from autograder.analysis.tracing.column_sources import sample_rows, standardised
 from autograder.analysis.tracing.rows import Rows
 from autograder.model.evidence import Array
 
@@ -33,7 +33,7 @@ def noisy_copies(table: Array, data: Array, candidates: Iterable[Rows]) -> Rows 
 
 def _follows(table: Array, source: Array) -> bool:
     # Steps from row to row, since any two sorted or drifting columns are correlated.
-    ours, theirs = (_standardised(np.diff(values, axis=0)) for values in (table, source))
+    ours, theirs = (standardised(np.diff(values, axis=0)) for values in (table, source))
     alike = np.abs(ours.T @ theirs) / len(ours) > MIN_CORRELATION
     measured = [len(np.unique(column)) > 2 for column in table.T]
     found = alike[measured]
@@ -51,10 +51,10 @@ def lies_near(table: Array, data: Array, allowed: Rows) -> bool:
         np.nan_to_num(apart, nan=np.inf).argmin(axis=1),
         *(np.arange(len(apart)) + at for at in starts[:3]),
     ]
-    scaled = _standardised(table)
+    scaled = standardised(table)
     for columns in layouts:
         # Each by its own statistics, since the table may have been scaled.
-        ours, theirs = sample_rows(scaled, NEAREST_SAMPLE), _standardised(data[:, columns])
+        ours, theirs = sample_rows(scaled, NEAREST_SAMPLE), standardised(data[:, columns])
         # Columns that tell few rows apart put every row near an allowed one, and so show nothing.
         expected = _strays(sample_rows(theirs, NEAREST_SAMPLE), theirs, allowed)
         if expected * len(ours) >= 10 and _strays(ours, theirs, allowed) < STRAY_SHARE * expected:
@@ -65,10 +65,3 @@ def lies_near(table: Array, data: Array, allowed: Rows) -> bool:
 def _strays(rows: Array, data: Array, allowed: Rows) -> float:
     distances = (data**2).sum(axis=1) - 2 * rows @ data.T
     return float((distances[:, allowed.possible].min(axis=1) > distances.min(axis=1) + 1e-9).mean())
-
-
-def _standardised(values: Array) -> Array:
-    known = np.isfinite(values)
-    values = np.where(known, values, 0).astype(float)
-    centred = (values - values.sum(axis=0) / np.maximum(known.sum(axis=0), 1)) * known
-    return np.asarray(centred / np.maximum(centred.std(axis=0), 1e-30))

@@ -168,17 +168,12 @@ class Origin:
             self._forget()
 
     @property
-    def table(self) -> Array:
-        """The data set's own columns."""
-        return self.data
-
-    @property
     def own_columns(self) -> range:
         return range(self.known_width, self.known_width + self.own.shape[1])
 
     @cached_property
     def raw_values(self) -> Column:
-        return Column(self.table.ravel())
+        return Column(self.data.ravel())
 
     def share_of(self, values: Array) -> float:
         """The share of these values that occur in its own columns."""

@@ -235,8 +235,3 @@ def _recodes(ours: Column, theirs: Column) -> bool:
     return bool(common) and len(np.unique(combine([ours.codes, theirs.codes]))) == len(
         np.unique(theirs.codes)
     )
-
-
-def inherited(trace: Trace) -> Trace:
-    """The trace of a transformer's output: the same rows, in columns that are no longer matched."""
-    return replace(trace, sources=())

@@ -75,7 +75,7 @@ class HeldOut:
         declared = tables(*self._variables("test"))[1]
         if declared is not None and declared.shape == (self.size, 1):
             return declared[:, 0].astype(float)
-        return self.data.origin.table[self.split.test.positions, self.data.target].astype(float)
+        return self.data.origin.data[self.split.test.positions, self.data.target].astype(float)
 
     @cached_property
     def table(self) -> SplitTable:
@@ -125,7 +125,7 @@ class HeldOut:
         return found if len(found) == 1 else {}
 
     def _resembles_labels(self, values: Array) -> bool:
-        labels = self.data.origin.table[self.split.development.positions, self.data.target]
+        labels = self.data.origin.data[self.split.development.positions, self.data.target]
         return resembles(labels[np.isfinite(labels)], values)
 
     def _is_a_column(self, values: Array) -> bool:
