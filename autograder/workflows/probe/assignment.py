@@ -4,11 +4,12 @@ import tempfile
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from wrapt import synchronized
 
 from autograder.analysis.probe.changes import Change, Changes
 from autograder.analysis.probe.comparison import are_equal, rows_moved
@@ -48,13 +49,15 @@ class Prober:
     ) -> None:
         """Where it only `advises`, any variable may show in which task a change begins, as nobody pays."""
         self._judge, self._run, self._solution, self._advises = judge, run, solution, advises
-        self._lock = threading.RLock()
+        in_turn = synchronized(threading.RLock())
+        self._expected = in_turn(cache(self._from_solution))
+        self._calibration = in_turn(cache(self._solution_on_changed_rows))
         settings: Any = {"dataset": True, "partitions": True, "baseline": True, "invariants": _RULES}
         self._key = digest(judge.assignment.model_dump(mode="json", include=settings))
 
     def probe(self, job: Job, evidence: Evidence) -> None:
         """Adds the result to the evidence of the job's run. It runs nothing if the record is enough."""
-        held = self._unexplained(evidence)
+        held = unexplained(self._judge, self._expected, evidence)
         result = self._experiment(job, held) if held else Probe(outcome="recorded")
         if result.outcome == "moved" and self._solution and self._solution_moves(evidence):
             result = result.model_copy(
@@ -64,29 +67,24 @@ class Prober:
 
     def suffices(self, evidence: Evidence) -> bool:
         """Whether the evidence can be judged with no further run."""
-        if evidence.log.probe:
-            return evidence.log.probe.key == self._key or not (
-                evidence.log.probe.runs or self._unexplained(evidence)
-            )
-        return self._unexplained(evidence) is None
+        if (probe := evidence.log.probe) and (probe.runs or probe.key == self._key):
+            return probe.key == self._key
+        return unexplained(self._judge, self._expected, evidence) is None
 
     def _solution_moves(self, evidence: Evidence) -> bool:
         assert self._solution
         solved = self._solution[1]
         return evidence is solved or bool(solved.log.probe and SOLUTION_MOVES in solved.log.probe.message)
 
-    def _unexplained(self, evidence: Evidence) -> HeldOut | None:
-        return unexplained(self._judge, lambda: self._expected, evidence)
-
     def _experiment(self, job: Job, held: HeldOut) -> Probe:
         if held.data.declared.file is None or held.data.target is None:
             last = held.predictions[-1] if held.predictions else None
-            if last is None and not self._expected.named(held):
+            if last is None and not self._expected().named(held):
                 return Probe(outcome="recorded")
-            task = last.task if last else next(iter(self._expected.named(held)))[0]
+            task = last.task if last else next(iter(self._expected().named(held)))[0]
             return Probe(outcome="undecided", message=NO_FILE, cell=last.cell if last else None, task=task)
         runs = _Runs(self._run, job, held)
-        named, fixed = self._expected.named(held), self._calibration[1]
+        named, fixed = self._expected().named(held), self._calibration()[1]
         training = len(held.split.rows["train"])
         locates = self._advises and held.size != training <= MOST_TRAINING_ROWS
 
@@ -115,32 +113,20 @@ class Prober:
         result = Experiment(held.table, held.truth, first, lambda change: trial(*runs(change))).result()
         return result.model_copy(update={"runs": runs.count})
 
-    @property
-    def _expected(self) -> Expected:
-        with self._lock:
-            return self._from_solution
-
-    @property
-    def _calibration(self) -> tuple[set[Place], set[Place]]:
-        with self._lock:
-            return self._solution_on_changed_rows
-
     @cached_property
     def _solved(self) -> HeldOut | None:
         run = self._judge.solution
         return HeldOut(run) if self._solution and run and run.split else None
 
-    @cached_property
     def _from_solution(self) -> Expected:
         if (solved := self._solved) is None:
             return Expected()
         expected = Expected.from_record(solved)
         expected.predictions = set(filter(self._follows_the_data, expected.predictions))
         if self._likely_predictions(solved).keys() - expected.predictions:
-            expected.predictions |= self._calibration[0]
+            expected.predictions |= self._calibration()[0]
         return expected
 
-    @cached_property
     def _solution_on_changed_rows(self) -> tuple[set[Place], set[Place]]:
         """Which of its checked values are test predictions, and which owe nothing to the test rows."""
         solved = self._solved
