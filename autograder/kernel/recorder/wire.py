@@ -10,7 +10,7 @@ PREFIX = struct.Struct("<III")
 
 OTHER_PROCESS = b'{"type":"other_process"}'
 """The one frame outside the chain, because a forked child cannot know where the chain stands."""
-OTTER_REPORT, RANDOM_STATE, VARIABLES = "otter:report", "<random state>", "<variables>"
+OTTER_REPORT, RANDOM_STATE, VARIABLES = "otter:report", "probe:random", "probe:variables"
 """The names in a snapshot of an Otter test's report and of the probe's, which no variable can have."""
 ROOM = 384 << 20
 """The size that a record may always reach. Large data sets get more."""

@@ -1,10 +1,11 @@
-"""Reports the ranking of columns that a notebook reads off a model, since it may go on to keep the best."""
+"""Reports the columns that a selector keeps, and rankings read off a model, by which a notebook may choose."""
 
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from autograder.kernel.recorder.calls import Call, current, inside
 from autograder.kernel.recorder.core import RECORDER
 from autograder.kernel.recorder.libraries.sklearn_estimators import AFTER_FIT
 from autograder.kernel.recorder.matrix import MAX_COLUMNS
@@ -22,7 +23,7 @@ OWNERS = {
 
 
 def install() -> None:
-    AFTER_FIT.append(_report_scores)
+    AFTER_FIT.append(_report_selector)
     for module, name in OWNERS.items():
         when_imported(module, partial(_patch, name))
 
@@ -37,9 +38,13 @@ def _read(importances: Any, given: dict[str, Any]) -> None:
     _report(STATES.get(given["self"]), importances)
 
 
-def _report_scores(estimator: Any, state: str) -> None:
+def _report_selector(estimator: Any, state: str) -> None:
+    """Students often read the chosen columns off a selector, and never call `transform`."""
     if hasattr(estimator, "score_func"):
         _report(state, vars(estimator).get("scores_"))
+    if hasattr(estimator, "get_support") and current().via is None:
+        with inside(Call(opaque=True)):
+            RECORDER.emit("selection", fit=state, columns=estimator.get_support(indices=True).tolist()[:1000])
 
 
 def _report(state: str | None, values: Any) -> None:

@@ -198,9 +198,18 @@ def _fit(
                 own=encode.met_own_code,
             )
             report_evaluation_sets(estimator, state, data, others, vars(estimator))
+            _mark_members(vars(estimator).get("estimators_"), state)
             for hook in AFTER_FIT:
                 hook(estimator, state)
     return result
+
+
+def _mark_members(members: Any, state: str) -> None:
+    """A tree taken out of its forest answers for the forest."""
+    if isinstance(members, list | np.ndarray):
+        for member in members.flat if isinstance(members, np.ndarray) else members:
+            if hasattr(member, "predict"):
+                STATES.set(member, state)
 
 
 def _global_generator() -> bytes:

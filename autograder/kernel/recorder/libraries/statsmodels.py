@@ -6,10 +6,10 @@ Only the student's own calls count: summaries, tests and other libraries' trend 
 import inspect
 import re
 import sys
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from autograder.kernel.recorder.calls import recording
 from autograder.kernel.recorder.core import RECORDER
 from autograder.kernel.recorder.encoding import DESCRIBERS, Encoder
 from autograder.kernel.recorder.fingerprints import CONTENTS, fingerprint
@@ -19,7 +19,7 @@ from autograder.kernel.recorder.patching import (
     when_imported,
     wrap,
 )
-from autograder.kernel.recorder.reports import Report, call_on, report_fit, report_prediction, run_and_report
+from autograder.kernel.recorder.reports import call_on, report_fit, report_prediction, run_and_report
 from autograder.kernel.recorder.states import STATES
 from autograder.kernel.recorder.student_code import is_own, is_own_namespace
 
@@ -38,13 +38,12 @@ def install() -> None:
 
 def _patch(module: Any) -> None:
     # A class is patched when first used. `from_formula` is left alone, as it counts stack frames.
-    wrap(module.Model, "__init__", partial(_constructing, FITS, _fitted))
-    wrap(module.Results, "__init__", partial(_constructing, PREDICTIONS, _predicted))
+    wrap(module.Model, "__init__", partial(_constructing, FITS))
+    wrap(module.Results, "__init__", partial(_constructing, PREDICTIONS))
 
 
 def _constructing(
     methods: tuple[str, ...],
-    report: Callable[..., None],
     original: Any,
     made: Any,
     /,
@@ -56,21 +55,21 @@ def _constructing(
             if inspect.isfunction(member := vars(owner)[method]) and not (
                 is_wrapper(member) or is_own(owner)
             ):
-                wrap(owner, method, partial(_call, partial(report, method)))
+                wrap(owner, method, partial(_call, method))
     original(made, *args, **kwargs)
 
 
-def _call(report: Report, original: Any, owner: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """`owner` is a model or its results."""
-    model = getattr(owner, "model", owner)
+def _call(method: str, original: Any, owner: Any, /, *args: Any, **kwargs: Any) -> Any:
+    model = owner if method in FITS else owner.model
     is_series = any(base.__module__.startswith("statsmodels.tsa") for base in type(model).__mro__)
     is_students = is_own_namespace(sys._getframe(2).f_globals)  # above our wrapper
-    if is_students and not is_series and getattr(model.data, "orig_exog", None) is not None:
+    if recording() and is_students and not is_series and getattr(model.data, "orig_exog", None) is not None:
+        report = _fitted if method in FITS else partial(_predicted, method)
         return run_and_report(report, original, owner, *args, **kwargs)
     return original(owner, *args, **kwargs)
 
 
-def _fitted(_method: str, results: Any, given: dict[str, Any]) -> None:
+def _fitted(results: Any, given: dict[str, Any]) -> None:
     model, settings = given["self"], {name: given[name] for name in SETTINGS if name in given}
     family = getattr(model, "family", getattr(model, "M", None))
     parts = {"family": family, "link": getattr(family, "link", None)}

@@ -51,7 +51,7 @@ def _patch(torch: Any) -> None:
     for name in LOSSES:
         loss = getattr(torch.nn.functional, name)
         wrap(torch.nn.functional, name, _loss)
-        getattr(torch.nn.functional, name).__prepare_scriptable__ = partial(_itself, loss)
+        getattr(torch.nn.functional, name).__prepare_scriptable__ = lambda loss=loss: loss
     wrap(torch.autograd, "grad", _grad)
     sys.modules["torch.optim.optimizer"].register_optimizer_step_pre_hook(_stepping)
     torch.nn.modules.module.register_module_module_registration_hook(_rebuilding)
@@ -238,7 +238,3 @@ def _settle() -> None:
     _watch.direct_call = None
     if _watch.latest and not _watch.latest.passes:
         _watch.latest = None
-
-
-def _itself(value: Any) -> Any:
-    return value
