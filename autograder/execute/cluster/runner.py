@@ -69,7 +69,7 @@ class ClusterRunner:
                 f"The Dask scheduler at {self._address} was lost. Give the same command again to go on."
             ) from error
         if isinstance(job.fit_cache, FitCacheBuilder):
-            job.fit_cache.take_over(FitCache.from_bytes(fits))
+            job.fit_cache.take_over(fits)
         return evidence_file.loads(evidence)
 
     def _submit(self, job: Job) -> Any:

@@ -36,17 +36,10 @@ class FitCache:
         except _DAMAGE:
             return None
 
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        return cls(io.BytesIO(data))
-
     def to_bytes(self) -> bytes:
         with self._lock:
             self._file.seek(0)
             return self._file.read()
-
-    def keys(self) -> list[bytes]:
-        return [bytes.fromhex(name) for name in self._archive.namelist()]
 
     def get(self, key: bytes) -> bytes:
         """Empty if there is no such entry, or if it fails its checksum."""
@@ -80,10 +73,11 @@ class FitCacheBuilder:
             self._keys.add(key)
             self._bytes += len(entry)
 
-    def take_over(self, cache: FitCache) -> None:
+    def take_over(self, cache: bytes) -> None:
         """For a run that filled a cache on another machine."""
-        for key in cache.keys():  # noqa: SIM118 (it is no dict)
-            self.add(key, cache.get(key))
+        with zipfile.ZipFile(io.BytesIO(cache)) as archive:
+            for name in archive.namelist():
+                self.add(bytes.fromhex(name), archive.read(name))
 
     def finish(self, label: str = "") -> FitCache:
         self._archive.comment = label.encode()

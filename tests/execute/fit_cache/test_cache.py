@@ -1,5 +1,6 @@
 """The trusted side: who may write, what a kernel can learn, and what damage costs."""
 
+import io
 import os
 import zipfile
 
@@ -53,7 +54,7 @@ def test_entries_past_the_cap_are_dropped(monkeypatch):
 
 
 def test_a_damaged_entry_is_a_miss():
-    damaged = FitCache.from_bytes(holding(KEY, OTHER).to_bytes().replace(b"pickle", b"tickle", 1))
+    damaged = FitCache(io.BytesIO(holding(KEY, OTHER).to_bytes().replace(b"pickle", b"tickle", 1)))
     assert [damaged.get(KEY), damaged.get(OTHER)] == [b"", ENTRY]
 
 
