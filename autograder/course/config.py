@@ -8,6 +8,7 @@ from pydantic import AwareDatetime, Field, model_validator
 from autograder.course.fields import ConfigSection, Names, TaskId
 from autograder.course.invariants import Dataset, Invariants, Partitions
 from autograder.course.term import TermRules
+from autograder.model.results import Result, Status
 
 ANSWER_PLACEHOLDER = "_Type your answer here, replacing this text._"
 
@@ -177,6 +178,9 @@ class Assignment(ConfigSection):
     @property
     def max_score(self) -> float:
         return round(sum(task.points for task in self.tasks if not task.optional), 6)
+
+    def unscored(self, status: Status, reason: str) -> Result:
+        return Result(status=status, reason=reason, max_score=self.max_score)
 
     def task(self, task_id: str) -> Task:
         return self.tasks[self.task_ids.index(task_id)]

@@ -1,16 +1,16 @@
 """Grades notebooks of one of a course's assignments, against its solution's own run."""
 
-import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 from nbformat import NotebookNode
 from pydantic import BaseModel
+from wrapt import synchronized
 
 from autograder import __version__
 from autograder.analysis.packing import is_large
@@ -65,9 +65,7 @@ class CourseGrader:
         self._solution_notebook = solution_notebook(course, assignment)
         self._handout = handout_sources(course, assignment)
         self._recogniser = Recogniser(course, assignment)
-        self._preparing = threading.Lock()
-        self._judge: Judge | None = None
-        self._prober: Prober | None = None
+        self.prepare: Callable[[], Prober] = synchronized(cache(self._prepare))
 
         outline = [(t.id, t.requires, bool(t.written and t.written.saved_output)) for t in assignment.tasks]
         self._conditions = digests.digest(
@@ -88,33 +86,30 @@ class CourseGrader:
         evidence = self.run(notebook, student, files)
         return self.judge(evidence), evidence
 
-    def prepare(self) -> Judge:
-        with self._preparing:
-            if self._judge is None:
-                load_rules(self.assignment)  # Now, while the sandbox is still loading its own libraries.
-                if limit := next(iter(limits_met(self.solution)), None):
-                    raise CourseError(
-                        f"Nothing was graded, as the grader could not record the solution of "
-                        f"{self.assignment.id}. In cell {limit.cell}: {limit.reason}"
-                    )
-                data = self.course.data_files(self.assignment)
-                judge = Judge(self.assignment, data, self.checks, self.solution, handout=self._handout)
-                job = self._job(self._solution_notebook, "solution", self._files)
-                self._prober = prober = Prober(judge, self._run_with_fits, (job, self.solution))
-                if is_new := not prober.suffices(self.solution):
-                    prober.probe(job, self.solution)
-                if is_large(self.solution) and not self.solution.data_digest:
-                    judge.pack(self.solution)
-                    is_new = True
-                if is_new:
-                    self._keep_solution(self.solution)
-                if faults := _faults(self.solution, judge(self.solution)):
-                    raise CourseError(
-                        f"Nothing was graded, as the solution of {self.assignment.id} is at fault."
-                        + "".join(f"\n  {fault}" for fault in faults)
-                    )
-                self._judge = judge
-            return self._judge
+    def _prepare(self) -> Prober:
+        load_rules(self.assignment)  # Now, while the sandbox is still loading its own libraries.
+        if limit := next(iter(limits_met(self.solution)), None):
+            raise CourseError(
+                f"Nothing was graded, as the grader could not record the solution of "
+                f"{self.assignment.id}. In cell {limit.cell}: {limit.reason}"
+            )
+        data = self.course.data_files(self.assignment)
+        judge = Judge(self.assignment, data, self.checks, self.solution, handout=self._handout)
+        job = self._job(self._solution_notebook, "solution", self._files)
+        prober = Prober(judge, self._run_with_fits, (job, self.solution))
+        if is_new := not prober.suffices(self.solution):
+            prober.probe(job, self.solution)
+        if is_large(self.solution) and not self.solution.data_digest:
+            judge.pack(self.solution)
+            is_new = True
+        if is_new:
+            self._keep_solution(self.solution)
+        if faults := _faults(self.solution, judge(self.solution)):
+            raise CourseError(
+                f"Nothing was graded, as the solution of {self.assignment.id} is at fault."
+                + "".join(f"\n  {fault}" for fault in faults)
+            )
+        return prober
 
     @cached_property
     def solution(self) -> Evidence:
@@ -157,14 +152,9 @@ class CourseGrader:
             self.prepare()
         job = self._job(notebook, student, self._released_files)
         job, evidence = run_with_files(self._run_with_fits, job, self.file_rules, files)
-        self._prepared_prober().probe(job, evidence)
-        self.prepare().pack(evidence)
+        self.prepare().probe(job, evidence)
+        self.prepare().judge.pack(evidence)
         return evidence
-
-    def _prepared_prober(self) -> Prober:
-        self.prepare()
-        assert self._prober
-        return self._prober
 
     def _run_with_fits(self, job: Job) -> Evidence:
         return self.executor.run(replace(job, fit_cache=self._fits.fit_cache() if self._fits else None))
@@ -197,17 +187,16 @@ class CourseGrader:
         return digests.digest(self._conditions, limits if stopped else None)
 
     def suffices(self, evidence: Evidence) -> bool:
-        is_usable = answered(self.questions, evidence.log.questions) and self.prepare().can_read(evidence)
-        return is_usable and self._prepared_prober().suffices(evidence)
+        return answered(self.questions, evidence.log.questions) and self.prepare().suffices(evidence)
 
     def judge(self, evidence: Evidence) -> Result:
-        return self.prepare()(evidence)
+        return self.prepare().judge(evidence)
 
     def rejudge(self, evidence: Evidence, before: Result, score_key: str) -> Result:
         if before.status != "graded" or self._basis.method not in score_key:
             return self.judge(evidence)
         same = Basis.model_validate_json(score_key).checks.items() & self._basis.checks.items()
-        return self.prepare().rescore(evidence, before, unchanged=dict(same))
+        return self.prepare().judge.rescore(evidence, before, unchanged=dict(same))
 
     def _open_fits(self) -> SolutionFits:
         name = digests.digest(

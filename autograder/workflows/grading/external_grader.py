@@ -1,12 +1,13 @@
 """Grades an nbgrader or Otter assignment. What differs between the two is behind `Source`."""
 
 import logging
-import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from nbformat import NotebookNode
+from wrapt import synchronized
 
 from autograder.execute import Runner
 from autograder.gradebook.book import Setup
@@ -19,7 +20,7 @@ from autograder.integrations.lms import PLATFORMS
 from autograder.judge.invariants import record_intact
 from autograder.model import digests
 from autograder.model.evidence import Evidence
-from autograder.model.results import INTEGRITY, Finding, Result, Status, TaskResult, charge
+from autograder.model.results import INTEGRITY, Finding, Result, TaskResult, charge
 from autograder.report.printing import warn
 from autograder.workflows.grading.external import ExternalAssignment
 from autograder.workflows.grading.external_rules import ExternalRules
@@ -50,14 +51,11 @@ class ExternalGrader:
             self._is_limit_chosen,
             setup.audit,
         )
-        self._preparing, self._is_prepared = threading.Lock(), False
+        self.prepare: Callable[[], None] = synchronized(cache(self._prepare))
 
-    def prepare(self) -> None:
-        with self._preparing:
-            if not self._is_prepared:
-                self._rules.prepare()
-                warn(*self._source.prepare(self._runner))
-                self._is_prepared = True
+    def _prepare(self) -> None:
+        self._rules.prepare()
+        warn(*self._source.prepare(self._runner))
 
     def suitability(self, notebook: NotebookNode) -> Suitability:
         if self._source.objection(notebook):
@@ -66,7 +64,7 @@ class ExternalGrader:
 
     def rejection(self, notebook: NotebookNode) -> Result | None:
         reason = self._source.objection(notebook)
-        return self._unscored("wrong_assignment", reason) if reason else None
+        return self.assignment.unscored("wrong_assignment", reason) if reason else None
 
     def run(self, notebook: NotebookNode, student: str, files: Mapping[str, bytes]) -> Evidence:
         self.prepare()
@@ -95,7 +93,7 @@ class ExternalGrader:
     def judge(self, evidence: Evidence) -> Result:
         if package := self._source.absent_package(evidence):
             reason = f"The assignment lists {package}, which is not installed. Install it and grade again."
-            return self._unscored("grader_error", reason)
+            return self.assignment.unscored("grader_error", reason)
         tested = self._source.score(evidence)
         tasks = self._tasks(tested, evidence)
         findings, timeline = self._rules.apply(evidence, tasks)
@@ -147,9 +145,6 @@ class ExternalGrader:
         return [
             Finding(id=TIME_LIMIT, status="review", message=message, cell=stopped[0] if stopped else None)
         ]
-
-    def _unscored(self, status: Status, reason: str) -> Result:
-        return Result(status=status, reason=reason, max_score=self.assignment.max_score)
 
 
 def platforms_of(grader: Grader) -> Sequence[Platform]:

@@ -16,7 +16,7 @@ from autograder.course.tasks import split_into_parts
 from autograder.intake.choice import Suitability
 from autograder.intake.other_files import FileRules, with_modules
 from autograder.model.errors import CourseError
-from autograder.model.results import Result, Status
+from autograder.model.results import Result
 from autograder.workflows.grading.untouched import has_work
 
 _FEWEST_SIGNS = 4
@@ -96,13 +96,15 @@ class Recogniser:
         wanted, traits = self._assignment.id, Traits.of(notebook)
         declared = notebook.metadata.get("autograder", {}).get("assignment")
         if other := self._other_assignment(traits, declared):
-            return self._result("wrong_assignment", f"This is the notebook of {other}, not of {wanted}.")
+            return self._assignment.unscored(
+                "wrong_assignment", f"This is the notebook of {other}, not of {wanted}."
+            )
         if any(part.task for part in split_into_parts(notebook, self._assignment)):
             return None
         unplaced = "None of its cells is tied to a task by a `## Task N` heading or a `# Task N` comment."
         if declared == wanted or traits.likeness(self._solutions[wanted], Traits()) >= _MATCHES:
-            return self._result("unreadable", f"{unplaced} Put the headings back.")
-        return self._result(
+            return self._assignment.unscored("unreadable", f"{unplaced} Put the headings back.")
+        return self._assignment.unscored(
             "wrong_assignment", f"This does not look like the notebook of {wanted}. {unplaced}"
         )
 
@@ -135,6 +137,3 @@ class Recogniser:
     @cached_property
     def _handout(self) -> NotebookNode:
         return student_notebook(self._course, self._assignment)
-
-    def _result(self, status: Status, reason: str) -> Result:
-        return Result(status=status, reason=reason, max_score=self._assignment.max_score)

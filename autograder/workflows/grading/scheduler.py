@@ -20,7 +20,7 @@ from autograder.model.errors import CannotRun
 from autograder.model.evidence import Evidence
 from autograder.model.evidence_file import EvidenceError
 from autograder.model.notebook import Unreadable
-from autograder.model.results import Result, Status
+from autograder.model.results import Result
 from autograder.report.outputs import write_student
 from autograder.workflows.grading.grader import Grader
 from autograder.workflows.grading.stored import stored_submission
@@ -135,7 +135,10 @@ class _Assessor:
         except Damaged as damage:
             if job.before and job.before.status == "graded":
                 return _Done(None, damage=str(damage))
-            return _Done(GradedAttempt(self._unscored("grader_error", str(damage))), damage=str(damage))
+            return _Done(
+                GradedAttempt(self.grader.assignment.unscored("grader_error", str(damage))),
+                damage=str(damage),
+            )
         return _Done(outcome, outcome.evidence is not None, rescored.damage)
 
     def rescore(self, job: _Job) -> _Done:
@@ -165,7 +168,7 @@ class _Assessor:
             place, key = keep_evidence(self.folder, evidence), self.grader.run_key(evidence)
             return GradedAttempt(self.grader.judge(evidence), place, key, evidence.log.cells)
         except Unreadable as error:
-            return GradedAttempt(self._unscored("unreadable", str(error)))
+            return GradedAttempt(self.grader.assignment.unscored("unreadable", str(error)))
         except (CannotRun, Damaged):
             raise
         except Exception as error:
@@ -179,7 +182,4 @@ class _Assessor:
         _log.error(
             "Attempt %s of %r met a fault of the grader", attempt.number, attempt.student, exc_info=error
         )
-        return self._unscored("grader_error", f"{type(error).__name__}: {error}")
-
-    def _unscored(self, status: Status, reason: str) -> Result:
-        return Result(status=status, reason=reason, max_score=self.grader.assignment.max_score)
+        return self.grader.assignment.unscored("grader_error", f"{type(error).__name__}: {error}")

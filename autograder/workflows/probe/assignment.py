@@ -48,7 +48,7 @@ class Prober:
         advises: bool = False,
     ) -> None:
         """Where it only `advises`, any variable may show in which task a change begins, as nobody pays."""
-        self._judge, self._run, self._solution, self._advises = judge, run, solution, advises
+        self.judge, self._run, self._solution, self._advises = judge, run, solution, advises
         in_turn = synchronized(threading.RLock())
         self._expected = in_turn(cache(self._from_solution))
         self._calibration = in_turn(cache(self._solution_on_changed_rows))
@@ -57,7 +57,7 @@ class Prober:
 
     def probe(self, job: Job, evidence: Evidence) -> None:
         """Adds the result to the evidence of the job's run. It runs nothing if the record is enough."""
-        held = unexplained(self._judge, self._expected, evidence)
+        held = unexplained(self.judge, self._expected, evidence)
         result = self._experiment(job, held) if held else Probe(outcome="recorded")
         if result.outcome == "moved" and self._solution and self._solution_moves(evidence):
             result = result.model_copy(
@@ -67,9 +67,11 @@ class Prober:
 
     def suffices(self, evidence: Evidence) -> bool:
         """Whether the evidence can be judged with no further run."""
+        if not self.judge.can_read(evidence):
+            return False
         if (probe := evidence.log.probe) and (probe.runs or probe.key == self._key):
             return probe.key == self._key
-        return unexplained(self._judge, self._expected, evidence) is None
+        return unexplained(self.judge, self._expected, evidence) is None
 
     def _solution_moves(self, evidence: Evidence) -> bool:
         assert self._solution
@@ -115,7 +117,7 @@ class Prober:
 
     @cached_property
     def _solved(self) -> HeldOut | None:
-        run = self._judge.solution
+        run = self.judge.solution
         return HeldOut(run) if self._solution and run and run.split else None
 
     def _from_solution(self) -> Expected:
