@@ -51,10 +51,8 @@ class Flow:
         self._untraced_makers: dict[str, Fit] = {}
         self._split_tables: set[str] = set()
         self._outputs: set[str | None] = set()
-        self._words = {e.rows: e.words for e in evidence.log.events if isinstance(e, WordsEvent)}
-        self._truths = {
-            e.predicted: e.target for e in evidence.log.events if isinstance(e, ScoreEvent) and e.predicted
-        }
+        self._words = {e.rows: e.words for e in evidence.events(WordsEvent)}
+        self._truths = {e.predicted: e.target for e in evidence.events(ScoreEvent) if e.predicted}
 
     def replay(self, on_snapshot: Callable[[Snapshot, Step], None] | None = None) -> "Flow":
         """Snapshots are handed over in their turn, when the tracer knows just what had happened by then."""
@@ -131,7 +129,7 @@ class Flow:
 
     @cached_property
     def _drawn(self) -> list[Array]:
-        figures = (event for event in self.evidence.log.events if isinstance(event, FigureEvent))
+        figures = self.evidence.events(FigureEvent)
         keys = {key for f in figures for panel in f.panels for s in panel.series for key in (s.x, s.y) if key}
         return [np.sort(self.evidence.arrays[key], axis=None) for key in keys]
 

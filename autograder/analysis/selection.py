@@ -17,12 +17,12 @@ MIN_CHOICES = 500
 class Selections:
     def __init__(self, flow: Flow) -> None:
         self._data = flow.table
-        events = (event for event in flow.evidence.log.events if isinstance(event, SelectionEvent))
         self._selectors: list[tuple[frozenset[int | None], Fit]] = []
         self._rankings: list[tuple[list[int | None], Fit]] = []
-        for fit, ranked, columns in dict.fromkeys(
-            (flow.by_id.get(e.fit), e.ranked, tuple(e.columns)) for e in events
-        ):
+        found = (
+            (flow.by_id.get(e.fit), e.ranked, tuple(e.columns)) for e in flow.evidence.events(SelectionEvent)
+        )
+        for fit, ranked, columns in dict.fromkeys(found):
             if fit and ranked:
                 self._rankings.append(([fit.sources.get(column) for column in columns], fit))
             elif fit and len(columns) < fit.width:

@@ -31,7 +31,7 @@ class TaskAsks:
 
     def take_answers(self, received: Collector, evidence: Evidence) -> None:
         """Moves the answers into `evidence`, and drops whatever else was received."""
-        snapshots = [event for event in received.evidence.log.events if isinstance(event, Snapshot)]
+        snapshots = received.evidence.events(Snapshot)
         received.evidence.log.events.clear()
         for key, array in received.evidence.arrays.items():
             evidence.arrays.setdefault(key, array)

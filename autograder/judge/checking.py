@@ -200,7 +200,9 @@ def _as_credit(check: Check, outcome: object) -> Credit:
 
 def _mentions(solution: RecordedRun, key: str) -> bool:
     written = (key in cell.source for cell in solution.evidence.log.cells)
-    return any(written) or any(json.dumps(key) in json.dumps(s.values) for s in solution.events(Snapshot))
+    return any(written) or any(
+        json.dumps(key) in json.dumps(s.values) for s in solution.evidence.events(Snapshot)
+    )
 
 
 def _snapshots_between(run: RecordedRun, first: str | None, task: str) -> list[Snapshot]:

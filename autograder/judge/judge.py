@@ -137,7 +137,9 @@ class Judge:
         )
         if failed := next((cell for cell in log.cells if cell.task == task.id and cell.error), None):
             result.error, result.error_cell = failed.error, failed.number
-        latest = {event.title: event for event in recorded.events(PublicCheck) if event.task == task.id}
+        latest = {
+            event.title: event for event in recorded.evidence.events(PublicCheck) if event.task == task.id
+        }
         result.public_checks = [
             CheckResult(title=c.title, passed=c.passed, message=c.message) for c in latest.values()
         ]
@@ -165,8 +167,8 @@ def _earned(tasks: list[TaskResult]) -> set[str]:
 
 def _numbers(recorded: RecordedRun) -> Iterator[float]:
     """The student's own results, to hold a written answer's numbers against."""
-    yield from (abs(score.value) for score in recorded.events(ScoreEvent) if score.value is not None)
-    pending: list[Any] = [snapshot.values for snapshot in recorded.events(Snapshot)]
+    yield from (abs(score.value) for score in recorded.evidence.events(ScoreEvent) if score.value is not None)
+    pending: list[Any] = [snapshot.values for snapshot in recorded.evidence.events(Snapshot)]
     while pending:
         value = pending.pop()
         if isinstance(value, str) or value is None:

@@ -17,7 +17,7 @@ _MISSING_LIBRARY = re.compile(
 def unread_figure(run: RecordedRun, task: str) -> tuple[int, str] | None:
     """The cell, and what it did."""
     host = run.task_holding(task)
-    for figure in run.events(FigureEvent):
+    for figure in run.evidence.events(FigureEvent):
         for panel in figure.panels:
             if panel.unread and figure.task == host:
                 return figure.cell, f"made {panel.unread}"

@@ -3,7 +3,6 @@
 import gc
 from collections.abc import Collection
 from functools import cached_property
-from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -20,13 +19,11 @@ from autograder.judge.holdouts.inferred import HoldOuts
 from autograder.judge.holdouts.scorings import Scorings
 from autograder.judge.paths import look_up
 from autograder.judge.source import does_something
-from autograder.model.events import Snapshot, Stamped
+from autograder.model.events import Snapshot
 from autograder.model.evidence import Evidence
 from autograder.model.values import Values
 
 WORTH_FREEING = 100 << 20
-
-Kind = TypeVar("Kind", bound=Stamped)
 
 
 class AnalysisError(RuntimeError):
@@ -51,9 +48,7 @@ class RecordedRun:
         """`inferred` stands in for `data` and the declared split where the assignment has neither."""
         self.inferred = inferred
         self.assignment, self.evidence, self.handout = assignment, evidence, handout
-        self._by_kind: dict[type, list[Any]] = {}
-        for event in evidence.log.events:
-            self._by_kind.setdefault(type(event), []).append(event)
+        self._snapshots = evidence.events(Snapshot)
         self.data = data or self._built_data()
 
     @cached_property
@@ -147,15 +142,12 @@ class RecordedRun:
                 return {(cell.number, cell.task) for cell in cells[: start[0]]}
         return set()
 
-    def events(self, kind: type[Kind]) -> list[Kind]:
-        return list(self._by_kind.get(kind, ()))
-
     def values(self, task: str) -> list[Values]:
         """The task's snapshots, latest first."""
         return [Values(s.values, self.evidence.arrays) for s in self.snapshots(task)]
 
     def snapshots(self, task: str) -> list[Snapshot]:
-        return [snapshot for snapshot in reversed(self.events(Snapshot)) if snapshot.task == task]
+        return [snapshot for snapshot in reversed(self._snapshots) if snapshot.task == task]
 
     def attempted(self, task: str) -> bool:
         """Whether any of the task's code is the student's own."""
@@ -184,7 +176,7 @@ class RecordedRun:
         declared = self.assignment.dataset
         if declared is None or declared.variable is None:
             return None
-        for snapshot in self.events(Snapshot):
+        for snapshot in self._snapshots:
             table = look_up(Values(snapshot.values, self.evidence.arrays), declared.variable)
             if isinstance(table, pd.DataFrame | np.ndarray) and table.ndim == 2 and len(table) > 1:
                 return DataSet.of(pd.DataFrame(table).reset_index(drop=True), declared)

@@ -69,11 +69,11 @@ class Run:
         return self._of(self.recorded.flow.splits, task)
 
     def scores(self, task: Task = None) -> list[ScoreEvent]:
-        return self._of(self.recorded.events(ScoreEvent), task)
+        return self._of(self.recorded.evidence.events(ScoreEvent), task)
 
     def panels(self, task: Task = None) -> list[Panel]:
         """Each panel as it was last drawn. `array` gives the numbers of a series' `x` and `y`."""
-        figures = self._of(self.recorded.events(FigureEvent), task)
+        figures = self._of(self.recorded.evidence.events(FigureEvent), task)
         return list({panel.id or id(panel): panel for figure in figures for panel in figure.panels}.values())
 
     def array(self, key: str | None) -> Array | None:

@@ -39,7 +39,7 @@ def timeline(run: RecordedRun, first_tries: Iterable[Fit]) -> list[CellActivity]
         states[prediction.cell, prediction.task].add(state)
         activity.models_on_test = len(states[prediction.cell, prediction.task])
         activity.test_rows_predicted = max(activity.test_rows_predicted, test_rows_in(prediction.rows))
-    figures = [event for event in flow.evidence.log.events if isinstance(event, FigureEvent) and event.panels]
+    figures = [event for event in flow.evidence.events(FigureEvent) if event.panels]
     for cell, task, _ in {(f.cell, f.task, f.panels[0].id or id(f)) for f in figures}:
         at(cell, task).figures += 1
     return sorted(cells.values(), key=lambda activity: (activity.cell, activity.task or ""))

@@ -1,20 +1,21 @@
 """One run of one notebook."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import JsonValue, field_serializer
 
 from autograder.model.cells import Cell
-from autograder.model.events import Event
+from autograder.model.events import Event, Stamped
 from autograder.model.probe import Probe
 from autograder.model.questions import Questions
 from autograder.model.recipes import Recipe, rebuilt
 from autograder.model.record import Record
 
 Array = NDArray[Any]
+Kind = TypeVar("Kind", bound=Stamped)
 
 DTYPES = {
     "bool",
@@ -84,6 +85,9 @@ class Evidence:
     def size(self) -> int:
         """Of its arrays, in bytes."""
         return sum(array.nbytes for array in self.arrays.values())
+
+    def events(self, kind: type[Kind]) -> list[Kind]:
+        return [event for event in self.log.events if type(event) is kind]
 
     def unpack(self, data: Array) -> None:
         for key, recipe in self.recipes.items():

@@ -81,8 +81,7 @@ def own_numbers(evidence: Evidence) -> dict[str, float]:
     """The notebook's variables that hold one number, as each was last recorded."""
     return {
         name: value
-        for event in evidence.log.events
-        if isinstance(event, Snapshot)
+        for event in evidence.events(Snapshot)
         for name, value in event.values.items()
         if name.isidentifier()
         and isinstance(value, int | float)

@@ -117,7 +117,7 @@ class Explainer:
     def _transforms(self) -> dict[int, dict[str, TransformEvent]]:
         """By the width and the key of their output. A sampler passes rows on, and is left to the probe."""
         evidence, found = self._flow.evidence, defaultdict[int, dict[str, TransformEvent]](dict)
-        for event in (event for event in evidence.log.events if isinstance(event, TransformEvent)):
+        for event in evidence.events(TransformEvent):
             if event.output != event.rows and evidence.length(event.output) == evidence.length(event.rows):
                 found[evidence.width(event.output)].setdefault(event.output, event)
         return found

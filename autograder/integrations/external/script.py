@@ -116,7 +116,7 @@ class ScriptRunner:
 def _take_written_files(evidence: Evidence) -> dict[str, bytes]:
     """The executor leaves out a name that is not safe, as it does with any file of a student's."""
     files = {}
-    for event in (event for event in evidence.log.events if isinstance(event, Snapshot)):
+    for event in evidence.events(Snapshot):
         match event.values.pop(_WRITTEN_FILES.key, None):
             case list(pairs):
                 for pair in pairs:

@@ -95,7 +95,7 @@ class OtterSource(Source):
         asks = {file: _call("describe", file) for file in self._archive.tests}
         evidence = runner.run([Script([], self._prelude({}), [(None, ask) for ask in asks.values()])])
         reports = latest_reports(evidence)
-        errors = {k: v for e in evidence.log.events if isinstance(e, Snapshot) for k, v in e.errors.items()}
+        errors = {k: v for e in evidence.events(Snapshot) for k, v in e.errors.items()}
         for file, ask in asks.items():
             if file not in reports:
                 cause = errors.get(ask.key, "it stopped Python")

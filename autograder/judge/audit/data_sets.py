@@ -56,7 +56,7 @@ def _loaded(evidence: Evidence) -> Iterator[tuple[Array, int | None]]:
     trained_on = {event.rows for event in events if isinstance(event, FitEvent | SplitEvent)}
     named: list[pd.DataFrame] = []
     draws: dict[tuple[str, int, int | None], list[Array]] = defaultdict(list)
-    for load in {(e.rows, e.target): e for e in events if isinstance(e, LoadEvent)}.values():
+    for load in {(e.rows, e.target): e for e in evidence.events(LoadEvent)}.values():
         matrix, names, target = evidence.table(load.rows), evidence.log.tables[load.rows].columns, None
         if load.target and evidence.length(load.target) == len(matrix):
             matrix, target = np.hstack([matrix, evidence.table(load.target)]), matrix.shape[1]
@@ -86,13 +86,10 @@ def _add_part(frames: list[pd.DataFrame], part: pd.DataFrame) -> None:
 
 def _unexplained(evidence: Evidence, claimed: set[int]) -> Iterator[tuple[int, FitEvent | SplitEvent]]:
     """Tables that no data set explains so far, longest first. A transformer's output is never one."""
-    events = evidence.log.events
-    made = {
-        event.output for event in events if isinstance(event, TransformEvent) and event.output != event.rows
-    }
+    made = {event.output for event in evidence.events(TransformEvent) if event.output != event.rows}
     tables = {
         event.rows: (-evidence.length(event.rows), order, event)
-        for order, event in reversed(list(enumerate(events)))
+        for order, event in reversed(list(enumerate(evidence.log.events)))
         if isinstance(event, FitEvent | SplitEvent)
         and event.rows
         and event.rows not in made
@@ -124,11 +121,9 @@ def _is_index(evidence: Evidence, event: FitEvent | SplitEvent) -> bool:
 def _whole(evidence: Evidence, first: FitEvent | SplitEvent) -> tuple[Array, Array | None]:
     """The table, with the further rows that its models were given, as after a split by slicing."""
     features = evidence.table(first.rows or "")
-    events = evidence.log.events
-    fits = {event.id for event in events if isinstance(event, FitEvent) and event.rows == first.rows}
-    others = {
-        e.rows for e in events if isinstance(e, PredictEvent | TransformEvent) and e.fit in fits and e.rows
-    }
+    fits = {event.id for event in evidence.events(FitEvent) if event.rows == first.rows}
+    uses = evidence.events(PredictEvent) + evidence.events(TransformEvent)
+    others = {event.rows for event in uses if event.fit in fits and event.rows}
     size = len(features)
     for table in (evidence.table(key) for key in sorted(others)):
         if table.shape[1] == features.shape[1] and not is_grid(table):

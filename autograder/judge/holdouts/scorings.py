@@ -20,6 +20,7 @@ CELLS_AFTER = 2
 class Scorings:
     def __init__(self, flow: Flow) -> None:
         self._flow, self._evidence = flow, flow.evidence
+        self.metrics = flow.evidence.events(ScoreEvent)
         self._repeats: dict[tuple[str, frozenset[str]], int] = {}
 
     @cached_property
@@ -54,10 +55,6 @@ class Scorings:
             if p.scored or (p.size >= MIN_TEST_ROWS and not is_grid(p.X))
             if 2 * self.repeated(p) <= p.size
         ]
-
-    @cached_property
-    def metrics(self) -> list[ScoreEvent]:
-        return [event for event in self._evidence.log.events if isinstance(event, ScoreEvent)]
 
     def repeated(self, prediction: Prediction) -> int:
         """How many of its rows the model was trained on, value for value."""

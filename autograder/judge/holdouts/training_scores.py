@@ -69,7 +69,5 @@ def _scores_an_unseen_model(inferred: HoldOuts) -> bool:
 def _may_have_answers(inferred: HoldOuts) -> bool:
     """Whether a second file is as long as the unlabelled rows, and so may hold their labels."""
     evidence = inferred.flow.evidence
-    sizes = [
-        evidence.length(key) for key in {e.rows for e in evidence.log.events if isinstance(e, LoadEvent)}
-    ]
+    sizes = [evidence.length(key) for key in {e.rows for e in evidence.events(LoadEvent)}]
     return any(sizes.count(len(held.rows)) > 1 for held in inferred.hold_outs if not held.labelled)

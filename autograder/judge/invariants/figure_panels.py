@@ -88,7 +88,7 @@ def _drawings(run: RecordedRun) -> list[_Drawing]:
     """A picture that a task draws twice, or that an earlier task left in a figure, is nothing new."""
     seen: set[tuple[str | None, str]] = set()
     drawings = []
-    for figure in run.events(FigureEvent):
+    for figure in run.evidence.events(FigureEvent):
         for panel in figure.panels:
             content = panel.model_dump_json(exclude={"id"})
             keys = {(figure.task, content), (f"panel {panel.id}", content)}

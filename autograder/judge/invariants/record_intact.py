@@ -11,12 +11,12 @@ COST = 1.0
 
 def limits_met(evidence: Evidence) -> list[Gap]:
     """The gaps that a higher limit would close."""
-    return [e for e in evidence.log.events if isinstance(e, Gap) and RAISE_A_LIMIT in e.reason]
+    return [e for e in evidence.events(Gap) if RAISE_A_LIMIT in e.reason]
 
 
 def check(evidence: Evidence, follows_rows: bool = True, first_task: str | None = None) -> list[Finding]:
     """A gap that no rule depends on needs nobody's time. `first_task` answers for the cells above it."""
-    gaps = [e for e in evidence.log.events if isinstance(e, Gap) and (e.tampering or follows_rows)]
+    gaps = [e for e in evidence.events(Gap) if (e.tampering or follows_rows)]
     by_task: dict[str | None, list[Gap]] = {}
     for gap in sorted(gaps, key=lambda gap: not gap.tampering):
         by_task.setdefault(gap.task or first_task, []).append(gap)

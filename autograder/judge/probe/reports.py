@@ -99,7 +99,7 @@ class Reports:
     def _arguments(self, size: int) -> Iterator[tuple[Hashable, Watched, Array]]:
         """Either argument of each metric, with the other: people give them in both orders."""
         evidence, calls = self.evidence, Counter[int]()
-        for event in (event for event in evidence.log.events if isinstance(event, ScoreEvent)):
+        for event in evidence.events(ScoreEvent):
             pair = [
                 evidence.table(key)
                 for key in (event.predicted, event.target)

@@ -97,8 +97,7 @@ class _Test:
 
     def is_the_only_one(self, reports: Reports) -> bool:
         """Otherwise these may be validation rows, on which a model may be chosen."""
-        events = reports.evidence.log.events
-        loaded = {event.rows for event in events if isinstance(event, LoadEvent)}
+        loaded = {event.rows for event in reports.evidence.events(LoadEvent)}
         rest = len(self.table.frame) - len(self.table.test)
         return len(loaded) == 1 and rest > len(self.table.test) and rest in _lengths(reports, self.cell)
 
@@ -106,11 +105,7 @@ class _Test:
 def _tests(reports: Reports) -> Iterator[_Test]:
     """The labels that were scored last come first."""
     evidence = reports.evidence
-    loads = {
-        e.rows: e
-        for e in evidence.log.events
-        if isinstance(e, LoadEvent) and evidence.width(e.rows) < MAX_COLUMNS
-    }
+    loads = {e.rows: e for e in evidence.events(LoadEvent) if evidence.width(e.rows) < MAX_COLUMNS}
     for load in reversed(loads.values()):
         matrix = evidence.table(load.rows)
         if load.target and evidence.length(load.target) == len(matrix):

@@ -1,4 +1,4 @@
-"""Reports the columns that a selector keeps, and rankings read off a model, by which a notebook may choose."""
+"""Reports the columns that a selector keeps, and the rankings by which a notebook may choose its own."""
 
 from functools import partial
 from typing import Any
