@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -47,7 +47,7 @@ class Flow:
         self._traces: dict[tuple[str, str | None], Trace | None] = {}
         self._inherited: dict[str, Trace] = {}
         self._known_lineage: dict[str, Lineage] = {}
-        self._models: dict[str, Described] = {}
+        self._model = cache(self._decoded_model)
         self._untraced_makers: dict[str, Fit] = {}
         self._split_tables: set[str] = set()
         self._outputs: set[str | None] = set()
@@ -298,13 +298,9 @@ class Flow:
             split.inputs = self._lineage(event.rows, trace, [], split)
         self.splits.append(split)
 
-    def _model(self, config: str) -> Described:
-        if config not in self._models:
-            model = decode(self.evidence.log.configs[config], self.evidence.arrays)
-            self._models[config] = (
-                model if isinstance(model, Described) else Described(["model"], {"": model})
-            )
-        return self._models[config]
+    def _decoded_model(self, config: str) -> Described:
+        model = decode(self.evidence.log.configs[config], self.evidence.arrays)
+        return model if isinstance(model, Described) else Described(["model"], {"": model})
 
 
 def _output_name(event: TransformEvent, step: FittedStep) -> tuple[object, ...]:

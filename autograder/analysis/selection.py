@@ -1,6 +1,7 @@
 """Columns that were chosen by a selector, importance or correlation, and then picked out by name."""
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -28,15 +29,12 @@ class Selections:
             elif fit and len(columns) < fit.width:
                 self._selectors.append((frozenset(map(fit.sources.get, columns)), fit))
         self._populations = [every_row(len(self._data)), *(d.parts[0] for d in flow.splits[:3] if d.parts)]
-        self._lineages: dict[Fit, Lineage] = {}
+        self._explanations = cache(self._choosers)
 
     def behind(self, fit: Fit) -> Lineage:
-        if fit not in self._lineages:
-            group = self._explanations(fit.first_step)
-            self._lineages[fit] = [group] if group else []
-        return self._lineages[fit]
+        return [group] if (group := self._explanations(fit.first_step)) else []
 
-    def _explanations(self, first: Fit) -> list[FittedStep]:
+    def _choosers(self, first: Fit) -> list[FittedStep]:
         if not (width := first.width) or first.rows is None:
             return []
         chosen = frozenset(first.sources.get(column) for column in range(width))

@@ -26,7 +26,7 @@ class Explainer:
         self._flow, self._training, self._is_given = flow, training, is_given
         self._tables: dict[tuple[str, str | None], Columns | None] = {}
         self._fits: dict[Fit, bool] = {}
-        self._made: dict[int, tuple[RowIndex, Array]] = {}
+        self._made_rows = cache(self._index_outputs)
 
     def explains(self, prediction: Prediction) -> bool:
         if prediction.fit is None or not self._explains_fit(prediction.fit):
@@ -104,14 +104,12 @@ class Explainer:
         events = list(alike.values())
         return [events[at] for at in np.unique(first_maker[found]).tolist()]
 
-    def _made_rows(self, width: int) -> tuple[RowIndex, Array]:
+    def _index_outputs(self, width: int) -> tuple[RowIndex, Array]:
         """The rows of this width that were put out, and the number of the first transform that gave each."""
-        if width not in self._made:
-            evidence, outputs = self._flow.evidence, list(self._transforms[width])
-            hashes, first = np.unique(_hashes(evidence, outputs), return_index=True)
-            ends = np.cumsum([evidence.length(output) for output in outputs])
-            self._made[width] = RowIndex(hashes), np.searchsorted(ends, first, "right")
-        return self._made[width]
+        evidence, outputs = self._flow.evidence, list(self._transforms[width])
+        hashes, first = np.unique(_hashes(evidence, outputs), return_index=True)
+        ends = np.cumsum([evidence.length(output) for output in outputs])
+        return RowIndex(hashes), np.searchsorted(ends, first, "right")
 
     @cached_property
     def _transforms(self) -> dict[int, dict[str, TransformEvent]]:
