@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Self
 
 from platformdirs import user_cache_path
 
@@ -21,11 +21,8 @@ from autograder.model.evidence import Evidence
 
 if TYPE_CHECKING:
     from autograder.execute.connection import Connection
-    from autograder.execute.linux.launcher import LandlockLauncher
 
-AnyLauncher = TypeVar("AnyLauncher", bound=Launcher)
-
-_ahead: list[tuple[Path, "LandlockLauncher", ExitStack]] = []
+_ahead: list[tuple[Path, Launcher, ExitStack]] = []
 """What `head_start` has begun, until an executor takes it."""
 
 
@@ -33,7 +30,7 @@ _ahead: list[tuple[Path, "LandlockLauncher", ExitStack]] = []
 def head_start() -> Iterator[None]:
     """Starts the parent for the next `landlock` executor, so that it loads while the caller does."""
     with suppress(SandboxError, OSError):  # The executor says it again, if one is needed.
-        _ahead.append(_start_landlock(alone=False))
+        _ahead.append(_start("landlock", alone=False))
     try:
         yield
     finally:
@@ -63,18 +60,13 @@ class Executor:
         self._modules = modules_of(preload)
         self._hidden = [path.resolve() for path in hidden]
         self._alone = alone
-        self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
-        self._launcher: Launcher
-        if self.sandbox == "none":
-            self._root, self._launcher, self._cleanup = _start(lambda _, fonts: PlainLauncher(fonts))
-        elif self.sandbox == "landlock":
-            self._root, launcher, self._cleanup = _ahead.pop() if _ahead else _start_landlock(self._alone)
-            launcher.prepare(self._modules, self._hidden)
-            self._launcher = launcher
-        else:
-            raise SandboxError(f"There is no sandbox called {self.sandbox}. Use landlock, container or none.")
+        is_ahead = self.sandbox == "landlock" and _ahead
+        self._root, self._launcher, self._cleanup = (
+            _ahead.pop() if is_ahead else _start(self.sandbox, self._alone)
+        )
+        self._launcher.prepare(self._modules, self._hidden)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -107,18 +99,21 @@ class Executor:
             remove_folder(folder)
 
 
-def _start_landlock(alone: bool) -> tuple[Path, "LandlockLauncher", ExitStack]:
-    if sys.platform != "linux":
+def _start(sandbox: str, alone: bool) -> tuple[Path, Launcher, ExitStack]:
+    """The folder for the kernels' folders, the launcher, and what removes both."""
+    make: Callable[[Path, Path], Launcher]
+    if sandbox == "none":
+        make = PlainLauncher
+    elif sandbox != "landlock":
+        raise SandboxError(f"There is no sandbox called {sandbox}. Use landlock, container or none.")
+    elif sys.platform != "linux":
         raise SandboxError(
             "The landlock sandbox needs Linux. Use `--sandbox container`, with Docker or Podman."
         )
-    from autograder.execute.linux.launcher import LandlockLauncher
+    else:
+        from autograder.execute.linux.launcher import LandlockLauncher
 
-    return _start(partial(LandlockLauncher, alone=alone))
-
-
-def _start(make: Callable[[Path, Path], AnyLauncher]) -> tuple[Path, AnyLauncher, ExitStack]:
-    """The folder for the kernels' folders, the launcher, and what removes both."""
+        make = partial(LandlockLauncher, alone=alone)
     with ExitStack() as cleanup:
         root = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
         cleanup.callback(remove_folder, root)

@@ -5,7 +5,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,6 +63,9 @@ class KernelProcess:
 
 
 class Launcher(Protocol):
+    def prepare(self, modules: Sequence[str], hidden: Sequence[Path]) -> None:
+        """A sandbox imports `modules` once for all kernels, and keeps them out of `hidden`."""
+
     def launch(self, folder: Path, limits: Limits) -> KernelProcess: ...
 
     def close(self) -> None: ...
@@ -104,10 +107,10 @@ def kill_started_by(pid: int, spared: Collection[int] = ()) -> None:
                 process.kill()
 
 
-class PlainLauncher:
+class PlainLauncher(Launcher):
     """Starts each kernel as an ordinary process, on any system. It is for running one's own code."""
 
-    def __init__(self, font_cache: Path) -> None:
+    def __init__(self, root: Path, font_cache: Path) -> None:
         self._environment = os.environ | KERNEL_ENVIRONMENT | {"MPLCONFIGDIR": str(font_cache)}
         self._running: set[subprocess.Popen[bytes]] = set()
         self._closed = False

@@ -11,15 +11,12 @@ from typing import Any, Protocol
 
 from distributed import SchedulerPlugin, WorkerPlugin, get_worker
 
-from autograder.execute import Job
+from autograder.execute import Runner
 from autograder.execute.fit_cache.cache import FitCache, FitCacheBuilder
 from autograder.model import evidence_file
-from autograder.model.evidence import Evidence
 
 
-class LocalRunner(Protocol):
-    def run(self, job: Job) -> Evidence: ...
-
+class LocalRunner(Runner, Protocol):
     def close(self) -> None: ...
 
 
