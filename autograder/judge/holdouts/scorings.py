@@ -95,14 +95,12 @@ class Scorings:
 
     def truth(self, prediction: Prediction) -> Array | None:
         fit, rows = prediction.fit, prediction.rows
-        if not (fit and fit.rows and rows) or fit.X is None or fit.y is None or len(fit.y) != len(fit.rows):
+        if not (fit and fit.rows and rows) or fit.y is None or len(fit.y) != len(fit.rows):
             return None
         if fit.table == prediction.table:
             return fit.y
         known = np.full((len(rows.classes), *fit.y.shape[1:]), np.nan)
-        if fit.y.ndim == 1 and (column := fit.sources.get(fit.X.shape[1], -1)) in range(
-            self._flow.table.shape[1]
-        ):
+        if fit.y.ndim == 1 and (column := fit.sources.get(fit.width, -1)) in range(self._flow.table.shape[1]):
             known[:] = self._flow.table[:, column]
         known[fit.rows.positions] = fit.y
         return np.asarray(known[rows.positions])

@@ -110,8 +110,7 @@ def _training(fit: Fit) -> Hashable:
 
 def _columns(fit: Fit) -> Hashable:
     first = fit.first_step
-    widths = [table.shape[1] for table in (first.X, fit.X) if table is not None]
-    return (*widths, frozenset(first.sources.get(column) for column in range(widths[0] if widths else 0)))
+    return first.width, fit.width, frozenset(map(first.sources.get, range(first.width or fit.width)))
 
 
 def _without_numbers(settings: Hashable) -> Hashable:
