@@ -1,11 +1,10 @@
 """Packs the running grader as a wheel. It needs no build tools, no checkout and no network."""
 
 import base64
-import csv
 import hashlib
 import importlib.metadata
-import io
 from functools import cache
+from itertools import starmap
 from pathlib import Path
 
 import autograder
@@ -32,7 +31,7 @@ def build_wheel() -> tuple[str, bytes]:
     stem = f"autograder-{autograder.__version__}"
     files |= {f"{stem}.dist-info/{name}": text.encode() for name, text in _dist_info().items()}
     record = f"{stem}.dist-info/RECORD"
-    files[record] = _record(files, record)
+    files[record] = f"{''.join(starmap(_record_line, files.items()))}{record},,\n".encode()
     return f"{stem}-py3-none-any.whl", zip_bytes(files)
 
 
@@ -49,11 +48,6 @@ def _dist_info() -> dict[str, str]:
     }
 
 
-def _record(files: dict[str, bytes], own_name: str) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    for name, content in files.items():
-        digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()
-        writer.writerow([name, f"sha256={digest}", len(content)])
-    writer.writerow([own_name, "", ""])
-    return text.getvalue().encode()
+def _record_line(name: str, content: bytes) -> str:
+    digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()
+    return f"{name},sha256={digest},{len(content)}\n"

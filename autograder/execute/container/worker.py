@@ -46,9 +46,6 @@ class HostFitCache(FitCache):
     def __init__(self, host: Host) -> None:
         self._host = host
 
-    def __del__(self) -> None:
-        """There is no file to close."""
-
     def get(self, key: bytes) -> bytes:
         return self._host.fit(key)
 

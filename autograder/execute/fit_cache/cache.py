@@ -3,6 +3,7 @@
 import io
 import tempfile
 import threading
+import weakref
 import zipfile
 from pathlib import Path
 from typing import IO, Self
@@ -20,13 +21,11 @@ class FitCache:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
+        weakref.finalize(self, file.close)
         self._archive = zipfile.ZipFile(file)
         self._lock = threading.Lock()
         self.label = self._archive.comment.decode()
         """Names the solution whose run filled it."""
-
-    def __del__(self) -> None:
-        self._file.close()
 
     @classmethod
     def open(cls, path: Path) -> Self | None:
