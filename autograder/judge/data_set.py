@@ -101,10 +101,6 @@ class DataSet:
             return self.target is not None
         return bool(self.frame.iloc[self.test_rows, self.target].notna().any())
 
-    @property
-    def can_relabel(self) -> bool:
-        return self.stored.can_relabel
-
     @cached_property
     def arrays(self) -> dict[str, tuple[int, tuple[int, ...]]]:
         """The first column of each array that is spread over columns, and the shape of one of its rows."""

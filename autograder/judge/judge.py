@@ -48,7 +48,7 @@ class Judge:
         self._kept: dict[int, RecordedRun] = {}
         self.solution = self.recorded(solution) if solution else None
         self.scope = RuleScope(assignment, self.solution)
-        solved = Run(self.solution, self._findings(self.solution)) if self.solution else None
+        solved = Run(self.solution, self.findings(self.solution)) if self.solution else None
         self._checkers = {
             task: Checker([check for check in checks if check.task == task], solved)
             for task in {check.task for check in checks}
@@ -56,7 +56,7 @@ class Judge:
 
     def __call__(self, evidence: Evidence) -> Result:
         """An exception here is the grader's fault, and must not become a score."""
-        findings = self._findings(recorded := self.recorded(evidence))
+        findings = self.findings(recorded := self.recorded(evidence))
         student = Run(recorded, findings)
         tasks = [self._task(task, student) for task in self.assignment.tasks]
         earned = _earned(tasks)
@@ -66,13 +66,9 @@ class Judge:
             max_score=self.assignment.max_score,
             tasks=charge(tasks, findings),
             invariants=findings,
-            timeline=timeline(recorded, [fit for fits in recorded.tries.values() for fit in fits]),
+            timeline=timeline(recorded),
             notes=evidence.log.notes,
         )
-
-    def findings(self, evidence: Evidence) -> list[Finding]:
-        """What the rules make of a run, with no checks or points."""
-        return self._findings(self.recorded(evidence))
 
     def rescore(self, evidence: Evidence, before: Result, unchanged: Collection[str]) -> Result:
         """What judging afresh gives, if only points, titles and the checks of other tasks differ."""
@@ -126,7 +122,8 @@ class Judge:
     def can_read(self, evidence: Evidence) -> bool:
         return evidence.is_whole or bool(self._data and self._data.digest == evidence.data_digest)
 
-    def _findings(self, run: RecordedRun) -> list[Finding]:
+    def findings(self, run: RecordedRun) -> list[Finding]:
+        """What the rules make of a run, with no checks or points."""
         follows_rows = any(rule and name != "figure_panels" for name, rule in self.assignment.invariants)
         return apply_rules(run) + record_intact.check(run.evidence, follows_rows, self.assignment.first_task)
 

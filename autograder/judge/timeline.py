@@ -10,7 +10,7 @@ from autograder.model.events import FigureEvent
 from autograder.model.results import CellActivity
 
 
-def timeline(run: RecordedRun, first_tries: Iterable[Fit]) -> list[CellActivity]:
+def timeline(run: RecordedRun, first_tries: Iterable[Fit] | None = None) -> list[CellActivity]:
     flow, test_rows_in = run.flow, run.test_rows_in
     cells: dict[tuple[int, str | None], CellActivity] = {}
 
@@ -26,7 +26,7 @@ def timeline(run: RecordedRun, first_tries: Iterable[Fit]) -> list[CellActivity]
         activity.test_rows_fitted = max(
             activity.test_rows_fitted, test_rows_in(fit.rows) if fit.reads_features else 0
         )
-    for fit in first_tries:
+    for fit in sum(run.tries.values(), []) if first_tries is None else first_tries:
         at(fit.cell, fit.task).new_configurations += 1
     states: dict[tuple[int, str | None], set[Hashable]] = defaultdict(set)
     for prediction in flow.predictions:

@@ -100,7 +100,7 @@ class HeldOut:
                 if len(shape) > 1 or math.prod(shape) >= MIN_ARRAY_COLUMNS
                 for at in range(start, start + math.prod(shape))
             },
-            in_class_folders=not self.data.can_relabel,
+            in_class_folders=not self.data.stored.can_relabel,
         )
 
     def may_be_predictions(self, values: Array) -> bool:

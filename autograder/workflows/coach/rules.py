@@ -94,10 +94,8 @@ class AssignmentRules:
         needs_probe = self._needs_probe(evidence)
         if not needs_probe:
             evidence.log.probe = None
-        run = self._judge.recorded(evidence, keep=True)
-        tries = [fit for fits in run.tries.values() for fit in fits]
-        judgement = Judgement(self._judge.findings(evidence), timeline=timeline(run, tries))
-        judgement.needs_probe = needs_probe
+        run = self._judge.recorded(evidence)
+        judgement = Judgement(self._judge.findings(run), timeline=timeline(run), needs_probe=needs_probe)
         judgement.add(run)
         if rule := self.assignment.invariants.search_budget:
             for task, fits in run.tries.items():

@@ -81,10 +81,10 @@ class ExternalRules:
     ) -> tuple[list[Finding], list[CellActivity]]:
         if not self._apply:
             return [], []
-        run = self._judge.recorded(judged := self._judged(evidence), keep=True)
+        run = self._judge.recorded(self._judged(evidence))
         earned = {task.id for task in tasks if task.score != 0}
-        findings = [self._judge.scope.settle(found, run, earned) for found in self._judge.findings(judged)]
-        return findings, timeline(run, [fit for fits in run.tries.values() for fit in fits])
+        findings = [self._judge.scope.settle(found, run, earned) for found in self._judge.findings(run)]
+        return findings, timeline(run)
 
     def _judged(self, evidence: Evidence) -> Evidence:
         """The notebook that makes the split, if one is declared, without the reports of its tests."""

@@ -147,7 +147,9 @@ class Prober:
                     for at in predictions & vectors.keys()
                     if rows_moved(likely[at].values, vectors[at].values, change, solved.truth) == 0
                 }
-                with_labels = way != changes.features and (solved.data.can_relabel or way == changes.places)
+                with_labels = way != changes.features and (
+                    solved.data.stored.can_relabel or way == changes.places
+                )
                 if has_run := with_labels or not solved.data.has_test_labels:
                     break
         return (predictions, fixed - predictions) if has_run else (set(), set())
