@@ -65,7 +65,7 @@ class KernelProcess:
 class Launcher(Protocol):
     def prepare(self, modules: Sequence[str], hidden: Sequence[Path]) -> None:
         """A sandbox imports `modules` once for all kernels, and keeps them out of `hidden`."""
-        return None
+        return
 
     def launch(self, folder: Path, limits: Limits) -> KernelProcess: ...
 

@@ -139,12 +139,9 @@ class NotebookRun:
             return
         if not outcome.timed_out:
             self._survived.append(cell)
-        if self._collector.cells_ended == ended_before and not cut_short:
-            self._recorder_is_silent()
-
-    def _recorder_is_silent(self) -> None:
+        is_silent = self._collector.cells_ended == ended_before and not cut_short
         # After an earlier gap, such as a record past its size limit, silence is no sign of tampering.
-        if not any(isinstance(event, Gap) for event in self._log.events):
+        if is_silent and not self._collector.evidence.events(Gap):
             self._gap("The grader's recorder stopped answering.", tampering=True)
 
     def _end_task(self, end: TaskEnd, cells_follow: bool) -> None:

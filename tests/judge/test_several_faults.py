@@ -15,7 +15,8 @@ def found(tmp_path):
     def findings(rule, assignment=None, gaps=(), **code):
         evidence = run_lab(assignment := assignment or lab(), **code)
         evidence.log.events += gaps
-        return [f for f in judge_for(tmp_path, assignment).findings(evidence) if f.id == rule]
+        judge = judge_for(tmp_path, assignment)
+        return [f for f in judge.findings(judge.recorded(evidence)) if f.id == rule]
 
     return findings
 

@@ -80,5 +80,6 @@ def run_in(folder, assignment, *tasks):
 
 def faults_in(folder, assignment, *tasks):
     """The findings that are not a pass, as `id status task`."""
-    findings = judge_in(folder, assignment).findings(run_in(folder, assignment, *tasks))
+    judge = judge_in(folder, assignment)
+    findings = judge.findings(judge.recorded(run_in(folder, assignment, *tasks)))
     return {f"{f.id} {f.status} {f.task}" for f in findings if f.status != "pass"}

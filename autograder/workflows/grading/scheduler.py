@@ -11,8 +11,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from joblib import cpu_count
-
 from autograder.gradebook.attempts import Attempt, GradedAttempt, keep_evidence
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.integrity import Damaged
@@ -24,7 +22,7 @@ from autograder.model.results import Result
 from autograder.report.outputs import write_student
 from autograder.workflows.grading.grader import Grader
 from autograder.workflows.grading.stored import stored_submission
-from autograder.workflows.grading.workers import in_forks, in_threads
+from autograder.workflows.grading.workers import in_forks, in_threads, worker_count
 
 WORTH_FORKING = 16
 
@@ -85,13 +83,13 @@ def grade_attempts(
             write_student(book, attempt.student, done.outcome)
         return Graded(attempt, done.ran, done.damage)
 
-    workers = workers or cpu_count()
+    workers = worker_count(workers)
     assessor = _Assessor(grader, book.folder, threading.Semaphore(workers))
     left = dict.fromkeys(attempts)
     stored = [] if rerun else [one.id for one in map(book.attempts.get, attempts) if one.evidence]
     if may_fork and sys.platform == "linux" and workers > 1 and len(stored) >= WORTH_FORKING:
         grader.prepare()
-        for job, rescored in in_forks(assessor.rescore, jobs(stored), min(workers, cpu_count())):
+        for job, rescored in in_forks(assessor.rescore, jobs(stored), workers):
             if rescored.outcome:
                 del left[job.attempt.id]
                 yield record(job.attempt, rescored)

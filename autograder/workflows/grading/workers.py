@@ -51,6 +51,7 @@ def in_forks(
     work: Callable[[Item], Done], items: Iterator[Item], workers: int
 ) -> Iterator[tuple[Item, Done]]:
     """For work that holds the interpreter's lock. The workers are trusted, and never run a student's code."""
+    workers = min(workers, cpu_count())
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _begin, (work,))
     return _stream(pool, _do_inherited, items, 4 * workers)
 
