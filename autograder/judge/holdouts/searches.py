@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from statistics import fmean
 
 from autograder.analysis.steps import Fit, Prediction
@@ -29,35 +29,22 @@ class SearchOverTestRows:
         )
 
 
-@dataclass
-class _FoldScorings:
-    """The scorings on folds of one search, or of one cell's loop."""
-
-    predictions: list[Prediction] = field(default_factory=list)
-    folds: set[HoldOut] = field(default_factory=set)
-
-    @property
-    def fits(self) -> list[Fit]:
-        return [prediction.fit for prediction in self.predictions if prediction.fit]
-
-
 def searches_over_test_rows(inferred: HoldOuts) -> Iterator[SearchOverTestRows]:
-    comparisons: dict[Hashable, _FoldScorings] = defaultdict(_FoldScorings)
-    for fold in (held for held in inferred.scored if held.fold):
-        for prediction in fold.predictions:
-            comparison = comparisons[prediction.search or prediction.cell]
-            comparison.predictions.append(prediction)
-            comparison.folds.add(fold)
+    """A comparison is the scorings on folds of one search, or of one cell's loop."""
+    comparisons: dict[Hashable, list[Prediction]] = defaultdict(list)
+    for prediction in (p for p, held in inferred.scored_by.items() if held.fold):
+        comparisons[prediction.search or prediction.cell].append(prediction)
     for comparison in comparisons.values():
+        folds = {inferred.scored_by[prediction] for prediction in comparison}
         for test in inferred.tests:
             # Folds of another split's training rows hold fewer, and belong to an exercise of their own.
-            covered = joined(*(fold.rows for fold in comparison.folds)).shared_with(test.rows)
+            covered = joined(*(fold.rows for fold in folds)).shared_with(test.rows)
             if covered >= (1 - STRAY_SHARE / 2) * len(test.rows):
                 yield from _tested(inferred, comparison, test)
 
 
-def _tested(inferred: HoldOuts, comparison: _FoldScorings, test: HoldOut) -> Iterator[SearchOverTestRows]:
-    fits, start = comparison.fits, comparison.predictions[0]
+def _tested(inferred: HoldOuts, comparison: list[Prediction], test: HoldOut) -> Iterator[SearchOverTestRows]:
+    fits, start = [p.fit for p in comparison if p.fit], comparison[0]
     # The winner may be rebuilt without its pipeline, so the model's own settings identify it if they can.
     by_own = len({own_settings(fit) for fit in fits}) > 1
     choice: Callable[[Fit], Hashable] = own_settings if by_own else lambda fit: fit.configuration
@@ -73,15 +60,17 @@ def _tested(inferred: HoldOuts, comparison: _FoldScorings, test: HoldOut) -> Ite
     yield SearchOverTestRows(start, len(tried), test, test.first_by(winner or tested[0]), winner is not None)
 
 
-def _best(inferred: HoldOuts, comparison: _FoldScorings, choice: Callable[[Fit], Hashable]) -> set[Hashable]:
+def _best(
+    inferred: HoldOuts, comparison: list[Prediction], choice: Callable[[Fit], Hashable]
+) -> set[Hashable]:
     """A search's refit, or else the best mean score. Where most tie, the folds chose nothing."""
-    search = inferred.flow.by_id.get(comparison.predictions[0].search or "")
+    search = inferred.flow.by_id.get(comparison[0].search or "")
     refits = [f for f in inferred.flow.fits if search and f.search == search.id and f.table == search.table]
     if refit := next((fit for fit in refits if fit.role == "model"), None):
         return {choice(refit)}
     metrics = {(metric.predicted, metric.target): metric for metric in inferred.scorings.metrics}
     scores: dict[Hashable, list[float]] = defaultdict(list)
-    for p in comparison.predictions:
+    for p in comparison:
         if p.fit and (metric := metrics.get((p.result, p.target))) and metric.value is not None:
             is_loss = metric.metric.endswith(("error", "loss")) and not metric.metric.startswith("neg_")
             scores[choice(p.fit)].append(-metric.value if is_loss else metric.value)
