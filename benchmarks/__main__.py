@@ -25,7 +25,7 @@ from benchmarks import size
 from benchmarks.cells import time_cells
 from benchmarks.classes import STYLES, Kind, write_class
 from benchmarks.recording import time_recording
-from benchmarks.timing import Desk, Timing, time_otter
+from benchmarks.timing import Timing, Workspace, time_otter
 from benchmarks.uploads import time_uploads
 from tests.support.course import make_course
 
@@ -87,7 +87,7 @@ class Bench:
         ]
         for group in (WITHOUT_REUSE[row] for row in rows):
             cells = time_cells(self._course, group.lab, self._sample(group), self._options.workers)
-            ours = self._desk(self._course, group.lab).grade(self._notebooks(group), "--no-reuse")
+            ours = self._workspace(self._course, group.lab).grade(self._notebooks(group), "--no-reuse")
             added = cells.rate / ours.rate - 1
             yield [
                 *(group.title, str(ours.submissions), f"{ours.seconds:.1f} s"),
@@ -100,14 +100,14 @@ class Bench:
 
     def one_more(self, rows: list[str]) -> Iterator[list[str]]:
         yield ["One more submission", "Median", "Slowest", "`otter run`", "Times as fast", "Target"]
-        desk, students, repeats = self._graded(ALIKE)[0], self._options.students, self._options.repeats
+        workspace, students, repeats = self._graded(ALIKE)[0], self._options.students, self._options.repeats
         late = write_class(self._course, ALIKE.lab, self._scratch / "late", students + repeats)[students:]
         otter = median(time_otter(self._course, ALIKE.lab, [path], 1).seconds for path in late[:3])
         for row in rows:
             if row == "upload":
-                title, seconds = "As an upload to a running server", time_uploads(desk, late)
+                title, seconds = "As an upload to a running server", time_uploads(workspace, late)
             else:
-                title, seconds = "As a new command", [desk.grade([path]).seconds for path in late]
+                title, seconds = "As a new command", [workspace.grade([path]).seconds for path in late]
             ratio = otter / median(seconds)
             yield [
                 *(title, f"{median(seconds):.2f} s", f"{max(seconds):.2f} s", f"{otter:.1f} s"),
@@ -130,7 +130,7 @@ class Bench:
         lab, timings = course.config.assignments[0].id, []
         for count, (students, cells) in sizes.items():
             notebooks = write_class(course, lab, folder / str(count), students, more_cells=cells)
-            timings.append(ours := self._desk(course, lab).grade(notebooks))
+            timings.append(ours := self._workspace(course, lab).grade(notebooks))
             yield [f"{count:,}", f"{ours.seconds:.1f} s", f"{ours.cpu_each:.2f}", f"{ours.peak_mb:.0f} MB"]
         few, many = timings
         time, memory = many.seconds / few.seconds, many.peak_mb / few.peak_mb
@@ -157,12 +157,12 @@ class Bench:
         workers = self._options.workers
         return self._notebooks(group)[: math.ceil((self._options.sample or group.sample) / workers) * workers]
 
-    def _desk(self, course: Course, lab: str) -> Desk:
-        return Desk(course, lab, Path(tempfile.mkdtemp(dir=self._scratch)), self._options.workers)
+    def _workspace(self, course: Course, lab: str) -> Workspace:
+        return Workspace(course, lab, Path(tempfile.mkdtemp(dir=self._scratch)), self._options.workers)
 
-    def _grade(self, group: Class) -> tuple[Desk, Timing]:
-        desk = self._desk(self._course, group.lab)
-        return desk, desk.grade(self._notebooks(group), full_marks=group.kind != "own-seeds")
+    def _grade(self, group: Class) -> tuple[Workspace, Timing]:
+        workspace = self._workspace(self._course, group.lab)
+        return workspace, workspace.grade(self._notebooks(group), full_marks=group.kind != "own-seeds")
 
     def _against(self, target: str, met: bool) -> str:
         self.missed |= not met

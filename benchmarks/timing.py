@@ -59,7 +59,7 @@ def timed(submissions: int) -> Iterator[Timing]:
     timing.seconds, timing.cpu_seconds = time.perf_counter() - started, cpu_seconds() - cpu_before
 
 
-class Desk:
+class Workspace:
     """An output folder and a cache that both start empty, for one assignment."""
 
     def __init__(self, course: Course, lab: str, folder: Path, workers: int) -> None:

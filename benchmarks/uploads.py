@@ -11,7 +11,7 @@ import httpx
 from autograder.gradebook.access import Access
 from autograder.gradebook.term import Term
 from autograder.intake.identity import Identity
-from benchmarks.timing import Desk
+from benchmarks.timing import Workspace
 from tests.support.web import Person, serving
 
 POLL_SECONDS = 0.25
@@ -20,18 +20,18 @@ CHOOSING_SECONDS = 5
 """Between opening the page and sending the file."""
 
 
-def time_uploads(desk: Desk, notebooks: Sequence[Path]) -> list[float]:
+def time_uploads(workspace: Workspace, notebooks: Sequence[Path]) -> list[float]:
     """The server starts afresh, and each notebook comes from another student."""
-    with Term.open(desk.out) as term:
+    with Term.open(workspace.out) as term:
         students = [f"uploader-{number}" for number in range(len(notebooks))]
-        term.books[desk.lab].students.add_to_roster(list(map(Identity, students)), who="benchmark")
+        term.books[workspace.lab].students.add_to_roster(list(map(Identity, students)), who="benchmark")
         links = [f"/link/{Access(term).issue('student', student, who='benchmark')}" for student in students]
     with (
-        mock.patch.dict(os.environ, desk.variables),
-        serving(desk.out, "--workers", str(desk.workers)) as server,
+        mock.patch.dict(os.environ, workspace.variables),
+        serving(workspace.out, "--workers", str(workspace.workers)) as server,
     ):
         seconds = [_upload(server.url, link, path) for link, path in zip(links, notebooks, strict=True)]
-    desk.check(len(notebooks))
+    workspace.check(len(notebooks))
     return seconds
 
 

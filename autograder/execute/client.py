@@ -20,7 +20,7 @@ _MIN_OUTPUT_BYTES = 4096
 _OUTPUTS = ("stream", "display_data", "update_display_data", "execute_result", "clear_output")
 
 
-class Channel:
+class MessageQueue:
     def __init__(self) -> None:
         self.queue: asyncio.Queue[Message | None] = asyncio.Queue()
 
@@ -41,8 +41,8 @@ class StreamClient:
         on_evidence: Callable[[bytes], None],
         on_cache_request: Callable[[bytes], bytes | None],
     ) -> None:
-        self.shell_channel = Channel()
-        self.iopub_channel = Channel()
+        self.shell_channel = MessageQueue()
+        self.iopub_channel = MessageQueue()
         self.cell_number = 0
         self.corrupt = False
         self.listening = True
@@ -133,7 +133,7 @@ class StreamClient:
         else:
             raise BadFrame
 
-    def _deliver(self, channel: Channel, message: Message | None) -> None:
+    def _deliver(self, channel: MessageQueue, message: Message | None) -> None:
         self._loop.call_soon_threadsafe(channel.queue.put_nowait, message)
 
 

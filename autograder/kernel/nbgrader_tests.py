@@ -32,8 +32,8 @@ class _Stderr:
         return getattr(self._stream, name)
 
 
-class Session:
-    current: "Session"
+class NbgraderTests:
+    current: "NbgraderTests"
 
     def __init__(self, report_name: str, ignored_stderr: str) -> None:
         self._report_name, self._ignored = report_name, ignored_stderr
@@ -41,7 +41,7 @@ class Session:
         sys.stderr = self._stderr = _Stderr(sys.stderr)
         os.environ["NBGRADER_EXECUTION"] = "autograde"
         written_files.watch()
-        Session.current = self
+        NbgraderTests.current = self
 
     def test(self, visible: str, hidden: str) -> None:
         """`hidden` is in hexadecimal, so that it cannot be read by chance in the notebook's history."""

@@ -41,10 +41,10 @@ def _runners() -> list[Any]:
     ]
 
 
-class Session:
+class OtterTests:
     """Does what Otter does by adding cells to a notebook, so that cells keep their numbers."""
 
-    current: "Session"
+    current: "OtterTests"
 
     def __init__(self, seed: int | None, seed_variable: str | None, checks: dict[int, list[str]]) -> None:
         """`checks` holds the questions that a cell's metadata asks for, by its number."""
@@ -54,7 +54,7 @@ class Session:
         self._depth = 0
         self._runners = _runners()
         self._otter_check = Checker.check
-        Session.current = self
+        OtterTests.current = self
 
         Notebook.init_grading_mode(str(self._folder / "tests"))
         # Otter would open the notebook by the name in its first cell, only to read tests that it overrides.

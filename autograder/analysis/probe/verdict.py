@@ -24,7 +24,7 @@ class Watched:
 
 
 @dataclass
-class Trial:
+class ProbeRun:
     """What one run left. A key names the same value in every run."""
 
     predictions: dict[Hashable, Watched] = field(default_factory=dict)
@@ -49,7 +49,7 @@ class _Decided(Exception):
 
 class Experiment:
     def __init__(
-        self, table: SplitTable, truth: Array, first: Trial, run: Callable[[Change | None], Trial]
+        self, table: SplitTable, truth: Array, first: ProbeRun, run: Callable[[Change | None], ProbeRun]
     ) -> None:
         """`first` is a run on the true data, and `truth` holds its test labels. `run(None)` repeats it."""
         self._table, self._truth, self._first, self._run = table, truth, first, run
@@ -98,19 +98,19 @@ class Experiment:
             return False
         return True
 
-    def _compare(self, change: Change, trial: Trial, last_resort: bool) -> None:
+    def _compare(self, change: Change, changed: ProbeRun, last_resort: bool) -> None:
         first = self._first
-        broken = min(trial.failed_cells - first.failed_cells, default=None)
+        broken = min(changed.failed_cells - first.failed_cells, default=None)
         stopped = f"Cell {broken} stopped on the changed rows." if broken else ""
-        if not trial.same_split:
+        if not changed.same_split:
             raise _Unclear(stopped or "It then held out other rows, so the runs cannot be compared.")
         if not first.predictions:
-            if not (moved_values := list(self._moved_values(trial))):
+            if not (moved_values := list(self._moved_values(changed))):
                 return
             raise _Decided("undecided", f"{ON_A_COPY} {_VALUES_MOVED}", moved_values[0])
         counts = {
-            key: rows_moved(watched.values, trial.predictions[key].values, change, self._truth)
-            if key in trial.predictions
+            key: rows_moved(watched.values, changed.predictions[key].values, change, self._truth)
+            if key in changed.predictions
             else None
             for key, watched in first.predictions.items()
         }
@@ -118,7 +118,7 @@ class Experiment:
         if not moved and None not in counts.values():
             # A forecast rightly ignores the rows that it is for.
             for key, watched in first.predictions.items() if self._table.order is None else ():
-                if ignores_the_rows(watched.values, trial.predictions[key].values, change):
+                if ignores_the_rows(watched.values, changed.predictions[key].values, change):
                     raise _Unclear(stopped or "Not even the predictions for the changed rows moved.")
             return
         key = min(
@@ -131,12 +131,12 @@ class Experiment:
             raise _Decided("undecided", f"{ON_A_COPY} {_NOT_REPEATABLE}", watched)
         if not moved:
             raise _Unclear(stopped or "Its predictions could not be matched with those of the first run.")
-        if self._drew_other_numbers(trial, watched.cell):
+        if self._drew_other_numbers(changed, watched.cell):
             if last_resort:
                 raise _Decided("undecided", f"{ON_A_COPY} {_OTHER_NUMBERS}", watched)
             raise _Unclear(_OTHER_NUMBERS)
-        may_break_ties = trial.hides_generators and not is_continuous(watched.values[:, 0])
-        earlier = (value for value in self._moved_values(trial) if value.cell < watched.cell)
+        may_break_ties = changed.hides_generators and not is_continuous(watched.values[:, 0])
+        earlier = (value for value in self._moved_values(changed) if value.cell < watched.cell)
         start = next(earlier, watched)
         raise _Decided(
             "moved" if change.accuses and watched.accuses and not may_break_ties else "undecided",
@@ -145,7 +145,7 @@ class Experiment:
         )
 
     @cached_property
-    def _repeated(self) -> Trial:
+    def _repeated(self) -> ProbeRun:
         return self._run(None)
 
     def _repeats(self) -> bool:
@@ -155,17 +155,17 @@ class Experiment:
             for key, watched in self._first.predictions.items()
         )
 
-    def _drew_other_numbers(self, trial: Trial, last_cell: int) -> bool:
+    def _drew_other_numbers(self, changed: ProbeRun, last_cell: int) -> bool:
         """A sample of one class for a plot uses up more or fewer of them, and shifts all that follow."""
         states = self._repeated.random_states
         return any(
-            trial.random_states.get(cell) != state for cell, state in states.items() if cell <= last_cell
+            changed.random_states.get(cell) != state for cell, state in states.items() if cell <= last_cell
         )
 
-    def _moved_values(self, trial: Trial) -> Iterator[Watched]:
+    def _moved_values(self, changed: ProbeRun) -> Iterator[Watched]:
         """Earliest first. One that differs from run to run, such as a time taken, is left out."""
         for key, value in sorted(self._first.fixed.items(), key=lambda item: item[1].cell):
-            if key in trial.fixed and not are_equal(value.values, trial.fixed[key].values):
+            if key in changed.fixed and not are_equal(value.values, changed.fixed[key].values):
                 again = self._repeated.fixed.get(key)
                 if again and are_equal(value.values, again.values):
                     yield value

@@ -35,7 +35,7 @@ class Amount(NamedTuple):
     share: float
 
 
-class Match(NamedTuple):
+class SimilarPair(NamedTuple):
     first: int
     second: int
     code: Amount
@@ -90,7 +90,7 @@ class Comparison:
             for kind, tokens in enumerate(tokens_of(handout))
         ]
 
-    def matches(self) -> list[Match]:
+    def matches(self) -> list[SimilarPair]:
         """Those that share the most come first."""
         kinds = [overlap.shared() for overlap in self._overlaps]
         strengths = [
@@ -100,7 +100,7 @@ class Comparison:
         listed, rank = np.triu(np.max(strengths, axis=0) >= 1, 1), np.sum(strengths, axis=0)
         pairs = sorted(map(tuple, np.argwhere(listed).tolist()), key=lambda pair: -rank[pair])
         return [
-            Match(pair[0], pair[1], *(Amount(int(s.tokens[pair]), float(s.share[pair])) for s in kinds))
+            SimilarPair(pair[0], pair[1], *(Amount(int(s.tokens[pair]), float(s.share[pair])) for s in kinds))
             for pair in pairs
         ]
 

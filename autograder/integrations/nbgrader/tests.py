@@ -63,7 +63,7 @@ class TestCell:
     @property
     def call(self) -> str:
         arguments = self.visible, self.hidden.encode().hex()
-        return f"__import__('sys').modules[{_KERNEL!r}].Session.current.test{arguments!r}"
+        return f"__import__('sys').modules[{_KERNEL!r}].NbgraderTests.current.test{arguments!r}"
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ class CellResult:
 
 
 def prelude(ignored_stderr: str) -> str:
-    return f"from {_KERNEL} import Session\nSession{(_REPORT, ignored_stderr)!r}"
+    return f"from {_KERNEL} import NbgraderTests\nNbgraderTests{(_REPORT, ignored_stderr)!r}"
 
 
 def outcomes(tests: Collection[TestCell], evidence: Evidence) -> dict[str, CellResult]:

@@ -149,14 +149,14 @@ class OtterSource(Source):
 
     def _prelude(self, checks: Mapping[int, list[str]]) -> str:
         config = self._archive.config
-        return f"from {_KERNEL} import Session\nSession{(config.seed, config.seed_variable, checks)!r}"
+        return f"from {_KERNEL} import OtterTests\nOtterTests{(config.seed, config.seed_variable, checks)!r}"
 
     def score(self, evidence: Evidence) -> ScoredTests:
         return self._scorer(evidence)
 
 
 def _call(method: str, file: str) -> Ask:
-    expression = f"__import__('sys').modules[{_KERNEL!r}].Session.current.{method}(file)"
+    expression = f"__import__('sys').modules[{_KERNEL!r}].OtterTests.current.{method}(file)"
     return Ask(expression=expression, inputs={"file": file})
 
 

@@ -37,7 +37,7 @@ MAX_SCORES = 200
 
 
 @dataclass
-class Output:
+class ModelOutput:
     """What one model put out for all the test rows, at once or in batches."""
 
     predictions: list[Prediction]
@@ -203,10 +203,10 @@ class HeldOut:
         ]
 
     @cached_property
-    def outputs(self) -> dict[Hashable, Output]:
+    def outputs(self) -> dict[Hashable, ModelOutput]:
         """By the cell, and the count within it."""
         batches: dict[Hashable, list[Prediction]] = defaultdict(list)
-        found: dict[Hashable, Output] = {}
+        found: dict[Hashable, ModelOutput] = {}
         made = Counter[int]()
         for p in self.run.scorings_for(self.rule):
             if p.result and p.rows and p.rows.within(self.split.test) and not self.run.is_baseline(p.fit):
@@ -216,7 +216,7 @@ class HeldOut:
                     values = np.vstack([p.evidence.table(part.result or "") for part in parts])
                     made[p.cell] += 1
                     if len(values) == self.size:
-                        found["output", p.cell, made[p.cell]] = Output(
+                        found["output", p.cell, made[p.cell]] = ModelOutput(
                             [*parts], Watched(values, p.cell, p.task)
                         )
                     parts.clear()

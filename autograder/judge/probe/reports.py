@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from autograder.analysis.probe.vectors import as_rows, beats_guessing, decides, is_among, leaves, usual_scores
-from autograder.analysis.probe.verdict import Trial, Watched
+from autograder.analysis.probe.verdict import ProbeRun, Watched
 from autograder.judge.holdouts.printed import was_printed
 from autograder.kernel.recorder.wire import RANDOM_STATE, VARIABLES
 from autograder.model.events import ScoreEvent, Snapshot
@@ -40,12 +40,12 @@ class Reports:
                 kept.append(event)
         evidence.log.events = kept
 
-    def trial(self) -> Trial:
+    def probe_run(self) -> ProbeRun:
         failed = {cell.number for cell in self.evidence.log.cells if cell.number and cell.status != "ok"}
         hides = any(
             _LOCAL_GENERATOR.search(cell.source) for cell in self.evidence.log.cells if cell.kind == "code"
         )
-        return Trial(failed_cells=failed, random_states=self.random_states, hides_generators=hides)
+        return ProbeRun(failed_cells=failed, random_states=self.random_states, hides_generators=hides)
 
     def as_of(self, path: str, cell: int) -> Array | None:
         versions = [

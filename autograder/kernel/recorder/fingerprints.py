@@ -22,7 +22,7 @@ _IGNORED = {"random_state", "_random_seed", "_parent_callback_ctx"}
 
 
 def fingerprint(value: Any) -> str:
-    hasher = _Hasher()
+    hasher = _Fingerprint()
     hasher.add(value, MAX_DEPTH)
     return hasher.hash.hexdigest()[:16]
 
@@ -55,7 +55,7 @@ def is_code(value: Any) -> bool:
     return inspect.isroutine(value) or inspect.isclass(value) or inspect.ismodule(value)
 
 
-class _Hasher:
+class _Fingerprint:
     def __init__(self) -> None:
         self.hash = hashlib.sha256()
         self._values = 0

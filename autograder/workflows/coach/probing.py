@@ -16,7 +16,7 @@ from autograder.workflows.coach.working_notebook import WorkingNotebook
 MOST_SECONDS = 30
 """That the cells took in all. The probe runs them several times."""
 
-Work = list[tuple[object, ...]]
+CellWork = list[tuple[object, ...]]
 """What each cell did, from the top."""
 
 
@@ -59,7 +59,7 @@ class BackgroundProbe:
 
 
 class _Run:
-    def __init__(self, work: Work, document: str, folder: Path, on_result: Callable[[], None]) -> None:
+    def __init__(self, work: CellWork, document: str, folder: Path, on_result: Callable[[], None]) -> None:
         self.work, self.has_failed = work, False
         self.result: Probe | None = None
         self.process = subprocess.Popen(
@@ -81,7 +81,7 @@ class _Run:
         on_result()
 
 
-def _work(notebook: WorkingNotebook) -> Work:
+def _work(notebook: WorkingNotebook) -> CellWork:
     """The values stand for what the source does not show, such as an edit to a module."""
     return [
         (notebook.numbers[cell.run], cell.task, cell.source, cell.run.writes)

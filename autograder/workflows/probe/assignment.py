@@ -13,7 +13,7 @@ from wrapt import synchronized
 
 from autograder.analysis.probe.changes import Change, Changes
 from autograder.analysis.probe.comparison import are_equal, rows_moved
-from autograder.analysis.probe.verdict import Experiment, Trial, Watched
+from autograder.analysis.probe.verdict import Experiment, ProbeRun, Watched
 from autograder.course.dataset import write_changed
 from autograder.execute import Job
 from autograder.judge.invariants import no_leakage, test_once, time_order
@@ -90,8 +90,8 @@ class Prober:
         training = len(held.split.rows["train"])
         locates = self._advises and held.size != training <= MOST_TRAINING_ROWS
 
-        def trial(reports: Reports, now: HeldOut | None) -> Trial:
-            found = reports.trial()
+        def probe_run(reports: Reports, now: HeldOut | None) -> ProbeRun:
+            found = reports.probe_run()
             found.same_split = bool(now and now.has_the_split_of(held))
             if now and found.same_split:
                 found.predictions = (
@@ -101,7 +101,7 @@ class Prober:
                 found.fixed |= reports.vectors(training) if locates else {}
             return found
 
-        first = trial(Reports(held.run.evidence), held)
+        first = probe_run(Reports(held.run.evidence), held)
         first.predictions = _recorded(held) | dict(named.items())
         if locates or not named or all(_are_classes(watched, held) for watched in named.values()):
             sizes = held.size, training if locates else held.size
@@ -112,7 +112,7 @@ class Prober:
                 first.fixed |= reports.vectors(training) if locates else {}
         if not first.predictions and not first.fixed.keys() & fixed:
             return Probe(outcome="recorded", runs=runs.count)
-        result = Experiment(held.table, held.truth, first, lambda change: trial(*runs(change))).result()
+        result = Experiment(held.table, held.truth, first, lambda change: probe_run(*runs(change))).result()
         return result.model_copy(update={"runs": runs.count})
 
     @cached_property

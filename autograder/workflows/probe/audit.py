@@ -12,7 +12,7 @@ from autograder.analysis.probe.changes import Change
 from autograder.analysis.probe.explained import Columns, Explainer
 from autograder.analysis.probe.table import SplitTable, known_positions
 from autograder.analysis.probe.vectors import stands_for
-from autograder.analysis.probe.verdict import Experiment, Trial
+from autograder.analysis.probe.verdict import Experiment, ProbeRun
 from autograder.analysis.tracing.origins import Origin
 from autograder.analysis.tracing.tracer import Tracer
 from autograder.execute import Job, Runner
@@ -45,14 +45,14 @@ def probe(runner: Runner, job: Job, reports: Reports) -> Probe | None:
     truth = test.truth(reports)
     assert truth is not None
     explained = _explained_outputs(evidence, len(truth))
-    first, runs = reports.trial(), 0
+    first, runs = reports.probe_run(), 0
     first.predictions = {
         key: replace(watched, accuses=test.is_the_only_one(reports))
         for key, watched in reports.scored(truth).items()
         if watched.cell >= test.cell and not any(stands_for(watched.values, output) for output in explained)
     }
 
-    def run(change: Change | None) -> Trial:
+    def run(change: Change | None) -> ProbeRun:
         nonlocal runs
         runs += 1
         shape = evidence.length(test.load.rows), evidence.width(test.load.rows)
@@ -62,7 +62,7 @@ def probe(runner: Runner, job: Job, reports: Reports) -> Probe | None:
         same = test.is_held_out_in(again, frame) and _lengths(again, test.cell) == _lengths(
             reports, test.cell
         )
-        return replace(again.trial(), predictions=again.vectors(len(truth)), same_split=same)
+        return replace(again.probe_run(), predictions=again.vectors(len(truth)), same_split=same)
 
     if not first.predictions:
         return None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from autograder.analysis.similarity.overlap import most_holders
-from autograder.analysis.similarity.pairs import Amount, Comparison, Match, Row
+from autograder.analysis.similarity.pairs import Amount, Comparison, Row, SimilarPair
 from autograder.analysis.similarity.tokens import Passage
 from autograder.authoring.marked_files import files_to_hand_in
 from autograder.authoring.solution import student_notebook
@@ -98,7 +98,7 @@ class ClassComparison:
         self._comparison = Comparison(submissions, _handout(book))
 
     @cached_property
-    def _matches(self) -> list[Match]:
+    def _matches(self) -> list[SimilarPair]:
         found = self._comparison.matches()
         return [one for one in found if not self._work[one.first].groups & self._work[one.second].groups]
 

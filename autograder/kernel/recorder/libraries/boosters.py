@@ -25,13 +25,13 @@ from autograder.kernel.recorder.student_code import is_own
 
 
 @dataclass
-class _Rows:
+class _HeldRows:
     matrix: Matrix | None = None
     positions: Any = None
     """Where a slice's rows stood in the whole."""
 
 
-_ROWS: Registry[_Rows] = Registry()
+_ROWS: Registry[_HeldRows] = Registry()
 """What went into a DMatrix or a Dataset, which gives back only sparse or binned values."""
 
 folds: list[tuple[Any, Any, Any]] = []
@@ -43,7 +43,7 @@ def filled(original: Any, holder: Any, /, *args: Any, **kwargs: Any) -> None:
     if recording():
         with RECORDER.guarded():
             data = argument(args, kwargs, 0, "data")
-            _ROWS.set(holder, _Rows(to_matrix(data)))
+            _ROWS.set(holder, _HeldRows(to_matrix(data)))
             RECORDER.table(data)  # the first table of these values keeps the column names
 
 
@@ -54,7 +54,7 @@ def sliced(original: Any, whole: Any, /, *args: Any, **kwargs: Any) -> Any:
             positions = np.asarray(argument(args, kwargs, 0, "rindex", "used_indices"), dtype=int)
             if hasattr(part, "used_indices"):  # LightGBM sorts them
                 positions = np.sort(positions)
-            _ROWS.set(part, _Rows(matrix[positions], positions))
+            _ROWS.set(part, _HeldRows(matrix[positions], positions))
     return part
 
 
@@ -113,5 +113,5 @@ def predicted(method: str, result: Any, given: dict[str, Any]) -> None:
     report_prediction(call, booster, STATES.get(booster), method, result)
 
 
-def _rows(holder: Any) -> _Rows:
-    return _ROWS.known(holder) or _Rows()
+def _rows(holder: Any) -> _HeldRows:
+    return _ROWS.known(holder) or _HeldRows()

@@ -18,8 +18,8 @@ from autograder.kernel.recorder.libraries.figure_events import (
 from autograder.kernel.recorder.libraries.plotly_traces import (
     READERS,
     Axis,
+    DrawnTrace,
     Settings,
-    Trace,
     as_array,
     axis_id,
     is_horizontal,
@@ -34,7 +34,7 @@ _CONTROLS = ("updatemenus", "sliders")
 class Subplot:
     axes: tuple[str, str]
     """Their ids, such as `x2` and `y2`."""
-    traces: list[Trace] = field(default_factory=list)
+    traces: list[DrawnTrace] = field(default_factory=list)
     texts: list[tuple[float, float, str]] = field(default_factory=list)
     """Each with its place in the data's units."""
 
@@ -218,7 +218,7 @@ def _extent(subplot: Subplot, name: str) -> tuple[float, float]:
     return values.min(), values.max()
 
 
-def _cell_texts(heat_map: Trace) -> Iterator[tuple[float, float, str]]:
+def _cell_texts(heat_map: DrawnTrace) -> Iterator[tuple[float, float, str]]:
     x, y, cells = heat_map.grid
     given = heat_map.settings
     texts = as_array(given["text"]) if "text" in given and "%{text" in given["texttemplate"] else cells

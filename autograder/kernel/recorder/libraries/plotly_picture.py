@@ -13,8 +13,8 @@ from autograder.kernel.recorder.libraries.plotly_panels import PlotlyFigure, Sub
 from autograder.kernel.recorder.libraries.plotly_traces import (
     READERS,
     Axis,
+    DrawnTrace,
     Settings,
-    Trace,
     as_array,
     is_horizontal,
     plain_text,
@@ -110,7 +110,7 @@ class _Page:
         z = as_array(settings["z"]).astype(float)
         counts = {"x": z.shape[-1], "y": len(z)}
         x, y = (Axis({}).place(settings.get(name, range(count))) for name, count in counts.items())
-        trace = Trace("points", x, y, plain_text(settings.get("name")), settings=settings)
+        trace = DrawnTrace("points", x, y, plain_text(settings.get("name")), settings=settings)
         if settings["type"] == "surface":
             axes.plot_surface(
                 *(np.meshgrid(x, y) if x.ndim == 1 else (x, y)), z, cmap=self._colour_map(trace)
@@ -149,7 +149,7 @@ class _Page:
                 *entries, title=title, loc="upper left", bbox_to_anchor=(left, 1), frameon=False
             )
 
-    def _add_key(self, trace: Trace, artist: Any) -> None:
+    def _add_key(self, trace: DrawnTrace, artist: Any) -> None:
         scale = self._figure.colour_bar(trace.settings)
         if scale is not None and getattr(artist, "get_array", lambda: None)() is not None:
             self._colour_bar = artist, plain_text(scale.get("colorbar", {}).get("title"))
@@ -183,11 +183,11 @@ class _Page:
         )
         drawn.set_visible(settings.get("visible", True))
 
-    def _colour(self, trace: Trace, part: str) -> Any:
+    def _colour(self, trace: DrawnTrace, part: str) -> Any:
         given = (_rgba(trace.settings.get(key, {}).get("color")) for key in (part, "line", "marker"))
         return next(filter(None, given), self._colours.get(id(trace.settings), _COLOURS[0]))
 
-    def _colour_map(self, trace: Trace) -> Any:
+    def _colour_map(self, trace: DrawnTrace) -> Any:
         from matplotlib.colors import LinearSegmentedColormap
 
         with suppress(ValueError, TypeError, KeyError):
@@ -195,13 +195,13 @@ class _Page:
             return LinearSegmentedColormap.from_list("", [(at, _rgba(colour)) for at, colour in stops])
         return "plasma"
 
-    def _line(self, axes: Any, trace: Trace) -> Any:
+    def _line(self, axes: Any, trace: DrawnTrace) -> Any:
         line = trace.settings.get("line", {})
         style = {"ls": _DASHES.get(line.get("dash"), "-"), "ds": _STEPS.get(line.get("shape"), "default")}
         _error_bars(axes, trace, trace.x, trace.y)
         return axes.plot(trace.x, trace.y, color=self._colour(trace, "line"), **style)[0]
 
-    def _points(self, axes: Any, trace: Trace, **depth: Any) -> Any:
+    def _points(self, axes: Any, trace: DrawnTrace, **depth: Any) -> Any:
         marker = trace.settings.get("marker", {})
         given = as_array(marker.get("color", ""))
         colours: Settings = {"color": self._colour(trace, "marker")}
@@ -212,7 +212,7 @@ class _Page:
         _error_bars(axes, trace, trace.x, trace.y)
         return axes.scatter(trace.x, trace.y, s=18, linewidths=0, alpha=0.85, zorder=2, **colours, **depth)
 
-    def _fill(self, axes: Any, trace: Trace) -> Any:
+    def _fill(self, axes: Any, trace: DrawnTrace) -> Any:
         style = {"color": _rgba(trace.settings.get("fillcolor")) or self._colour(trace, "line"), "alpha": 0.3}
         if trace.settings.get("fill") == "toself":
             return axes.fill(trace.x, trace.y, **style)[0]
@@ -223,7 +223,7 @@ class _Page:
             floor = under if under.shape == np.asarray(trace.y).shape and under.dtype.kind in "iuf" else 0
         return axes.fill_between(trace.x, floor, trace.y, linewidth=0, **style)
 
-    def _bars(self, axes: Any, trace: Trace, bars: list[Trace], stacks: dict[float, float]) -> Any:
+    def _bars(self, axes: Any, trace: DrawnTrace, bars: list[DrawnTrace], stacks: dict[float, float]) -> Any:
         flat, mode = is_horizontal(trace.settings), self._figure.layout.get("barmode", "group")
         places, sizes = np.array([trace.y, trace.x] if flat else [trace.x, trace.y])
         gaps = np.diff(np.unique(places))
@@ -240,7 +240,7 @@ class _Page:
         _error_bars(axes, trace, *(places, starts + sizes)[::order])
         return (axes.barh if flat else axes.bar)(places, sizes, width, starts, alpha=0.85, **style)
 
-    def _box(self, axes: Any, trace: Trace) -> Any:
+    def _box(self, axes: Any, trace: DrawnTrace) -> Any:
         flat = is_horizontal(trace.settings)
         places, values = np.array([trace.y, trace.x] if flat else [trace.x, trace.y])
         groups = np.unique(places)[:_MOST_TICKS]
@@ -253,13 +253,13 @@ class _Page:
             )
         return line
 
-    def _cells(self, axes: Any, trace: Trace) -> Any:
+    def _cells(self, axes: Any, trace: DrawnTrace) -> Any:
         x, y, cells = trace.grid
         if len(x) != cells.shape[1] + 1 or len(y) != len(cells) + 1:
             x, y = x[: cells.shape[1]], y[: len(cells)]
         return axes.pcolormesh(x, y, cells, cmap=self._colour_map(trace))
 
-    def _image(self, axes: Any, trace: Trace) -> Any:
+    def _image(self, axes: Any, trace: DrawnTrace) -> Any:
         from PIL import Image
 
         if "z" in trace.settings:
@@ -267,11 +267,11 @@ class _Page:
         encoded = trace.settings["source"].partition(",")[2]
         return axes.imshow(Image.open(io.BytesIO(base64.b64decode(encoded))), cmap="gray")
 
-    def _contours(self, axes: Any, trace: Trace) -> Any:
+    def _contours(self, axes: Any, trace: DrawnTrace) -> Any:
         return axes.contourf(*trace.grid, cmap=self._colour_map(trace), alpha=trace.settings.get("opacity"))
 
 
-def _error_bars(axes: Any, trace: Trace, x: Any, y: Any) -> None:
+def _error_bars(axes: Any, trace: DrawnTrace, x: Any, y: Any) -> None:
     for name in "xy":
         error = trace.settings.get(f"error_{name}", {})
         if "array" in error and as_array(error["array"]).shape == np.shape(x):

@@ -51,7 +51,7 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class Trace(DrawnSeries):
+class DrawnTrace(DrawnSeries):
     style: str = ""
     """How a picture draws it. Empty for numbers that only stand behind another series."""
     settings: Settings = field(default_factory=dict)
@@ -89,7 +89,7 @@ def is_horizontal(trace: Settings) -> bool:
     return bool(trace.get("orientation", "h" if {"x", "y"} & trace.keys() == {alone} else "v") == "h")
 
 
-def read_scatter(trace: Settings, x_axis: Axis, y_axis: Axis) -> Iterator[Trace]:
+def read_scatter(trace: Settings, x_axis: Axis, y_axis: Axis) -> Iterator[DrawnTrace]:
     x, y = _coordinates(trace, x_axis, y_axis)
     mode = trace.get("mode", "lines+markers" if len(x) < MARKERS_BELOW else "lines")
     if trace.get("fill", "none") != "none" or trace.get("stackgroup"):
@@ -101,11 +101,11 @@ def read_scatter(trace: Settings, x_axis: Axis, y_axis: Axis) -> Iterator[Trace]
         yield from _series("points", x, y, trace, "points")
 
 
-def read_bars(trace: Settings, x_axis: Axis, y_axis: Axis) -> Iterator[Trace]:
+def read_bars(trace: Settings, x_axis: Axis, y_axis: Axis) -> Iterator[DrawnTrace]:
     yield from _series("bars", *_coordinates(trace, x_axis, y_axis), trace, "bars")
 
 
-def read_histogram(trace: Settings, x_axis: Axis, y_axis: Axis) -> Iterator[Trace]:
+def read_histogram(trace: Settings, x_axis: Axis, y_axis: Axis) -> Iterator[DrawnTrace]:
     order = -1 if is_horizontal(trace) else 1
     (binned, axis), (weighted, _) = (("x", x_axis), ("y", y_axis))[::order]
     values = axis.place(trace.get(binned, []))
@@ -141,7 +141,7 @@ def _bin_edges(values: Points, trace: Settings, axis: str, are_names: bool) -> P
     return np.histogram_bin_edges(values, min(count, MOST_BINS))
 
 
-def read_box(trace: Settings, x_axis: Axis, y_axis: Axis) -> Iterator[Trace]:
+def read_box(trace: Settings, x_axis: Axis, y_axis: Axis) -> Iterator[DrawnTrace]:
     order = -1 if is_horizontal(trace) else 1
     (grouped, group_axis), (measured, axis) = (("x", x_axis), ("y", y_axis))[::order]
     values = axis.place(trace[measured])
@@ -154,7 +154,7 @@ def read_box(trace: Settings, x_axis: Axis, y_axis: Axis) -> Iterator[Trace]:
         yield from _series("points", x, y, trace, "points")
 
 
-def read_grid(trace: Settings, x_axis: Axis, y_axis: Axis) -> Iterator[Trace]:
+def read_grid(trace: Settings, x_axis: Axis, y_axis: Axis) -> Iterator[DrawnTrace]:
     cells = as_array(trace["z"]).astype(float)
     if cells.ndim == 1:  # One cell for each x and y.
         x, y = _coordinates(trace, x_axis, y_axis)
@@ -166,19 +166,19 @@ def read_grid(trace: Settings, x_axis: Axis, y_axis: Axis) -> Iterator[Trace]:
         x, y = _along(trace, "x", x_axis, cells.shape[1]), _along(trace, "y", y_axis, len(cells))
     if np.isfinite(cells).any():
         style = "contours" if trace["type"] == "contour" else "cells"
-        yield Trace("field", None, thinned(cells[np.isfinite(cells)]), "", style, trace, (x, y, cells))
+        yield DrawnTrace("field", None, thinned(cells[np.isfinite(cells)]), "", style, trace, (x, y, cells))
 
 
-def read_density(trace: Settings, x_axis: Axis, y_axis: Axis) -> Iterator[Trace]:
+def read_density(trace: Settings, x_axis: Axis, y_axis: Axis) -> Iterator[DrawnTrace]:
     for points in _series("points", *_coordinates(trace, x_axis, y_axis), trace, ""):
         bins = [min(trace.get(f"nbins{name}") or 15, MOST_BINS) for name in "xy"]
         counts, x, y = np.histogram2d(np.asarray(points.x), np.asarray(points.y), bins)
         yield points
-        yield Trace("field", None, counts.ravel(), "", "cells", trace, (x, y, counts.T))
+        yield DrawnTrace("field", None, counts.ravel(), "", "cells", trace, (x, y, counts.T))
 
 
-def read_image(trace: Settings, x_axis: Axis, y_axis: Axis) -> Iterator[Trace]:
-    yield Trace("field", style="image", settings=trace)
+def read_image(trace: Settings, x_axis: Axis, y_axis: Axis) -> Iterator[DrawnTrace]:
+    yield DrawnTrace("field", style="image", settings=trace)
 
 
 READERS = {
@@ -192,7 +192,7 @@ READERS = {
 }
 
 
-def read_shape(shape: Settings, x: Points, y: Points) -> Iterator[Trace]:
+def read_shape(shape: Settings, x: Points, y: Points) -> Iterator[DrawnTrace]:
     """`x` and `y` are its corners in the data's units."""
     settings = {"line": {"color": "#2a3f5f"}, "showlegend": False} | shape
     if shape.get("type") in ("line", "path"):
@@ -212,6 +212,8 @@ def _along(trace: Settings, name: str, axis: Axis, count: int) -> Points:
     return np.asarray(trace.get(f"{name}0", 0) + trace.get(f"d{name}", 1) * np.arange(count), float)
 
 
-def _series(kind: str, x: Points, y: Points, trace: Settings, style: str) -> Iterator[Trace]:
+def _series(kind: str, x: Points, y: Points, trace: Settings, style: str) -> Iterator[DrawnTrace]:
     if (kept := np.isfinite(x) & np.isfinite(y)).any():
-        yield Trace(kind, thinned(x[kept]), thinned(y[kept]), plain_text(trace.get("name")), style, trace)
+        yield DrawnTrace(
+            kind, thinned(x[kept]), thinned(y[kept]), plain_text(trace.get("name")), style, trace
+        )
