@@ -12,7 +12,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from statistics import median
@@ -86,8 +86,10 @@ class Bench:
             *("CPU seconds each, ours / the cells'", "We add", "Target"),
         ]
         for group in (WITHOUT_REUSE[row] for row in rows):
-            cells = time_cells(self._course, group.lab, self._sample(group), self._options.workers)
+            alone = partial(time_cells, self._course, group.lab, self._sample(group), self._options.workers)
+            before = alone()
             ours = self._workspace(self._course, group.lab).grade(self._notebooks(group), "--no-reuse")
+            cells = before + alone()  # On both sides, since a shared machine's speed drifts.
             added = cells.rate / ours.rate - 1
             yield [
                 *(group.title, str(ours.submissions), f"{ours.seconds:.1f} s"),

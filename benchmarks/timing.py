@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import psutil
@@ -38,6 +38,9 @@ class Timing:
     """Of the process that writes the gradebook."""
     fits_asked: float = 0
     fits_reused: float = 0
+
+    def __add__(self, other: "Timing") -> "Timing":
+        return Timing(*(ours + theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
 
     @property
     def rate(self) -> float:
