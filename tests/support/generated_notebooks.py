@@ -338,7 +338,7 @@ def grade_cases(root, chosen, seed=0, workers=2):
         timed = _Timed(executor)
         names = {case.assignment for case in chosen}
         graders = {name: CourseGrader(course, course.assignment(name), timed, reuse=False) for name in names}
-        list(pool.map(CourseGrader.prepare, graders.values()))
+        list(pool.map(lambda grader: grader.prepare(), graders.values()))
 
         def grade(case):
             timed.thread.seconds, started = [], time.monotonic()

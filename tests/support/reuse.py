@@ -1,7 +1,9 @@
 """Runs cells in this process as the solution, as a student with its fits, and as one without."""
 
+import io
 import random
 import warnings
+import zipfile
 from dataclasses import dataclass
 
 import numpy as np
@@ -71,3 +73,7 @@ def reused(solution, student=None):
     counts, outcome = run(student or solution, solved(solution))
     assert outcome == run(student or solution)[1]
     return counts
+
+
+def keys_in(fits):
+    return [bytes.fromhex(name) for name in zipfile.ZipFile(io.BytesIO(fits.to_bytes())).namelist()]

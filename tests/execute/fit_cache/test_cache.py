@@ -13,6 +13,7 @@ from autograder.execute.fit_cache.cache import FitCache, FitCacheBuilder
 from autograder.execute.fit_cache.server import FitCacheServer
 from autograder.kernel.fit_cache_entries import COST, FIT
 from autograder.model.evidence import Evidence
+from tests.support.reuse import keys_in
 
 KEY, OTHER = FIT + bytes(32), FIT + bytes([1] * 32)
 ENTRY = COST.pack(2.5) + b"not a pickle, and never read as one"
@@ -40,7 +41,7 @@ def test_no_other_request_reads_or_writes_a_students_cache(request):
     except ValueError:
         reply = b""
     assert ENTRY not in reply or request == KEY
-    assert fits.keys() == [KEY]
+    assert keys_in(fits) == [KEY]
 
 
 def test_a_run_without_reuse_may_ask_nothing():
@@ -50,7 +51,7 @@ def test_a_run_without_reuse_may_ask_nothing():
 
 def test_entries_past_the_cap_are_dropped(monkeypatch):
     monkeypatch.setattr(cache, "MAX_BYTES", len(ENTRY) * 3 // 2)
-    assert holding(KEY, OTHER).keys() == [KEY]
+    assert keys_in(holding(KEY, OTHER)) == [KEY]
 
 
 def test_a_damaged_entry_is_a_miss():

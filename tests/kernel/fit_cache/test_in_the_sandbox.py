@@ -17,6 +17,7 @@ from autograder.gradebook.book import Gradebook
 from autograder.kernel.fit_cache_entries import COST
 from tests.support.classroom import cli, submission, write_files
 from tests.support.forest_course import make_forest_course
+from tests.support.reuse import keys_in
 
 REPOSITORY = Path(__file__).parents[3]
 FIT = """\
@@ -62,7 +63,7 @@ def test_unseeded_numbers_after_a_reused_fit_are_those_after_a_computed_one(run,
 
 def test_a_reused_fit_counts_against_the_time_limit_as_if_it_were_computed(run, fits):
     slow = FitCacheBuilder()
-    for key in fits.keys():  # noqa: SIM118
+    for key in keys_in(fits):
         slow.add(key, COST.pack(1000) + fits.get(key)[COST.size :])
     log = run(
         FIT + "import time; time.sleep(20)",
