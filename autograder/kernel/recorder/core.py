@@ -76,6 +76,8 @@ class Recorder:
         self.sent: set[str] = set()
         self.lengths: dict[str, int] = {}
         """How many rows each table has."""
+        self.without_text: set[str] = set()
+        """The tables that need not be searched for words again."""
         self.pools: dict[int, tuple[str, dict[bytes, int]]] = {}
         self.long_tables: deque[tuple[str, int, RowIndex]] = deque(maxlen=MAX_LONG_TABLES)
         """The pool, width and rows of each."""

@@ -133,5 +133,9 @@ def report_evaluation(
 def report_words(rows: str | None, data: Any) -> None:
     """`rows` is the key under which `data` was stored."""
     with RECORDER.guarded():
-        if rows and (words := RECORDER.table(words_of(data))):
-            RECORDER.emit("words", rows=rows, words=words)
+        if not rows or rows in RECORDER.without_text:
+            return
+        if (words := words_of(data)) is None:
+            RECORDER.without_text.add(rows)
+        elif key := RECORDER.table(words):
+            RECORDER.emit("words", rows=rows, words=key)

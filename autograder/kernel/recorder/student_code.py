@@ -26,12 +26,10 @@ def is_own_namespace(namespace: Mapping[str, Any]) -> bool:
 
 def place_of_call() -> str:
     """Such as `knn.py, line 12`. Empty if the cell reached here through no module of the student's."""
-    for frame, line in traceback.walk_stack(None):
-        if place := _place(frame, line):
-            return place
-        if frame.f_globals.get("__name__") == "__main__":
-            break
-    return ""
+    frame = sys._getframe(1)
+    while frame.f_back and not is_own_namespace(frame.f_globals):
+        frame = frame.f_back
+    return _place(frame, frame.f_lineno)
 
 
 def with_place(message: str, error: BaseException) -> str:
