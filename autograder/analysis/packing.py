@@ -5,7 +5,6 @@ A recipe is checked against every value of its array, so a wrong guess here cost
 
 import hashlib
 import itertools
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -30,6 +29,8 @@ from autograder.model.recipes import (
 MIN_BYTES = 8 << 20
 """A smaller record is stored whole, and opens without the data set."""
 MIN_ARRAY_BYTES = 16 << 10
+MAX_CANDIDATES = 100
+"""Of one length. Each is tried on each array of that length, and leave-one-out makes thousands."""
 SAMPLE_ROWS = 1024
 MAX_MISSES = 0.2
 """Of a column's values. With more corrections, the column itself is smaller."""
@@ -42,16 +43,17 @@ def is_large(evidence: Evidence) -> bool:
 
 def pack(flow: Flow, data: Array) -> None:
     """`data` holds the data set's values at their full precision."""
-    evidence, candidates = flow.evidence, defaultdict[int, list[_Candidate]](list)
-    evidence.join_pools()
+    (evidence := flow.evidence).join_pools()
+    large = {key: array for key, array in evidence.arrays.items() if array.nbytes >= MIN_ARRAY_BYTES}
+    candidates: dict[int, dict[int, _Candidate]] = {len(array): {} for array in large.values()}
     for positions in _known_positions(flow):
-        if not any(np.array_equal(positions, known.positions) for known in candidates[len(positions)]):
-            candidates[len(positions)].append(_Candidate(np.maximum(positions, 0).astype(np.int32), data))
-    for key, array in list(evidence.arrays.items()):
-        if array.ndim and array.nbytes >= MIN_ARRAY_BYTES:
-            recipes = (_recipe(array, candidate, evidence) for candidate in candidates[len(array)])
-            if recipe := next(filter(None, recipes), None):
-                evidence.recipes[key] = recipe
+        if (alike := candidates.get(len(positions))) is not None and len(alike) < MAX_CANDIDATES:
+            positions = np.maximum(positions, 0).astype(np.int32)
+            alike.setdefault(hash(positions.tobytes()), _Candidate(positions, data))
+    for key, array in large.items():
+        recipes = (_recipe(array, candidate, evidence) for candidate in candidates[len(array)].values())
+        if recipe := next(filter(None, recipes), None):
+            evidence.recipes[key] = recipe
 
 
 def _known_positions(flow: Flow) -> Iterator[Array]:

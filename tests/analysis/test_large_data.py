@@ -190,3 +190,14 @@ def test_one_crowded_column_pairs_no_rows():
     data = np.column_stack([1000 + random.random(3000), random.random(3000)]).astype(np.float32)
     table = np.column_stack([data[:, 0] - 1000, random.random(3000)]).astype(np.float32)
     assert long_tables.long_match(table, Origin.of_data_set(data), [], []) is None
+
+
+def test_packing_many_folds_tries_a_bounded_number_of_recipes(tmp_path, as_if_large, monkeypatch):
+    assignment = write_table(tmp_path, size=500)
+    folds = "from sklearn.model_selection import KFold, cross_val_score\n"
+    folds += "cross_val_score(Ridge(), X_train, y_train, cv=KFold(40))"
+    evidence, tried = run_in(tmp_path, assignment, READ + SPLIT, f"{folds}\n{FIT}", TEST), []
+    monkeypatch.setattr(packing, "MAX_CANDIDATES", 5)
+    monkeypatch.setattr(packing, "_recipe", lambda array, *_: tried.append(id(array)))
+    judge_in(tmp_path, assignment).pack(evidence)
+    assert max(map(tried.count, tried)) == 5
