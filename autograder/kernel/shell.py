@@ -22,7 +22,8 @@ _COLAB_IMPORT = re.compile(r"^from google\.colab import ")
 _CELL_FILE = re.compile(r'File "<cell (\d+) \w+>"')
 _FOLDER = re.compile(r'(?<=File ")[^"]*[/\\](?:(?:site|dist)-packages|python3\.\d+|tmp\w{8}[/\\]work)[/\\]')
 """A library's, or the notebook's own."""
-_HIDDEN_MODULES = ("autograder.", "IPython.", "ipykernel.", "importlib.", "wrapt.")
+_HIDDEN_MODULES = ("autograder.", "IPython.", "ipykernel.", "importlib.", "wrapt.", "sklearn.utils.parallel")
+"""A speed-up stands in for the last, and a traceback must read the same without it."""
 _MAX_TRACEBACK = 6000
 
 

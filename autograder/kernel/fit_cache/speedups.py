@@ -5,6 +5,7 @@ and acts only while fits are reused.
 """
 
 import functools
+import warnings
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
@@ -22,6 +23,7 @@ _WHOLE = (int, np.int32, np.int64)
 def install() -> None:
     _patch("sklearn.base", _remember_parameter_names)
     _patch("sklearn.utils.validation", _seed_directly, "numpy")
+    _patch("sklearn.utils.parallel", _copy_warning_filters)
     _patch("narwhals.stable.v2.dependencies", _remember_what_is_a_table, "narwhals")
 
 
@@ -66,6 +68,21 @@ def _seed_directly(validation: Any) -> None:
         return generator
 
     validation.check_random_state = check_random_state
+
+
+def _copy_warning_filters(parallel: Any) -> None:
+    """Each joblib task rebuilds the warning filters one by one, for the sake of other processes."""
+    original = parallel._FuncWrapper.__call__
+
+    @functools.wraps(original)
+    def __call__(task: Any, /, *args: Any, **kwargs: Any) -> Any:
+        config, filters = vars(task).get("config"), vars(task).get("warning_filters")
+        if not (CLIENT.channel and config and filters and filters is warnings.filters):
+            return original(task, *args, **kwargs)
+        with parallel.config_context(**config), warnings.catch_warnings():
+            return task.function(*args, **kwargs)
+
+    parallel._FuncWrapper.__call__ = __call__
 
 
 def _remember_what_is_a_table(dependencies: Any) -> None:

@@ -44,10 +44,11 @@ recorder.prepare()
 fit_cache.start(Mock(ask=lambda key: b"") if {reuse} else None)
 """
 WHICH_ACT = """
-import sys, numpy as np
+import sys, warnings, numpy as np
 from narwhals.stable.v2.dependencies import is_into_series
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
+from sklearn.utils.parallel import Parallel, delayed
 
 def acts(work, in_file):
     work()
@@ -57,9 +58,13 @@ def acts(work, in_file):
     sys.setprofile(None)
     return not any(in_file in file for file in files)
 
+warnings.resetwarnings = lambda: resets.append(1)
+resets = []
+Parallel()([delayed(abs)(1)])
 print([
     acts(BaseEstimator._get_param_names, "sklearn/base"),
     acts(lambda: check_random_state(1), "sklearn/utils/validation"),
+    not resets,
     acts(lambda: is_into_series(np.ones(1)), "narwhals"),
 ])
 """
@@ -85,10 +90,10 @@ def test_seeds_predictions_and_warnings_are_the_librarys_own():
 @pytest.mark.parametrize(
     ("versions", "reuse", "acting"),
     [
-        ({}, True, [True] * 3),
-        ({}, False, [False] * 3),
-        ({"scikit-learn": {"0"}}, True, [False] * 3),
-        ({"numpy": {"0"}, "narwhals": {"0"}}, True, [True, False, False]),
+        ({}, True, [True] * 4),
+        ({}, False, [False] * 4),
+        ({"scikit-learn": {"0"}}, True, [False] * 4),
+        ({"numpy": {"0"}, "narwhals": {"0"}}, True, [True, False, True, False]),
     ],
 )
 def test_each_acts_only_with_reuse_and_on_its_tested_versions(versions, reuse, acting):
