@@ -119,7 +119,7 @@ class Connection:
             raise SandboxError(f"A kernel did not start: {reply.ename}: {reply.evalue}")
         # In a Windows venv, the process that was started is a launcher, and the kernel is its child.
         self._kernel_pid = self._working_pid = reply.pid
-        self._meter = Meter(reply.pid, self._folder, self._limits)
+        self.meter = Meter(reply.pid, self._folder, self._limits)
         return reply
 
     def execute(self, source: str, number: int, seconds: float) -> Ending:
@@ -136,30 +136,27 @@ class Connection:
     def checkpoint(self) -> Checkpoint | None:
         """None where a fork would not hold the whole state, or would take too many of the processes."""
         has_room = self._checkpoints_made < self._limits.processes // 4
-        if sys.platform != "linux" or not has_room or not self._meter.kernel_is_alone():
+        if sys.platform != "linux" or not has_room or not self.meter.kernel_is_alone():
             return None
         self._checkpoints_made += 1
         with suppress(OSError):
             files = file_versions(self._folder)
             if pid := self.call("checkpoint", _CHECKPOINT_SECONDS, 0).reply.pid:
-                self._meter.checkpoints.add(pid)
+                self.meter.checkpoints.add(pid)
                 return Checkpoint(pid, files)
         return None
 
     def resume(self, checkpoint: Checkpoint) -> bool:
         """Gives all later work to the checkpoint. False if it is gone, or a file that it had has changed."""
-        if checkpoint.pid not in self._meter.checkpoints or self._meter.has_ended(checkpoint.pid):
+        if checkpoint.pid not in self.meter.checkpoints or self.meter.has_ended(checkpoint.pid):
             return False
         with suppress(OSError):
             if checkpoint.files <= file_versions(self._folder):
-                self._meter.drop_checkpoints({self._working_pid})
+                self.meter.drop_checkpoints({self._working_pid})
                 self._working_pid = checkpoint.pid
                 self._client.resume(checkpoint.pid)
                 return True
         return False
-
-    def memory_is_scarce(self) -> bool:
-        return self._meter.memory_is_scarce()
 
     def close(self) -> None:
         try:
@@ -187,16 +184,16 @@ class Connection:
         task = asyncio.ensure_future(work)
         while not task.done():
             await asyncio.wait([task], timeout=TICK_SECONDS)
-            outcome.seconds += self._meter.sample(may_be_asleep=not task.done() and self._client.listening)
+            outcome.seconds += self.meter.sample(may_be_asleep=not task.done() and self._client.listening)
             outcome.seconds += self._fit_cache.take_spared_seconds()
             outcome.death = outcome.death or self._breach()
             if time.monotonic() > self.ends_at:
                 deadline = min(deadline, _GRACE_SECONDS + outcome.seconds * outcome.timed_out)
             if outcome.death:
                 self._stop()
-            elif self._meter.has_ended(self._kernel_pid):
+            elif self.meter.has_ended(self._kernel_pid):
                 outcome.death = self._own_death()
-            elif self._meter.has_ended(self._working_pid):
+            elif self.meter.has_ended(self._working_pid):
                 outcome.death = "ended Python"
                 self._stop()
             elif task.done() or outcome.seconds <= deadline:
@@ -206,7 +203,7 @@ class Connection:
                 outcome.timed_out = True
                 deadline = outcome.seconds + (min(seconds, _FURTHER_SECONDS) if parts else _GRACE_SECONDS)
                 self._client.interrupt()
-                kill_started_by(self._kernel_pid, spared=self._meter.checkpoints)
+                kill_started_by(self._kernel_pid, spared=self.meter.checkpoints)
             else:
                 outcome.death = "did not stop when it was interrupted"
                 self._stop()
@@ -224,15 +221,15 @@ class Connection:
 
     def _breach(self) -> str | None:
         """Checkpoints only save time, so they go before the notebook is blamed."""
-        if (breach := self._meter.breach()) and (waiting := self._meter.checkpoints - {self._working_pid}):
-            self._meter.drop_checkpoints(waiting)
-            return self._meter.breach()
+        if (breach := self.meter.breach()) and (waiting := self.meter.checkpoints - {self._working_pid}):
+            self.meter.drop_checkpoints(waiting)
+            return self.meter.breach()
         return breach
 
     def _own_death(self) -> str:
         """How the notebook ended a kernel that the grader did not stop."""
         waits_until = time.monotonic() + _EXIT_SECONDS * (not self.corrupt)
-        while not (ended := self._meter.has_ended(self._kernel_pid)) and time.monotonic() < waits_until:
+        while not (ended := self.meter.has_ended(self._kernel_pid)) and time.monotonic() < waits_until:
             time.sleep(0.01)
         code = self._stop()
         if ended and -code in KILLING_SIGNALS:

@@ -133,7 +133,7 @@ class NotebookRun:
 
         cut_short = outcome.timed_out or outcome.reply.ename == "MemoryError"
         # What a runaway cell piled up would starve the later ones.
-        if outcome.death or (cut_short and kernel.memory_is_scarce()):
+        if outcome.death or (cut_short and kernel.meter.memory_is_scarce()):
             self._drop_kernel()
             self._note(f"After cell {number}, Python was restarted and the earlier cells were run again.")
             return

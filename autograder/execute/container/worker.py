@@ -30,10 +30,6 @@ class Host:
     def send(self, kind: Kind, data: bytes) -> None:
         send(self._outgoing, kind, data)
 
-    def fit(self, key: bytes) -> bytes:
-        self.send(Kind.FIT_CACHE, key)
-        return self.next()[len(key) :]
-
     def _listen(self) -> None:
         try:
             while message := receive(self._incoming):
@@ -47,16 +43,11 @@ class HostFitCache(FitCache):
         self._host = host
 
     def get(self, key: bytes) -> bytes:
-        return self._host.fit(key)
+        self._host.send(Kind.FIT_CACHE, key)
+        return self._host.next()[len(key) :]
 
 
-class HostFitCacheBuilder(FitCacheBuilder):
-    def __init__(self, host: Host) -> None:
-        self._host = host
-
-    def get(self, key: bytes) -> bytes:
-        return self._host.fit(key)
-
+class HostFitCacheBuilder(HostFitCache, FitCacheBuilder):
     def add(self, key: bytes, entry: bytes) -> None:
         self._host.send(Kind.FIT_CACHE, key + entry)
 
@@ -69,10 +60,7 @@ def main() -> None:
     os.dup2(2, 1)
     host.send(Kind.MESSAGE, WorkerVersions.of_this_machine().model_dump_json().encode())
     message = JobMessage.model_validate_json(host.next())
-    caches: dict[str, FitCache | FitCacheBuilder] = {
-        "read": HostFitCache(host),
-        "fill": HostFitCacheBuilder(host),
-    }
+    caches = {"read": HostFitCache(host), "fill": HostFitCacheBuilder(host)}
     try:
         with (
             Executor(preload=message.preload, alone=True) as executor,

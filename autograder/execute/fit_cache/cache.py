@@ -54,7 +54,7 @@ class FitCacheBuilder:
 
     def __init__(self, earlier: FitCache | None = None) -> None:
         self._earlier = earlier
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115 (the finished cache closes it)
+        self._file: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115 (the finished cache closes it)
         self._archive = zipfile.ZipFile(self._file, "w")
         self._keys: set[bytes] = set()
         self._bytes = 0

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 
 from autograder.analysis.steps import Fit
 from autograder.model.configurations import configuration
@@ -13,6 +14,7 @@ MIN_SWEEP_VALUES = 3
 """Values of a number, such as k or a depth. A default and a tuned model side by side are not a sweep."""
 MIN_SWEEP_VARIANTS = 5
 """Kernels, architectures or sets of columns, of which a few count as different models."""
+_settings = attrgetter("configuration")
 
 
 @dataclass
@@ -98,10 +100,6 @@ def _series(
 
 def _in_one_cell(fits: list[Fit], least: int) -> bool:
     return any(first.cell == last.cell for first, last in zip(fits, fits[least - 1 :], strict=False))
-
-
-def _settings(fit: Fit) -> Hashable:
-    return fit.configuration
 
 
 def _training(fit: Fit) -> Hashable:
