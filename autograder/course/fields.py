@@ -13,6 +13,11 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | int) else value
 
 
+def _in_lower_case(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+ANY_CASE = BeforeValidator(_in_lower_case)
 TaskId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$"), BeforeValidator(_as_text)]
 TaskIds = Annotated[list[TaskId], BeforeValidator(_as_list)]
 Names = Annotated[list[str], BeforeValidator(_as_list)]

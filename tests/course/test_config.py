@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from autograder.authoring.config_reference import reference
 from autograder.course.loader import load_course
+from autograder.course.panels import RequiredPanel
 from autograder.model.errors import CourseError
 from tests.support.course import CONFIG, make_course
 
@@ -60,6 +61,18 @@ def test_a_config_saved_on_windows_reads_the_same(tmp_path, encoding):
     clean = make_course(tmp_path)
     (tmp_path / "grading_config.yml").write_text(CONFIG, encoding=encoding, newline="\r\n")
     assert load_course(tmp_path) == clean
+
+
+def test_a_panels_words_are_read_in_any_letter_case():
+    shown = {"task": 1, "name": "Fit", "shows": [{"values": "Y", "axis": "X"}]}
+    panel = RequiredPanel(**shown, kind="Points", labels=["X", "Value"], x_scale="LOG", y_scale="Linear")
+    assert (panel.kind, panel.labels, panel.x_scale, panel.y_scale) == (
+        "points",
+        ["x", "value"],
+        "log",
+        "linear",
+    )
+    assert (panel.name, panel.shows[0].values, panel.shows[0].axis) == ("Fit", "Y", "x")
 
 
 def test_the_course_is_found_from_a_folder_inside_it(tmp_path, monkeypatch):
