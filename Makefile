@@ -48,6 +48,7 @@ bench: $(INSTALLED)
 	-$(BIN)/python -m benchmarks.term
 	-$(BIN)/python -m benchmarks.nbgrader
 	-$(BIN)/python -m benchmarks.coach
+	-$(BIN)/python -m benchmarks.similarity
 	$(BIN)/python -m benchmarks
 
 $(INSTALLED): pyproject.toml constraints.txt
