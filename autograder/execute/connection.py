@@ -25,7 +25,6 @@ from autograder.execute.folder import file_versions
 from autograder.execute.launcher import KernelProcess, SandboxError, kill_started_by
 from autograder.execute.meter import TICK_SECONDS, Meter, machine_oom_kills
 from autograder.kernel.own_kill import KILLED_ITSELF, KILLING_SIGNALS
-from autograder.model.errors import CannotRun
 
 _GRACE_SECONDS = 3
 """How long interrupted work has to stop before the kernel is killed."""
@@ -185,8 +184,6 @@ class Connection:
         task = asyncio.ensure_future(work)
         while not task.done():
             await asyncio.wait([task], timeout=TICK_SECONDS)
-            if self._fit_cache.prefetch_is_over:
-                raise CannotRun("The solution's own run has ended.")
             outcome.seconds += self.meter.sample(may_be_asleep=not task.done() and self._client.listening)
             outcome.seconds += self._fit_cache.take_spared_seconds()
             outcome.death = outcome.death or self._breach()

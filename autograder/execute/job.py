@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from threading import Event
 from typing import TYPE_CHECKING, Protocol
 
 from autograder.course.config import Assignment, Limits
@@ -37,8 +36,6 @@ class Job:
     """A limit by the clock, for a machine that is itself stopped at a set time."""
     fit_cache: FitCache | FitCacheBuilder | None = None
     """The solution's fits. This alone stays outside, and the kernel asks it for entries by their keys."""
-    prefetch_until: Event | None = None
-    """Makes it a run that only adds fits to the cache, and raises `CannotRun` once this is set."""
 
     @property
     def effective_limits(self) -> Limits:

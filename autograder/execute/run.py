@@ -49,7 +49,7 @@ class NotebookRun:
         self._open_kernel = open_kernel
         self._room = record_bytes(self._limits)
         self._collector = Collector(self._room)
-        self._fit_cache = FitCacheServer(job.fit_cache, job.prefetch_until)
+        self._fit_cache = FitCacheServer(job.fit_cache)
         self._answers = Collector(self._room)
         self._receiver: Collector | None = self._collector
         """Once the asks have begun, it is `_answers` during each, and None between them."""

@@ -95,7 +95,7 @@ class Requests:
         seed_generators(seed)
         RECORDER.room = room
         recorder.start(self._stream.send_evidence, generation)
-        fit_cache.start(self._stream if reuse["asks"] else None, reuse["offers"], reuse["prefetches"])
+        fit_cache.start(self._stream if reuse["asks"] else None, reuse["offers"])
         self._generation = generation
         exit_in_place_of_own_kill()
         return {"names": absent, "pid": os.getpid()}

@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 from typing import IO, Self
 
-from autograder.kernel.fit_cache_entries import COST, FIT
+from autograder.kernel.fit_cache_entries import COST
 
 MAX_BYTES = 512 << 20
 MAX_ENTRIES = 200_000
@@ -50,7 +50,7 @@ class FitCache:
 
 
 class FitCacheBuilder:
-    """A cache that the solution's kernels are filling. It takes over what they ask of an earlier one."""
+    """A cache that the solution's run is filling. It takes over what that run asks of an earlier one."""
 
     def __init__(self, earlier: FitCache | None = None) -> None:
         self._earlier = earlier
@@ -58,30 +58,19 @@ class FitCacheBuilder:
         self._archive = zipfile.ZipFile(self._file, "w")
         self._keys: set[bytes] = set()
         self._bytes = 0
-        self._lock = threading.Lock()
-        self.has_new_fit = threading.Event()
 
     def get(self, key: bytes) -> bytes:
-        with self._lock:
-            if key in self._keys:
-                return self._archive.read(key.hex())
         entry = self._earlier.get(key) if self._earlier else b""
-        self._keep(key, entry)
+        self.add(key, entry)
         return entry
 
     def add(self, key: bytes, entry: bytes) -> None:
-        self._keep(key, entry)
-        if key.startswith(FIT):
-            self.has_new_fit.set()
-
-    def _keep(self, key: bytes, entry: bytes) -> None:
         """Past the cap, entries are dropped, and students compute those fits."""
-        with self._lock:
-            has_room = len(self._keys) < MAX_ENTRIES and self._bytes + len(entry) <= MAX_BYTES
-            if has_room and len(entry) > COST.size and key not in self._keys:
-                self._archive.writestr(zipfile.ZipInfo(key.hex()), entry)
-                self._keys.add(key)
-                self._bytes += len(entry)
+        has_room = len(self._keys) < MAX_ENTRIES and self._bytes + len(entry) <= MAX_BYTES
+        if has_room and len(entry) > COST.size and key not in self._keys:
+            self._archive.writestr(zipfile.ZipInfo(key.hex()), entry)
+            self._keys.add(key)
+            self._bytes += len(entry)
 
     def take_over(self, cache: bytes) -> None:
         """For a run that filled a cache on another machine."""

@@ -1,7 +1,6 @@
 """Answers one run's requests to the cache, and counts them."""
 
 from collections import Counter
-from threading import Event
 
 from autograder.execute.fit_cache.cache import FitCache, FitCacheBuilder
 from autograder.kernel.fit_cache_entries import COST, FIT, FIT_COUNT, KEY_BYTES, PREDICTION, SEARCH
@@ -10,20 +9,12 @@ _COUNTED_AS = {FIT: "fits", PREDICTION: "predictions", SEARCH: "searches"}
 
 
 class FitCacheServer:
-    def __init__(self, cache: FitCache | FitCacheBuilder | None, prefetch_until: Event | None = None) -> None:
-        self._cache, self._prefetch_until = cache, prefetch_until
-        self.settings = {
-            "asks": cache is not None,
-            "offers": isinstance(cache, FitCacheBuilder),
-            "prefetches": prefetch_until is not None,
-        }
+    def __init__(self, cache: FitCache | FitCacheBuilder | None) -> None:
+        self._cache = cache
+        self.settings = {"asks": cache is not None, "offers": isinstance(cache, FitCacheBuilder)}
         """All that a kernel is told about the cache."""
         self.counts: Counter[str] = Counter()
         self._spared = self._charged = 0.0
-
-    @property
-    def prefetch_is_over(self) -> bool:
-        return bool(self._prefetch_until and self._prefetch_until.is_set())
 
     def take_spared_seconds(self) -> float:
         """What the entries since the last call took to compute. It is charged, so reuse moves no limit."""

@@ -1,6 +1,5 @@
 """The sandbox's side of reuse. Beside this package it imports only the recorder."""
 
-from collections.abc import Iterable
 from functools import cache, partial
 from typing import Any
 
@@ -21,19 +20,10 @@ def prepare() -> None:
     when_imported("sklearn.inspection", _add_inspection_shortcut)
 
 
-def start(channel: Channel | None, offers: bool = False, prefetches: bool = False) -> None:
+def start(channel: Channel | None, offers: bool = False) -> None:
     """Ask `channel` for fits, or compute them all with None. With `offers`, hand it those computed."""
     prepare()
-    CLIENT.start(channel, offers, prefetches)
-    if prefetches:
-        when_imported("joblib", lambda joblib: wrap(joblib.Parallel, "__call__", _last_task_first))
-
-
-def _last_task_first(original: Any, parallel: Any, /, iterable: Iterable[Any]) -> Any:
-    """Not within a call whose result is offered: a forest adds up its trees in the order that they run."""
-    if CLIENT.busy.locked() or parallel.return_as != "list":
-        return original(parallel, iterable)
-    return original(parallel, [*iterable][::-1])[::-1]
+    CLIENT.start(channel, offers)
 
 
 def _add_shortcuts(package: str, module: Any) -> None:

@@ -32,11 +32,11 @@ class Channel(Protocol):
 
 class _Client:
     def __init__(self) -> None:
-        self.start(None, offers=False, prefetches=False)
+        self.start(None, offers=False)
 
-    def start(self, channel: Channel | None, offers: bool, prefetches: bool) -> None:
-        self.channel, self.offers, self.prefetches = channel, offers, prefetches
-        self.busy = threading.Lock()
+    def start(self, channel: Channel | None, offers: bool) -> None:
+        self.channel, self.offers = channel, offers
+        self._busy = threading.Lock()
         self.counts: Counter[str] = Counter()
         """The fits asked for, unused seeds drawn and microseconds spared, for a search around them."""
         # The models whose fit is in the cache, as only their predictions can be, with the misses left.
@@ -94,13 +94,13 @@ class _Client:
     @contextmanager
     def _free_channel(self) -> Iterator[Channel | None]:
         """None inside another such call, as for a bagged model's members, and beside one in a thread."""
-        if not self.busy.acquire(blocking=False):
+        if not self._busy.acquire(blocking=False):
             yield None
             return
         try:
             yield self.channel
         finally:
-            self.busy.release()
+            self._busy.release()
 
     def _ask(self, channel: Channel, key: bytes) -> bytes:
         if entry := channel.ask(key):

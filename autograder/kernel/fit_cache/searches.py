@@ -64,8 +64,7 @@ def _reuse(
     run: Callable[[], Any], what: Any, settings: dict[str, Any], args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Any:
     channel, found = CLIENT.channel, None
-    # A prefetching kernel records a search's fits in another order than a student's would.
-    if not channel or CLIENT.prefetches or not recording() or current() != Call(within=current().within):
+    if not channel or not recording() or current() != Call(within=current().within):
         return run()
 
     def describe() -> tuple[bytes, dict[str, Any]]:

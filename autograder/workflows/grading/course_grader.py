@@ -1,7 +1,7 @@
 """Grades notebooks of one of a course's assignments, against its solution's own run."""
 
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -23,7 +23,6 @@ from autograder.course.sealed import sealed_digest
 from autograder.course.term import TERM_KEYS
 from autograder.execute import Job, Runner
 from autograder.execute.fit_cache.cache import FitCacheBuilder
-from autograder.execute.fit_cache.prefetch import prefetching
 from autograder.execute.fit_cache.solution_fits import SolutionFits
 from autograder.intake.choice import Suitability
 from autograder.intake.other_files import FileRules
@@ -56,17 +55,8 @@ class Basis(BaseModel):
 class CourseGrader:
     """The solution runs when it is first needed, and `CourseError` is raised then if it is unsound."""
 
-    def __init__(
-        self,
-        course: Course,
-        assignment: Assignment,
-        executor: Runner,
-        reuse: bool = True,
-        prefetch: bool = False,
-    ) -> None:
-        """With `prefetch`, the solution's run may take a second kernel of a local executor."""
+    def __init__(self, course: Course, assignment: Assignment, executor: Runner, reuse: bool = True) -> None:
         self.course, self.assignment, self.executor = course, assignment, executor
-        self._prefetch = prefetch
         self.checks = course.checks(assignment)
         self.questions = questions_for(assignment, self.checks)
         self._files = course.files(assignment)
@@ -170,9 +160,9 @@ class CourseGrader:
         return self.executor.run(replace(job, fit_cache=self._fits.fit_cache() if self._fits else None))
 
     def _run_solution(self, fits: FitCacheBuilder | None) -> Evidence:
-        job = replace(self._job(self._solution_notebook, "solution", self._files), fit_cache=fits)
-        with prefetching(self.executor, job, fits) if fits and self._prefetch else nullcontext():
-            return self.executor.run(job)
+        return self.executor.run(
+            replace(self._job(self._solution_notebook, "solution", self._files), fit_cache=fits)
+        )
 
     def _job(self, notebook: NotebookNode, student: str, files: Mapping[str, Path]) -> Job:
         return Job(

@@ -31,7 +31,6 @@ from autograder.workflows.grading.external import ExternalAssignment, is_source,
 from autograder.workflows.grading.external_grader import ExternalGrader
 from autograder.workflows.grading.grader import Grader
 from autograder.workflows.grading.recognition import Recogniser, Recognises
-from autograder.workflows.grading.workers import worker_count
 
 
 class OnDemand:
@@ -66,14 +65,6 @@ class OnDemand:
 
 def sandbox_of(setup: Setup) -> str:
     return setup.sandbox or ("landlock" if sys.platform == "linux" else "container")
-
-
-def _is_local_sandbox(setup: Setup) -> bool:
-    return sandbox_of(setup) == "landlock" and not setup.scheduler
-
-
-def may_prefetch(setup: Setup) -> bool:
-    return _is_local_sandbox(setup) and min(worker_count(setup.workers), worker_count(None)) > 1
 
 
 def make_executor(
@@ -143,10 +134,10 @@ def open_course_grader(
     course = load_course(setup.source)
     assignment = course.assignment(assignment_id)
     with closing(OnDemand(partial(course_executor, setup, course, assignment, hidden))) as executor:
-        if warm and _is_local_sandbox(setup):
+        if warm and sandbox_of(setup) == "landlock" and not setup.scheduler:
             with suppress(CannotRun):  # The first job says it again.
                 executor.start()
-        yield CourseGrader(course, assignment, executor, reuse=setup.reuse, prefetch=may_prefetch(setup))
+        yield CourseGrader(course, assignment, executor, reuse=setup.reuse)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from autograder.course.yaml_file import choices
 from autograder.gradebook.book import Setup
 from autograder.model.errors import CourseError
 from autograder.workflows.grading.course_grader import CourseGrader
-from autograder.workflows.grading.opening import course_executor, may_prefetch
+from autograder.workflows.grading.opening import course_executor
 from autograder.workflows.verify.run import run_trials
 from autograder.workflows.verify.table import show_verdicts
 from autograder.workflows.verify.trials import coverage_notes, plan_trials, quick_subset
@@ -39,14 +39,13 @@ def verify_assignment(
         quick_subset(planned) if quick else planned
     )
 
-    setup = Setup(source=course.root, sandbox=sandbox, workers=workers)
-    notebooks = [trial.notebook for trial in trials]
+    setup, notebooks = Setup(source=course.root, sandbox=sandbox), [trial.notebook for trial in trials]
     with (
         course_executor(setup, course, assignment, notebooks=notebooks) as executor,
         Progress(console=console, transient=True, disable=not console.is_terminal) as progress,
     ):
         bar = progress.add_task("Grading", total=len(trials))
-        grader = CourseGrader(course, assignment, executor, prefetch=may_prefetch(setup))
+        grader = CourseGrader(course, assignment, executor)
         verdicts = run_trials(grader, trials, workers, lambda: progress.advance(bar))
 
     whole = len(trials) == len(planned)

@@ -234,8 +234,7 @@ def test_an_order_carries_the_whole_job_but_the_fits():
     sent = dataclasses.replace(job("x = 1"), seed=3, prelude="pass", limits=Limits(disk_mb=9), wall_seconds=5)
     text = wire.JobMessage.of(dataclasses.replace(sent, fit_cache=builder.finish()), []).model_dump_json()
     assert "SECRET" not in text and wire.JobMessage.model_validate_json(text).job({}, None) == sent
-    left_behind = {field.name for field in dataclasses.fields(Job)} - set(wire.JobMessage.model_fields)
-    assert left_behind == {"prefetch_until"}  # Only a local sandbox prefetches.
+    assert {field.name for field in dataclasses.fields(Job)} <= set(wire.JobMessage.model_fields)
 
 
 @given(st.lists(st.binary(max_size=20), max_size=4))
