@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import nbformat
@@ -67,8 +68,11 @@ def make_source(root, files, name="ps1", config=""):
 
 def nbgrader(root, *arguments):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    command = [sys.executable, "-m", "nbgrader", *arguments]
-    done = subprocess.run(command, cwd=root, env=environment, capture_output=True, text=True)
+    with tempfile.TemporaryDirectory() as sockets:
+        # Over TCP, two kernels that start together can pick the same port.
+        ipc = ["--KernelManager.transport=ipc", f"--KernelManager.ip={sockets}/kernel"]
+        command = [sys.executable, "-m", "nbgrader", *arguments, *ipc]
+        done = subprocess.run(command, cwd=root, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
