@@ -1,5 +1,6 @@
 """The web pages for tests: in this process with nothing graded, or as the real command on loopback."""
 
+import asyncio
 import html
 import re
 import socket
@@ -9,8 +10,10 @@ import threading
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from http import HTTPStatus
 
 import uvicorn
+from starlette.responses import Response
 
 from autograder.gradebook.term import Term
 from autograder.web.app import create_app
@@ -109,10 +112,22 @@ class SharedServer:
         self._thread.start()
 
     def show(self, site):
-        self._app = create_app(site)
+        self._app, self._losing = create_app(site), False
+
+    def lose_next_answer(self):
+        """The next form is carried out, and the browser gets a proxy's error.
+
+        Playwright's `route` cannot do this: it may start too late for a page's next `fetch`.
+        """
+        self._losing = True
 
     async def _answer(self, scope, receive, send):
-        await self._app(scope, receive, send)
+        if self._losing and scope["method"] == "POST":
+            self._losing = False
+            await self._app(scope, receive, lambda _message: asyncio.sleep(0))
+            await Response(status_code=HTTPStatus.BAD_GATEWAY)(scope, receive, send)
+        else:
+            await self._app(scope, receive, send)
 
     def close(self):
         self._server.should_exit = True

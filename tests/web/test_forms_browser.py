@@ -74,12 +74,13 @@ def test_a_half_entered_mark_outlasts_a_rubric_edit_and_a_lost_network(book, vis
     expect(page.get_by_label(COMMENT)).to_be_empty()
 
 
-def test_a_mark_whose_answer_was_lost_on_the_way_is_saved_once(book, visit):
+def test_a_mark_whose_answer_was_lost_on_the_way_is_saved_once(book, visit, shared_server):
     page = visit(FIRST)
     half_mark(page)
-    page.route(f"**{FIRST}", lambda route: (route.fetch(max_redirects=0), route.abort()), times=1)
+    shared_server.lose_next_answer()
     page.keyboard.press("Control+Enter")
     expect(page.get_by_role("alert")).to_contain_text("did not answer")
+    assert logged(book, "Marked") == 1
     press_and_wait(page, "Control+Enter")
     expect(page.locator(".flash")).to_have_text("Saved.")
     assert logged(book, "Marked") == 1
