@@ -27,6 +27,8 @@ LEARNERS = re.compile(
     r".*(Scaler|Imputer|PCA|SVD|NMF|ICA|Discretizer|Vectorizer)|SelectorMixin|TargetEncoder"
     r"|(Quantile|Power|Spline|Tfidf)Transformer"
 )
+QUANTILE_SETTINGS = ("quantile", "quantile_alpha", "q", "alpha")
+"""Where several are present, the first holds the quantile: `alpha` is also the name of a penalty."""
 BUILT_IN_GRIDS = ("alphas", "Cs", "l1_ratio", "l1_ratios")
 
 
@@ -60,6 +62,15 @@ def settings(value: Any, seeds: bool = False) -> Hashable:
 
 def _matters(name: Any, seeds: bool = False) -> bool:
     return name not in INCIDENTAL and (seeds or not SEEDS.fullmatch(str(name)))
+
+
+def quantile(model: Described) -> Hashable:
+    """Which quantile of the target it predicts, if any."""
+    params = model.params
+    named = (model.kind, params.get("loss"), params.get("objective"))
+    if not any("quant" in name.lower() for name in named if isinstance(name, str)):
+        return None
+    return next((settings(params[name]) for name in QUANTILE_SETTINGS if name in params), None)
 
 
 def settings_tried(model: Described) -> int:

@@ -10,11 +10,13 @@ import numpy as np
 
 from autograder.analysis.flow import Flow
 from autograder.analysis.selection import Selections
-from autograder.analysis.steps import Fit, Prediction
+from autograder.analysis.steps import Fit, Prediction, Split
 from autograder.analysis.tracing.rows import Rows, joined
 from autograder.judge.holdouts.declared import HOLD_OUTS
 from autograder.judge.holdouts.scorings import MIN_TEST_ROWS, Scorings, is_baseline
 from autograder.judge.holdouts.sweeps import Sweep, alternatives, own_settings, seeds_among, sweep_among
+from autograder.kernel.recorder.matrix import row_hashes
+from autograder.model.evidence import Array
 
 MIN_FOLDS = 3
 MIN_CHECKPOINTS = 3
@@ -190,11 +192,24 @@ class HoldOuts:
         for held in self.hold_outs:
             held.fold = all(prediction.search for prediction in held.predictions)
         for split in self.flow.splits:
-            for rows in split.parts[1:] if split.rows else []:
+            for rows in self._held_parts(split):
                 if split.splitter.endswith(HOLD_OUTS) and not split.search:
                     self._hold_out(rows).reserved = True
                 elif fold := self.named(rows):
                     fold.fold = True
+
+    def _held_parts(self, split: Split) -> Iterator[Rows]:
+        """Where only some rows can be traced, a part may be traced otherwise when a model is given it."""
+        for rows, indices in zip(split.parts[1:], split.indices[1:], strict=False):
+            if rows.foreign and not self.named(rows):
+                yield self._traced.get(_values(self.flow.evidence.table(split.table)[indices]), rows)
+            else:
+                yield rows
+
+    @cached_property
+    def _traced(self) -> dict[int, Rows]:
+        table = self.flow.evidence.table
+        return {_values(table(key)): rows for key, rows in self.flow.traced_tables() if self.named(rows)}
 
     def _mark_repeated_splits(self) -> None:
         """Folds cut by hand, or repeated splits: the same models are scored on several sets in turn."""
@@ -222,6 +237,10 @@ def _take_turns(one: HoldOut, other: HoldOut) -> bool:
     """Whether either's rows trained the model that was scored on the other's."""
     pairs = ((one.rows, other.models[0].seen), (other.rows, one.models[0].seen))
     return one is not other and any(seen and rows.may_be(seen).mean() > 0.5 for rows, seen in pairs)
+
+
+def _values(table: Array) -> int:
+    return hash(row_hashes(table).tobytes())
 
 
 def _key(rows: Rows) -> bytes:

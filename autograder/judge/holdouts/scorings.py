@@ -1,5 +1,6 @@
 """Tells which of a data set's predictions may have been scored, and which rows they share with training."""
 
+from collections import Counter
 from functools import cache, cached_property
 
 import numpy as np
@@ -87,6 +88,26 @@ class Scorings:
         scores, values = usual_scores(truth, output), np.array([m.value for m in metrics if m.value])
         from_metric = np.isclose(values[:, None], scores, RECORDED_PRECISION, 0).any()
         return bool(from_metric) or was_printed(scores, self._evidence, cells)
+
+    def may_be_blended(self, members: list[Prediction]) -> bool:
+        """Whether a score came of them together, and not of each, as in an ensemble made by hand."""
+        last, cells = members[-1], range(members[0].cell, members[-1].cell + CELLS_AFTER + 1)
+        outputs = [p.output for p in members if p.output is not None]
+        if len({output.shape for output in outputs}) != 1:
+            return False
+        # A vote may come out just as one member does.
+        vote = np.median(outputs, axis=0)
+        voted = {p.result for p in members if p.output is not None and np.array_equal(p.output, vote)}
+        singles = {p.result for p in self._flow.predictions if p.result} - voted
+        if any(p.scored and p.result not in voted for p in members):
+            return False
+        near = (m for m in self.metrics if m.cell in cells and m.target and m.predicted not in singles)
+        if calls := Counter(m.metric for m in near if self._evidence.length(m.target or "") == last.size):
+            return max(calls.values()) < len({p.fit for p in members})
+        if (truth := self.truth(last)) is None:
+            return False
+        of_mean = usual_scores(truth, np.mean(outputs, axis=0))
+        return was_printed(of_mean, self._evidence, cells) and not all(map(self.is_scored, members))
 
     def is_held_out(self, prediction: Prediction) -> bool:
         """Windows of one series are traced to each other's rows, but their values show them to be new."""

@@ -1,13 +1,13 @@
 """Tells a sweep of one model's settings from a few different models side by side."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from operator import attrgetter
 
 from autograder.analysis.steps import Fit
-from autograder.model.configurations import configuration
+from autograder.model.configurations import configuration, quantile
 
 NUMBER = re.compile(r"-?(\d[\d.]*(e[-+]\d+)?|inf)")
 MIN_SWEEP_VALUES = 3
@@ -29,20 +29,27 @@ class Sweep:
 def sweep_among(fits: list[Fit], scored: set[Fit]) -> Sweep | None:
     """The longest sweep. An ensemble's members differ in their columns too, but are not `scored` singly."""
     fits = _one_for_each_training(fits)
+    # Other rows have other labels too, so only the same table can show that the target differs.
+    tables = Counter(table for table, _ in {(fit.table, fit.target) for fit in fits})
+    groups = _grouped(fits, lambda fit: (_quantile(fit), tables[fit.table] > 1 and fit.target))
+    sweeps = (sweep for group in groups for sweep in _sweeps(group, scored))
+    return max(sweeps, key=lambda sweep: len(sweep.fits), default=None)
+
+
+def _sweeps(fits: list[Fit], scored: set[Fit]) -> list[Sweep]:
     of_settings = [
         *_series(fits, lambda fit: _without_numbers(fit.configuration), _settings, MIN_SWEEP_VALUES),
         *_series(fits, kind, _settings, MIN_SWEEP_VARIANTS),
     ]
     of_columns = _series((fit for fit in fits if fit in scored), _training, _columns, MIN_SWEEP_VARIANTS)
-    sweeps = [
-        *(Sweep(series, "settings") for series in of_settings),
+    return [
+        *(Sweep(series, "settings") for series in of_settings if not _is_learning_curve(series)),
         *(
             Sweep(series, "sets of columns")
             for series in of_columns
             if _in_one_cell(series, MIN_SWEEP_VARIANTS)
         ),
     ]
-    return max(sweeps, key=lambda sweep: len(sweep.fits), default=None)
 
 
 def seeds_among(scored: list[Fit]) -> Sweep | None:
@@ -54,6 +61,11 @@ def seeds_among(scored: list[Fit]) -> Sweep | None:
 
 def alternatives(fits: list[Fit]) -> list[Fit]:
     """Those that one could choose between. The same model on other rows, or with another seed, is none."""
+    most: list[Fit] = max(map(_alternatives, _grouped(fits, _quantile)), key=len, default=[])
+    return most
+
+
+def _alternatives(fits: list[Fit]) -> list[Fit]:
     columns_tried: dict[Hashable, dict[Hashable, Fit]] = defaultdict(dict)
     for fit in fits:
         columns_tried[_training(fit)].setdefault(_columns(fit), fit)
@@ -69,6 +81,24 @@ def kind(fit: Fit) -> Hashable:
 
 def own_settings(fit: Fit) -> Hashable:
     return configuration([fit.model])
+
+
+def _grouped(fits: Iterable[Fit], key: Callable[[Fit], Hashable]) -> Iterable[list[Fit]]:
+    groups: dict[Hashable, list[Fit]] = defaultdict(list)
+    for fit in fits:
+        groups[key(fit)].append(fit)
+    return groups.values()
+
+
+def _quantile(fit: Fit) -> Hashable:
+    """The bounds of an interval answer different questions, so none can be picked over another."""
+    return quantile(fit.model)
+
+
+def _is_learning_curve(fits: list[Fit]) -> bool:
+    """A setting may follow the number of training rows, as k follows its root."""
+    sizes = {fit.first_step.size for fit in fits}
+    return len(sizes) == len(fits) and max(sizes) > 2 * min(sizes)
 
 
 def _one_for_each_training(fits: list[Fit]) -> list[Fit]:

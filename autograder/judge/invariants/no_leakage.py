@@ -156,13 +156,17 @@ def _saw(trained: Rows, held_out: Rows, step: FittedStep) -> bool:
 
 
 def _leak(step: FittedStep, prediction: Prediction, held_out: Rows, count: int, of_test_rows: bool) -> Fault:
+    is_lower_bound = count < len(held_out) and held_out.foreign and step.rows and step.rows.foreign
     if not of_test_rows:
         message = (
-            f"{describe_step(step)}. They include the {counted(count, 'validation row')} that cell "
-            f"{prediction.cell} then scored {prediction.name} on, so that score has seen its own answers."
+            f"{describe_step(step)}. They include {'at least' if is_lower_bound else 'the'} "
+            f"{counted(count, 'validation row')} that cell {prediction.cell} then scored {prediction.name} "
+            "on, so that score has seen its own answers."
         )
     else:
-        message = f"{describe_step(step)}, {count:,} of them test rows."
+        message = (
+            f"{describe_step(step)}, {'at least ' if is_lower_bound else ''}{count:,} of them test rows."
+        )
         if _topic(step) != MODEL:
             message += f" That fed the {prediction.name} scored in cell {prediction.cell}."
     refitted = step.rows and step.rows.same_as(held_out) and _topic(step) != MODEL

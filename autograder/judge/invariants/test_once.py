@@ -16,6 +16,7 @@ ID = "test_once"
 ADVICE = "Compare and tune on validation rows. Then let the one model that you chose predict the test rows."
 SEED_ADVICE = "Fits of the same settings can predict differently. Fix the seed, and test only one of them."
 WATCH_ADVICE = "Watch the training on validation rows, and keep the test rows for the finished model."
+ENSEMBLE_DOUBT = "That is sound if they are members of one ensemble, and none was chosen by its score."
 CHARGED_AS_A_LEAK = "What the test rows did to your predictions counts once, as a leak."
 NESTED_ADVICE = "Hold out test rows before the search, or put the search inside an outer cross-validation."
 
@@ -82,10 +83,7 @@ def _openings(run: RecordedRun, opens: str, opened: list[Prediction]) -> Iterato
         elif may_be_an_ensemble(models):
             if probe_pass(run, ID):  # A choice by the test score would have moved the predictions.
                 continue
-            message = (
-                f"Cell {cell} ran several fits of {p.name} on {rows}. "
-                "That is sound if they are members of one ensemble, and none was chosen by its score."
-            )
+            message = f"Cell {cell} ran several fits of {p.name} on {rows}. {ENSEMBLE_DOUBT}"
             yield Fault(p, message, ADVICE, certain=False)
         elif frozen:
             count, aside = len({states[other] for other in models}), len(models) < len(opened)
@@ -141,6 +139,8 @@ def _looks(inferred: HoldOuts, test: HoldOut) -> Iterator[Fault]:
         if not at.scored and inferred.flow.is_drawn(at.output) and not inferred.scorings.is_scored(at):
             message = f"Cell {at.cell} drew {sweep} over {rows}. That is sound if it chose none of them."
             yield Fault(at, message, ADVICE, certain=False)
+        if inferred.scorings.may_be_blended([p for p in test.predictions if p.fit in sweep.fits]):
+            yield Fault(at, f"Cell {at.cell} ran {sweep} on {rows}. {ENSEMBLE_DOUBT}", ADVICE, certain=False)
         yield chosen(at, f"scored {sweep} on", ADVICE)
     for at in (prediction for prediction in test.predictions if prediction.steers):
         yield chosen(at, f"stopped {at.name} early by its score on", WATCH_ADVICE)

@@ -42,6 +42,8 @@ def test_verdicts(case):
         ),
         ("leak-scaler-refitted-on-test-rows", 1, "StandardScaler on 45 rows, 45 of them test rows"),
         ("leak-gaps-filled-by-hand", 3, "filling missing values by hand, with the statistics of 400 rows"),
+        ("leak-imputer-with-values-removed", 2, "KNNImputer on 178 rows, at least "),
+        ("review-blend-of-settings", 3, "3 different settings on the 143 held-out rows. That is sound if"),
         ("overlap-slices", 2, "142 held-out rows, but cell 2 had trained it on at least 50"),
         ("tuned-k-on-test-rows", 1, "KNeighborsClassifier with 14 different settings on the 143 held-out"),
         ("unseen-none-training-accuracy", 2, "scored DecisionTreeClassifier on rows that it was trained on"),
