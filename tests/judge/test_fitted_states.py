@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.method import faults
+from tests.support.method import faults, judge_for, lab, run_lab
 
 FOREST = "forest = lambda **settings: RandomForestRegressor(3, **settings).fit(X_dev, y_dev)\n"
 NET = """
@@ -92,6 +92,27 @@ def test_bagging_by_hand_goes_to_a_person_unless_its_members_are_scored(tmp_path
     np.mean([tree.{use} for tree in trees], axis=0)
     """
     assert faults(tmp_path, test=test) == {f"test_once {status} 3"}
+
+
+@pytest.mark.parametrize(("use", "is_told"), [("predict(X_test)", True), ("score(X_test, y_test)", False)])
+def test_a_blend_by_hand_is_told_to_make_one_model(tmp_path, use, is_told):
+    test = f"sum(model.fit(X_dev, y_dev).{use} for model in (Ridge(), DecisionTreeRegressor())) / 2"
+    result = judge_for(tmp_path, lab())(run_lab(lab(), test=test))
+    (finding,) = (found for found in result.invariants if found.status == "fail")
+    assert ("a class of your own" in finding.advice) == is_told
+
+
+def test_a_blend_inside_an_own_class_is_one_state(tmp_path):
+    test = """
+    class Blend:
+        def fit(self, X, y):
+            self.members = [model.fit(X, y) for model in (Ridge(), DecisionTreeRegressor())]
+            return self
+        def predict(self, X):
+            return sum(model.predict(X) for model in self.members) / 2
+    Blend().fit(X_dev, y_dev).predict(X_test)
+    """
+    assert faults(tmp_path, test=test) == set()
 
 
 @pytest.mark.parametrize(

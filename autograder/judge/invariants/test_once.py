@@ -15,6 +15,10 @@ from autograder.model.results import Finding
 ID = "test_once"
 ADVICE = "Compare and tune on validation rows. Then let the one model that you chose predict the test rows."
 SEED_ADVICE = "Fits of the same settings can predict differently. Fix the seed, and test only one of them."
+BLEND_ADVICE = (
+    f"{ADVICE} To combine several, make them one model: a voting or stacking estimator, "
+    "or a class of your own with `fit` and `predict`."
+)
 WATCH_ADVICE = "Watch the training on validation rows, and keep the test rows for the finished model."
 ENSEMBLE_DOUBT = "That is sound if they are members of one ensemble, and none was chosen by its score."
 CHARGED_AS_A_LEAK = "What the test rows did to your predictions counts once, as a leak."
@@ -94,7 +98,8 @@ def _openings(run: RecordedRun, opens: str, opened: list[Prediction]) -> Iterato
             repeated = (
                 p.fit and frozen.fit and p.fit is not frozen.fit and p.fit.training == frozen.fit.training
             )
-            yield Fault(p, message, SEED_ADVICE if repeated else ADVICE)
+            may_be_blended = frozen.cell == cell and not any(other.scored for other in models)
+            yield Fault(p, message, SEED_ADVICE if repeated else BLEND_ADVICE if may_be_blended else ADVICE)
 
 
 def _test_rows(run: RecordedRun, prediction: Prediction) -> str:
