@@ -27,8 +27,10 @@ LEARNERS = re.compile(
     r".*(Scaler|Imputer|PCA|SVD|NMF|ICA|Discretizer|Vectorizer)|SelectorMixin|TargetEncoder"
     r"|(Quantile|Power|Spline|Tfidf)Transformer"
 )
-QUANTILE_SETTINGS = ("quantile", "quantile_alpha", "q", "alpha")
-"""Where several are present, the first holds the quantile: `alpha` is also the name of a penalty."""
+QUANTILE_OF_A_LOSS = ("quantile", "quantile_alpha", "alpha")
+"""The first that is present holds it."""
+QUANTILE_OF_A_CLASS = ("quantile", "q", "tau")
+"""With no loss among the settings, `alpha` is as likely a penalty."""
 BUILT_IN_GRIDS = ("alphas", "Cs", "l1_ratio", "l1_ratios")
 
 
@@ -67,10 +69,13 @@ def _matters(name: Any, seeds: bool = False) -> bool:
 def quantile(model: Described) -> Hashable:
     """Which quantile of the target it predicts, if any."""
     params = model.params
-    named = (model.kind, params.get("loss"), params.get("objective"))
-    if not any("quant" in name.lower() for name in named if isinstance(name, str)):
+    if any("quantile" in str(params.get(name)) for name in ("loss", "objective")):
+        names = QUANTILE_OF_A_LOSS
+    elif "quant" in model.kind.lower():
+        names = QUANTILE_OF_A_CLASS
+    else:
         return None
-    return next((settings(params[name]) for name in QUANTILE_SETTINGS if name in params), None)
+    return next((settings(params[name]) for name in names if name in params), None)
 
 
 def settings_tried(model: Described) -> int:
