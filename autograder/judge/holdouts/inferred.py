@@ -202,14 +202,15 @@ class HoldOuts:
         """Where only some rows can be traced, a part may be traced otherwise when a model is given it."""
         for rows, indices in zip(split.parts[1:], split.indices[1:], strict=False):
             if rows.foreign and not self.named(rows):
-                yield self._traced.get(_values(self.flow.evidence.table(split.table)[indices]), rows)
+                part = self.flow.evidence.table(split.table)[indices]
+                yield self._rows_by_content.get(_content(part), rows)
             else:
                 yield rows
 
     @cached_property
-    def _traced(self) -> dict[int, Rows]:
+    def _rows_by_content(self) -> dict[int, Rows]:
         table = self.flow.evidence.table
-        return {_values(table(key)): rows for key, rows in self.flow.traced_tables() if self.named(rows)}
+        return {_content(table(key)): rows for key, rows in self.flow.traced_tables() if self.named(rows)}
 
     def _mark_repeated_splits(self) -> None:
         """Folds cut by hand, or repeated splits: the same models are scored on several sets in turn."""
@@ -239,7 +240,7 @@ def _take_turns(one: HoldOut, other: HoldOut) -> bool:
     return one is not other and any(seen and rows.may_be(seen).mean() > 0.5 for rows, seen in pairs)
 
 
-def _values(table: Array) -> int:
+def _content(table: Array) -> int:
     return hash(row_hashes(table).tobytes())
 
 

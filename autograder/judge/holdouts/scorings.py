@@ -98,9 +98,9 @@ class Scorings:
         # A vote may come out just as one member does.
         vote = np.median(outputs, axis=0)
         voted = {p.result for p in members if p.output is not None and np.array_equal(p.output, vote)}
-        singles = {p.result for p in self._flow.predictions if p.result} - voted
         if any(p.scored and p.result not in voted for p in members):
             return False
+        singles = {p.result for p in self._flow.predictions if p.result} - voted
         near = (m for m in self.metrics if m.cell in cells and m.target and m.predicted not in singles)
         if calls := Counter(m.metric for m in near if self._evidence.length(m.target or "") == last.size):
             return max(calls.values()) < len({p.fit for p in members})

@@ -98,8 +98,12 @@ def _openings(run: RecordedRun, opens: str, opened: list[Prediction]) -> Iterato
             repeated = (
                 p.fit and frozen.fit and p.fit is not frozen.fit and p.fit.training == frozen.fit.training
             )
-            may_be_blended = frozen.cell == cell and not any(other.scored for other in models)
-            yield Fault(p, message, SEED_ADVICE if repeated else BLEND_ADVICE if may_be_blended else ADVICE)
+            if repeated:
+                yield Fault(p, message, SEED_ADVICE)
+            elif frozen.cell == cell and not any(other.scored for other in models):
+                yield Fault(p, message, BLEND_ADVICE)
+            else:
+                yield Fault(p, message, ADVICE)
 
 
 def _test_rows(run: RecordedRun, prediction: Prediction) -> str:
@@ -144,7 +148,8 @@ def _looks(inferred: HoldOuts, test: HoldOut) -> Iterator[Fault]:
         if not at.scored and inferred.flow.is_drawn(at.output) and not inferred.scorings.is_scored(at):
             message = f"Cell {at.cell} drew {sweep} over {rows}. That is sound if it chose none of them."
             yield Fault(at, message, ADVICE, certain=False)
-        if inferred.scorings.may_be_blended([p for p in test.predictions if p.fit in sweep.fits]):
+        members = set(sweep.fits)
+        if inferred.scorings.may_be_blended([p for p in test.predictions if p.fit in members]):
             yield Fault(at, f"Cell {at.cell} ran {sweep} on {rows}. {ENSEMBLE_DOUBT}", ADVICE, certain=False)
         yield chosen(at, f"scored {sweep} on", ADVICE)
     for at in (prediction for prediction in test.predictions if prediction.steers):
