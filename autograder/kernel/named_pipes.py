@@ -1,14 +1,18 @@
 """`multiprocessing`'s connections over named pipes in the kernel's own folder, as it may open no socket."""
 
+import errno
 import os
+import select
 import tempfile
 import uuid
 import zlib
+from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
 _NAME_LENGTH = 32
+_ACCEPTED = b"+"
 
 
 class _TwoPipes(Connection):
@@ -37,9 +41,14 @@ class Listener:
         self._names = os.open(self._path, os.O_RDWR)
 
     def accept(self) -> _TwoPipes:
-        to_client, to_server = _pipes_named(os.read(self._names, _NAME_LENGTH).decode())
-        outgoing = os.open(to_client, os.O_WRONLY | os.O_NONBLOCK)
-        return _TwoPipes(os.open(to_server, os.O_RDONLY), outgoing)
+        while True:
+            to_client, to_server = _pipes_named(os.read(self._names, _NAME_LENGTH).decode())
+            with suppress(FileNotFoundError, ConnectionError), ExitStack() as opened:  # The client has ended.
+                incoming = _open(to_server, os.O_RDONLY, opened)
+                outgoing = _open(to_client, os.O_WRONLY, opened)
+                os.write(outgoing, _ACCEPTED)
+                opened.pop_all()
+                return _TwoPipes(incoming, outgoing)
 
     def close(self) -> None:
         os.close(self._names)
@@ -47,21 +56,40 @@ class Listener:
 
 
 def connect(address: Any) -> _TwoPipes:
-    try:
-        listener = os.open(_pipe_at(address), os.O_WRONLY | os.O_NONBLOCK)
-    except OSError:
-        raise ConnectionRefusedError(f"Nothing that the notebook started listens at {address!r}.") from None
     to_client, to_server = pipes = _pipes_named(name := uuid.uuid4().hex)
-    try:
+    with (
+        suppress(FileNotFoundError, ConnectionError, BlockingIOError),
+        ExitStack() as until_accepted,
+        ExitStack() as opened,
+    ):
+        listener = _open(_pipe_at(address), os.O_WRONLY, until_accepted)
+        os.set_blocking(listener, True)
         for pipe in pipes:
             os.mkfifo(pipe, 0o600)
-        incoming = os.open(to_client, os.O_RDONLY | os.O_NONBLOCK)
+            until_accepted.callback(pipe.unlink, missing_ok=True)
+        _open(to_server, os.O_RDONLY, until_accepted)  # A pipe opens for writing only while it has a reader.
+        incoming, outgoing = _open(to_client, os.O_RDONLY, opened), _open(to_server, os.O_WRONLY, opened)
         os.write(listener, name.encode())
-        return _TwoPipes(incoming, os.open(to_server, os.O_WRONLY))  # It opens once the server accepts.
-    finally:
-        os.close(listener)
-        for pipe in pipes:
-            pipe.unlink(missing_ok=True)
+        answer = select.poll()
+        answer.register(incoming, select.POLLIN)
+        answer.register(listener, select.POLLERR)  # The listener has closed.
+        answer.poll()
+        if os.read(incoming, len(_ACCEPTED)):
+            opened.pop_all()
+            return _TwoPipes(incoming, outgoing)
+    raise ConnectionRefusedError(f"Nothing that the notebook started listens at {address!r}.")
+
+
+def _open(pipe: Path, mode: int, opened: ExitStack) -> int:
+    """It never waits for the other end, whose process may be terminated at any moment."""
+    try:
+        descriptor = os.open(pipe, mode | os.O_NONBLOCK)
+    except OSError as error:
+        if error.errno == errno.ENXIO:
+            raise BrokenPipeError(f"Nothing reads {pipe}.") from None
+        raise
+    opened.callback(os.close, descriptor)
+    return descriptor
 
 
 def _pipe_at(address: Any) -> Path:
