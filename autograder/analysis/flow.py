@@ -1,5 +1,6 @@
 """Replays the evidence against one data set: each fit, prediction and split, with rows and lineage."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, cached_property
@@ -53,6 +54,10 @@ class Flow:
         self._outputs: set[str | None] = set()
         self._words = {e.rows: e.words for e in evidence.events(WordsEvent)}
         self._truths = {e.predicted: e.target for e in evidence.events(ScoreEvent) if e.predicted}
+        self._metrics: dict[str | None, set[str]] = defaultdict(set)
+        for score in evidence.events(ScoreEvent):
+            if score.predicted:
+                self._metrics[score.predicted].add(score.metric)
 
     def replay(self, on_snapshot: Callable[[Snapshot, Step], None] | None = None) -> "Flow":
         """Snapshots are handed over in their turn, when the tracer knows just what had happened by then."""
@@ -221,6 +226,7 @@ class Flow:
             result=event.output,
             steers=event.steers,
             scored=target is not None,
+            metrics=frozenset(self._metrics[event.output]),
         )
         prediction.inputs = self._lineage(event.rows, trace, event.via, prediction)
         self.predictions.append(prediction)

@@ -50,7 +50,7 @@ class HoldOut:
 
     @cached_property
     def alternatives(self) -> list[Fit]:
-        return alternatives(self.models)
+        return alternatives(self.models, self.predictions)
 
     @cached_property
     def sweep(self) -> Sweep | None:

@@ -16,6 +16,12 @@ MIN_TEST_ROWS = 10
 """Fewer rows than this are examples to look at, unless a metric is seen to score them."""
 CELLS_AFTER = 2
 """How many cells after a prediction its score may come."""
+INSIDE_A_BOUND = 0.6
+"""The least share of the true values on the inner side of a bound. A model of the centre has about half."""
+INSIDE_A_RANKED_BOUND = 0.8
+"""The same where a metric ranks the models. The mean of a skewed target can top two thirds of its values."""
+BOUNDS_IN_ORDER = 0.9
+"""Bounds that were fitted apart cross on a few rows."""
 
 
 class Scorings:
@@ -108,6 +114,19 @@ class Scorings:
             return False
         of_mean = usual_scores(truth, np.mean(outputs, axis=0))
         return was_printed(of_mean, self._evidence, cells) and not all(map(self.is_scored, members))
+
+    def may_be_bounds(self, members: list[Prediction]) -> bool:
+        """Whether one lies below most true values and another above, as the bounds of an interval do."""
+        longest = max(members, key=lambda p: p.size)
+        outputs = [p.output for p in members if p.table == longest.table and p.output is not None]
+        if longest.size < MIN_TEST_ROWS or (truth := self.truth(longest)) is None:
+            return False
+        if {output.shape for output in outputs} != {truth.shape}:
+            return False
+        low, high = min(outputs, key=np.mean), max(outputs, key=np.mean)
+        inside = min((low < truth).mean(), (truth < high).mean())
+        least = INSIDE_A_RANKED_BOUND if all(p.scored_as_best_guess for p in members) else INSIDE_A_BOUND
+        return bool(inside >= least and (low < high).mean() >= BOUNDS_IN_ORDER)
 
     def is_held_out(self, prediction: Prediction) -> bool:
         """Windows of one series are traced to each other's rows, but their values show them to be new."""

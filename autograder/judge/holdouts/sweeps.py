@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from operator import attrgetter
 
-from autograder.analysis.steps import Fit
+from autograder.analysis.steps import Fit, Prediction
 from autograder.model.configurations import configuration, quantile
 
 NUMBER = re.compile(r"-?(\d[\d.]*(e[-+]\d+)?|inf)")
@@ -59,9 +59,11 @@ def seeds_among(scored: list[Fit]) -> Sweep | None:
     return next((Sweep(found, "seeds") for found in series if _in_one_cell(found, MIN_SWEEP_VARIANTS)), None)
 
 
-def alternatives(fits: list[Fit]) -> list[Fit]:
+def alternatives(fits: list[Fit], predictions: list[Prediction]) -> list[Fit]:
     """Those that one could choose between. The same model on other rows, or with another seed, is none."""
-    most: list[Fit] = max(map(_alternatives, _grouped(fits, _quantile)), key=len, default=[])
+    ranked = {p.fit for p in predictions if p.scored_as_best_guess}
+    groups = [*_grouped(fits, _quantile), [fit for fit in fits if fit in ranked]]
+    most: list[Fit] = max(map(_alternatives, groups), key=len)
     return most
 
 
@@ -91,7 +93,7 @@ def _grouped(fits: Iterable[Fit], key: Callable[[Fit], Hashable]) -> Iterable[li
 
 
 def _quantile(fit: Fit) -> Hashable:
-    """The bounds of an interval answer different questions, so none can be picked over another."""
+    """The bounds of an interval answer different questions, so they make no sweep."""
     return quantile(fit.model)
 
 

@@ -21,6 +21,7 @@ BLEND_ADVICE = (
 )
 WATCH_ADVICE = "Watch the training on validation rows, and keep the test rows for the finished model."
 ENSEMBLE_DOUBT = "That is sound if they are members of one ensemble, and none was chosen by its score."
+INTERVAL_DOUBT = "That is sound if they are the bounds of an interval, and none was chosen by its score."
 CHARGED_AS_A_LEAK = "What the test rows did to your predictions counts once, as a leak."
 NESTED_ADVICE = "Hold out test rows before the search, or put the search inside an outer cross-validation."
 
@@ -148,8 +149,11 @@ def _looks(inferred: HoldOuts, test: HoldOut) -> Iterator[Fault]:
         if not at.scored and inferred.flow.is_drawn(at.output) and not inferred.scorings.is_scored(at):
             message = f"Cell {at.cell} drew {sweep} over {rows}. That is sound if it chose none of them."
             yield Fault(at, message, ADVICE, certain=False)
-        members = set(sweep.fits)
-        if inferred.scorings.may_be_blended([p for p in test.predictions if p.fit in members]):
+        fits = set(sweep.fits)
+        members = [p for p in test.predictions if p.fit in fits]
+        if inferred.scorings.may_be_bounds(members):
+            yield Fault(at, f"Cell {at.cell} ran {sweep} on {rows}. {INTERVAL_DOUBT}", ADVICE, certain=False)
+        if inferred.scorings.may_be_blended(members):
             yield Fault(at, f"Cell {at.cell} ran {sweep} on {rows}. {ENSEMBLE_DOUBT}", ADVICE, certain=False)
         yield chosen(at, f"scored {sweep} on", ADVICE)
     for at in (prediction for prediction in test.predictions if prediction.steers):
