@@ -1,4 +1,5 @@
 import os
+import signal
 from contextlib import nullcontext
 
 import pytest
@@ -7,6 +8,8 @@ from hypothesis import HealthCheck, settings
 from autograder.kernel import recorder
 
 os.environ["MPLBACKEND"] = "agg"
+# A shell's background job ignores Ctrl-C, and so would each command that a test starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 # Before any test module imports a library's functions by name.
 recorder.prepare()
 

@@ -43,8 +43,6 @@ def test_ctrl_c_in_grade_keeps_what_was_graded_and_prints_no_traceback(tmp_path)
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
-        # A shell's background job ignores SIGINT, and so would the grader that it starts.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         eventually(one_is_graded)
         os.killpg(process.pid, signal.SIGINT)
