@@ -117,6 +117,18 @@ class Columns:
     def predict(self, X):
         return self.w @ X
 
+class Renames(Scratch, BaseEstimator):
+    def __init__(self, alpha=1.0):
+        super().__init__(alpha)
+
+class Keywords(Wrapper, BaseEstimator):
+    def __init__(self, **settings):
+        super().__init__(**settings)
+
+class Conforms(Wrapper, BaseEstimator):
+    def __init__(self, alpha=1.0):
+        super().__init__(alpha)
+
 def folds(make, X=None):
     X = np.asarray(X_dev if X is None else X)
     for train, held in KFold(5).split(X):
@@ -139,6 +151,21 @@ SOUND = {
     "folds": ("for a in (1, 2, 3, 4): folds(lambda: Scratch(a))\n" + FIT("Scratch(alpha=4)"), ONCE),
     "copies in folds": ("base = Scratch(2); folds(lambda: copy.deepcopy(base)); " + FIT("base"), ONCE),
     "fit changes a setting": ("one = Decaying(); folds(lambda: one); " + FIT("one"), ONCE),
+    "renamed setting, refitted and copied": (
+        "for a in (1, 2, 3, 4):\n"
+        "    one = Renames(a); folds(lambda: copy.deepcopy(one)); folds(lambda: one)\n"
+        + FIT("Renames(alpha=4)"),
+        f"{ONCE}; copy.deepcopy(model).predict(X_test)",
+    ),
+    "keywords in folds": (
+        "for a in (1, 2, 3, 4): folds(lambda: Keywords(alpha=a))\n" + FIT("Keywords(alpha=4)"),
+        ONCE,
+    ),
+    "base class in a search, then by hand": (
+        "GridSearchCV(Conforms(9), {'alpha': [1, 2, 3, 4]}, scoring='r2').fit(X_dev, y_dev)\n"
+        + FIT("Conforms(4)"),
+        ONCE,
+    ),
     "own trees": (FIT("Bagged(Tree)"), f"{ONCE}; model.members[0].predict(X_dev)"),
     "own trees, trained by another name": (
         "class Forest: train, predict = Bagged.fit, lambda self, X: Bagged.predict(self, X)\n"
@@ -229,6 +256,13 @@ FAULTY = {
         BUDGET,
     ),
     "too many, wrapper": ("for n in range(1, 6): " + FIT("Wrapper(power=n)"), ONCE, BUDGET),
+    "too many, renamed setting": ("for a in range(1, 6): " + FIT("Renames(a)"), ONCE, BUDGET),
+    "too many, keywords": ("for a in range(1, 6): " + FIT("Keywords(alpha=a)"), ONCE, BUDGET),
+    "too many, keywords in a pipeline": (
+        "for a in range(1, 6): " + FIT("make_pipeline(PCA(), Keywords(alpha=a))"),
+        "model[-1].predict(model[0].transform(X_test))",
+        BUDGET,
+    ),
     "too many, search": (FIT("Search(Ridge, range(1, 6))"), ONCE, BUDGET),
     "too many, own search": (FIT("Search(Scratch, range(1, 6))"), ONCE, BUDGET),
     "two tested": ("", "for a in (1, 900): Scratch(a).fit(X_dev, y_dev).predict(X_test)", AGAIN),
@@ -253,7 +287,9 @@ def test_a_mistake_breaks_its_rule_alone(tmp_path, work, test, expected):
 
 
 def test_a_class_in_a_module_beside_the_notebook_is_an_estimator(tmp_path, monkeypatch):
-    (tmp_path / "my_models.py").write_text(f"import numpy as np\n{CLASSES}")
+    (tmp_path / "my_models.py").write_text(
+        f"import numpy as np\nfrom sklearn.base import BaseEstimator\n{CLASSES}"
+    )
     monkeypatch.syspath_prepend(tmp_path)
     try:
         found = faults(

@@ -102,7 +102,7 @@ class Encoder:
                 value, {"name": value.__name__, "code": code and digest(code.co_code, code.co_names)}
             )
         if hasattr(type(value), "get_params"):
-            return self._estimator(value)
+            return self.estimator(value, value.get_params(deep=False))
         if type(value).__name__ in ("Timestamp", "datetime", "date", "datetime64", "Interval"):
             return str(value)
         if hasattr(value, "tocsr") and math.prod(value.shape) * 8 <= MAX_ARRAY_BYTES:
@@ -154,8 +154,7 @@ class Encoder:
             }
         return None
 
-    def _estimator(self, value: Any) -> Any:
-        params = value.get_params(deep=False)
+    def estimator(self, value: Any, params: Mapping[str, Any]) -> dict[str, Any]:
         if not self.fitted:
             return self.object(value, params)
         attributes = {k: v for k, v in vars(value).items() if k.endswith("_") and not k.startswith("_")}

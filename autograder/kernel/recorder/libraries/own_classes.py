@@ -99,10 +99,10 @@ def _call(method: str, original: Any, /, *args: Any, **kwargs: Any) -> Any:
             STATES.forget(model)
         with inside(Call(opaque=True)), _room_for_wrappers():
             return run()
-    given = dict(list(arguments(original, args, kwargs).items())[1:])
     with _room_for_wrappers():
         if method == "__init__":
-            return own_settings.construct(model, given, run)
+            return own_settings.construct(original, *args, **kwargs)
+        given = dict(list(arguments(original, args, kwargs).items())[1:])
         if method in FITS:
             return own_calls.fit(model, method, given, run)
         return own_calls.apply(model, method, given, run)

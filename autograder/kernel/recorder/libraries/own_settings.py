@@ -6,10 +6,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from autograder.kernel.recorder.calls import recording
 from autograder.kernel.recorder.core import RECORDER
 from autograder.kernel.recorder.encoding import Encoder
 from autograder.kernel.recorder.fingerprints import attributes, is_code
 from autograder.kernel.recorder.matrix import is_array
+from autograder.kernel.recorder.patching import arguments
 from autograder.kernel.recorder.states import Registry
 from autograder.kernel.recorder.student_code import is_own
 
@@ -42,11 +44,12 @@ class _SettingsEncoder(Encoder):
         return super()._compound(value)
 
 
-def construct(model: Any, given: Mapping[str, Any], run: Callable[[], Any]) -> Any:
-    result = run()
-    with RECORDER.guarded():
-        encode = _SettingsEncoder()
-        keep(model, {name: encode(value) for name, value in given.items() if name not in NO_SETTINGS})
+def construct(constructor: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    result = constructor(*args, **kwargs)
+    if recording():
+        with RECORDER.guarded():
+            encode, (_, *given) = _SettingsEncoder(), arguments(constructor, args, kwargs).items()
+            keep(args[0], {name: encode(value) for name, value in given if name not in NO_SETTINGS})
     return result
 
 

@@ -13,9 +13,10 @@ import numpy as np
 
 from autograder.kernel.recorder.calls import Call, current, inside, note_member, recording
 from autograder.kernel.recorder.core import RECORDER
-from autograder.kernel.recorder.encoding import Encoder
+from autograder.kernel.recorder.encoding import DESCRIBERS, Encoder
 from autograder.kernel.recorder.evaluation_sets import report_evaluation_sets
 from autograder.kernel.recorder.fingerprints import CONTENTS, fingerprint, package_of
+from autograder.kernel.recorder.libraries import own_settings
 from autograder.kernel.recorder.libraries.own_arguments import chooses_rows
 from autograder.kernel.recorder.libraries.own_learning import learned_statistics
 from autograder.kernel.recorder.libraries.sklearn_scores import scoring
@@ -60,6 +61,7 @@ _ancestors: dict[type, frozenset[str]] = {}
 
 def install() -> None:
     when_imported("sklearn.base", _patch_base)
+    DESCRIBERS.append(_describe_own)
     CONTENTS["sklearn.Tree"] = lambda tree: {"thresholds": tree.threshold, "values": tree.value}
 
 
@@ -83,6 +85,9 @@ def _patch_class(kind: type) -> None:
         if owner in _ancestors:
             continue
         _ancestors[owner] = frozenset(base.__name__ for base in owner.__mro__)
+        constructor = vars(owner).get("__init__")
+        if is_own(owner) and inspect.isfunction(constructor) and not is_wrapper(constructor):
+            owner.__init__ = wrapper_of(constructor, own_settings.construct)  # type: ignore[misc]
         for method in {*FITS, *TRANSFORMS, *PREDICTIONS, "score"} & vars(owner).keys():
             member = vars(owner)[method]
             # sklearn's `available_if` keeps the function in `fn`.
@@ -94,6 +99,18 @@ def _patch_class(kind: type) -> None:
             elif not is_wrapper(function):
                 wrap(holder, name, partial(_call, method))
                 watch(owner, method, f"{owner.__name__}.{method}")
+
+
+def _describe_own(value: Any, encode: Encoder) -> Any:
+    """`get_params` misses `**kwargs`, and raises where a setting is kept under another name."""
+    if "BaseEstimator" not in _ancestors.get(type(value), ()) or not is_own(type(value)):
+        return None
+    try:
+        params = value.get_params(deep=False)
+    except AttributeError:
+        params = {}
+    described = encode.estimator(value, params)
+    return described | {"params": own_settings.settings_of(value) | described["params"]}
 
 
 def _call(method: str, original: Any, estimator: Any, /, *args: Any, **kwargs: Any) -> Any:
