@@ -1,6 +1,5 @@
 """Replays the evidence against one data set: each fit, prediction and split, with rows and lineage."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, cached_property
@@ -53,11 +52,9 @@ class Flow:
         self._split_tables: set[str] = set()
         self._outputs: set[str | None] = set()
         self._words = {e.rows: e.words for e in evidence.events(WordsEvent)}
-        self._truths = {e.predicted: e.target for e in evidence.events(ScoreEvent) if e.predicted}
-        self._metrics: dict[str | None, set[str]] = defaultdict(set)
-        for score in evidence.events(ScoreEvent):
-            if score.predicted:
-                self._metrics[score.predicted].add(score.metric)
+        scores = [e for e in evidence.events(ScoreEvent) if e.predicted]
+        self._truths = {e.predicted: e.target for e in scores}
+        self._best_guesses = {e.predicted for e in scores if "pinball" not in e.metric}
 
     def replay(self, on_snapshot: Callable[[Snapshot, Step], None] | None = None) -> "Flow":
         """Snapshots are handed over in their turn, when the tracer knows just what had happened by then."""
@@ -226,7 +223,7 @@ class Flow:
             result=event.output,
             steers=event.steers,
             scored=target is not None,
-            metrics=frozenset(self._metrics[event.output]),
+            scored_as_best_guess=event.output in self._best_guesses,
         )
         prediction.inputs = self._lineage(event.rows, trace, event.via, prediction)
         self.predictions.append(prediction)

@@ -192,18 +192,13 @@ class Prediction(Step, OnTables):
     result: str | None
     steers: bool = False
     scored: bool = False
-    metrics: frozenset[str] = frozenset()
-    """Those that were given its output unchanged."""
+    scored_as_best_guess: bool = False
+    """The pinball loss suits one quantile, but any other metric ranks all models alike."""
     inputs: Lineage = field(default_factory=list)
 
     @property
     def output(self) -> Array | None:
         return self._vector(self.result)
-
-    @property
-    def scored_as_best_guess(self) -> bool:
-        """The pinball loss suits one quantile, but any other metric ranks all models alike."""
-        return any("pinball" not in metric for metric in self.metrics)
 
     @cached_property
     def on_a_grid(self) -> bool:
